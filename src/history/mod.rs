@@ -1,0 +1,52 @@
+//! Finished work as data: projects, their columns and their values.
+
+mod column;
+mod value;
+
+pub use column::{Column, Kind, Role};
+pub use value::{Effort, Value, fold};
+
+use serde::{Deserialize, Serialize};
+
+/// One finished piece of work, whether a ticket or a whole project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub id: Option<String>,
+    pub effort: Effort,
+    /// One value for each column of the history. The id, the target and ignored columns hold none.
+    pub values: Vec<Value>,
+}
+
+/// A team's finished work.
+#[derive(Clone, Debug, PartialEq)]
+pub struct History {
+    pub columns: Vec<Column>,
+    pub projects: Vec<Project>,
+}
+
+impl History {
+    /// The position of the one column with this role.
+    pub fn column_with(&self, role: Role) -> Option<usize> {
+        self.columns.iter().position(|column| column.role == role)
+    }
+
+    /// One column's values, top to bottom.
+    pub fn values(&self, column: usize) -> impl Iterator<Item = &Value> + Clone {
+        self.projects.iter().map(move |project| &project.values[column])
+    }
+}
+
+/// What is known of a piece of work before it is done.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    /// One value for each column of the history.
+    pub values: Vec<Value>,
+    /// How many days the work has stayed open so far.
+    pub days_open: Option<f64>,
+}
+
+impl From<&Project> for Description {
+    fn from(project: &Project) -> Self {
+        Self { values: project.values.clone(), days_open: None }
+    }
+}

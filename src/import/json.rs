@@ -1,0 +1,96 @@
+//! JSON: a list of flat objects, bare or as `{"projects": [...]}`.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Error;
+use super::table::{Row, Table, excerpt};
+
+const SHAPE: &str = r#"a list of projects, such as [{"size": 40, "effort": 212}]"#;
+
+/// Whether the text starts as JSON does, and not as a header such as `[size],[effort]`.
+pub fn begins(text: &str) -> bool {
+    let mut marks = text.chars().filter(|mark| !mark.is_whitespace());
+    matches!((marks.next(), marks.next()), (Some('['), Some('{' | '[' | ']')) | (Some('{'), Some('"' | '}')))
+}
+
+pub fn read(text: &str) -> Result<Table, Error> {
+    #[derive(Deserialize)]
+    struct Wrapped<'a> {
+        #[serde(borrow)]
+        projects: &'a RawValue,
+    }
+    let unreadable = |error| Error::Unreadable(format!("the JSON must be {SHAPE}: {error}"));
+    let list = if text.trim_start().starts_with('{') {
+        serde_json::from_str::<Wrapped>(text).map_err(unreadable)?.projects.get()
+    } else {
+        text
+    };
+    let mut refusal = None;
+    let mut parser = serde_json::Deserializer::from_str(list);
+    let table = parser.deserialize_seq(Rows(&mut refusal)).and_then(|table| parser.end().map(|()| table));
+    table.map_err(|error| refusal.unwrap_or_else(|| unreadable(error)))
+}
+
+/// A JSON value as the text that a CSV cell would hold, so that both are read alike.
+/// An object, or a list that holds more than plain values, has none.
+pub fn as_cell(value: &RawValue) -> Option<Cow<'_, str>> {
+    let raw = value.get();
+    match raw.as_bytes().first()? {
+        b'{' => None,
+        b'n' => Some("".into()),
+        b'"' => serde_json::from_str::<String>(raw).ok().map(Cow::from),
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(raw).ok()?;
+            let plain = |item: &RawValue| {
+                (!item.get().starts_with('[')).then(|| as_cell(item).map(|cell| cell + ";"))?.map(Cow::into_owned)
+            };
+            items.into_iter().map(plain).collect::<Option<String>>().map(Cow::from)
+        }
+        _ => Some(raw.into()),
+    }
+}
+
+/// Reads one project at a time, so that a limit is met before the rest is parsed.
+struct Rows<'a>(&'a mut Option<Error>);
+
+impl<'de> Visitor<'de> for Rows<'_> {
+    type Value = Table;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut projects: A) -> Result<Table, A::Error> {
+        let mut table = Table::default();
+        let mut number = 0;
+        while let Some(fields) = projects.next_element()? {
+            number += 1;
+            if let Err(error) = add_project(&mut table, number, &fields) {
+                *self.0 = Some(error);
+                return Err(serde::de::Error::custom("refused"));
+            }
+        }
+        Ok(table)
+    }
+}
+
+fn add_project(table: &mut Table, number: usize, fields: &IndexMap<String, &RawValue>) -> Result<(), Error> {
+    let mut cells = Vec::new();
+    for (name, value) in fields.iter().filter(|(name, _)| !name.trim().is_empty()) {
+        let column = table.position(name).map_or_else(|| table.add_column(name), Ok)?;
+        if cells.len() <= column {
+            cells.resize(column + 1, Cow::from(""));
+        }
+        cells[column] = as_cell(value).ok_or_else(|| {
+            let name = excerpt(name);
+            Error::Unreadable(format!("project {number}: `{name}` is nested; give a number, text or a list of labels"))
+        })?;
+    }
+    table.add_row(Row { number, cells: cells.iter().collect() })
+}

@@ -1,0 +1,74 @@
+//! Numbers as people write them: with a decimal point or comma, and grouped thousands.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Far past any real size or effort, and small enough to square and sum without overflow.
+const LARGEST: f64 = 1e30;
+const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    let plain = (decimal == Decimal::Point).then(|| text.parse().ok()).flatten();
+    let number: f64 = plain.or_else(|| ungrouped(text, decimal)?.parse().ok())?;
+    (number == 0.0 || (1.0 / LARGEST..=LARGEST).contains(&number.abs())).then_some(number)
+}
+
+/// Whether the text is a number under either decimal mark.
+pub fn is_number(text: &str) -> bool {
+    parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma)).is_some()
+}
+
+fn ungrouped(text: &str, decimal: Decimal) -> Option<String> {
+    let (mark, other) = match decimal {
+        Decimal::Point => ('.', ','),
+        Decimal::Comma => (',', '.'),
+    };
+    let (sign, digits) = text.strip_prefix(['-', '−']).map_or(("", text), |digits| ("-", digits));
+    let (whole, fraction) = digits.split_once(mark).map_or((digits, None), |(whole, rest)| (whole, Some(rest)));
+    let groups: Vec<_> = whole.split(|mark| mark == other || GROUP_MARKS.contains(&mark)).collect();
+    if let [first, middle @ .., last] = groups.as_slice() {
+        // Indian grouping has twos before the last three.
+        let regular = middle.iter().all(|group| (2..=3).contains(&group.len())) && last.len() == 3;
+        if !regular || !(1..=3).contains(&first.len()) || first.starts_with('0') {
+            return None;
+        }
+    }
+    let whole = groups.concat();
+    Some(fraction.map_or_else(|| format!("{sign}{whole}"), |fraction| format!("{sign}{whole}.{fraction}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decimal::{Comma, Point};
+    use super::*;
+
+    #[test]
+    fn each_mark_reads_its_own_spellings() {
+        for (text, point, comma) in [
+            ("1234", Some(1234.0), Some(1234.0)),
+            ("1.5", Some(1.5), None),
+            ("1,5", None, Some(1.5)),
+            ("0,125", None, Some(0.125)),
+            ("1,234", Some(1234.0), Some(1.234)),
+            ("1,234.5", Some(1234.5), None),
+            ("1.234,5", None, Some(1234.5)),
+            ("1\u{a0}234,5", None, Some(1234.5)),
+            ("12,34,567", Some(1_234_567.0), None),
+            ("−2e3", Some(-2000.0), Some(-2000.0)),
+            ("1,2,3", None, None),
+            ("NaN", None, None),
+            ("inf", None, None),
+            ("1e300", None, None),
+        ] {
+            assert_eq!((parse(text, Point), parse(text, Comma)), (point, comma), "{text}");
+        }
+    }
+}
