@@ -1,0 +1,116 @@
+//! What a model answers with. Medians, intervals and odds are questions put to one distribution,
+//! so they cannot disagree.
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{Continuous, ContinuousCDF, Normal};
+use utoipa::ToSchema;
+
+use crate::stats::summary::quantile;
+
+/// A probability strictly between 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Confidence(f64);
+
+impl Confidence {
+    pub const USUAL: Self = Self(0.8);
+    /// The levels at which a model reports how often it was right.
+    pub const REPORTED: [Self; 4] = [Self(0.5), Self(0.8), Self(0.9), Self(0.95)];
+
+    pub fn new(level: f64) -> Option<Self> {
+        (level > 0.0 && level < 1.0).then_some(Self(level))
+    }
+
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+/// A range that the effort is as likely to pass as to fall short of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Interval {
+    /// How often the effort lies within it.
+    #[schema(example = 0.8)]
+    pub cl: f64,
+    #[schema(example = 131.0)]
+    pub lower: f64,
+    #[schema(example = 351.7)]
+    pub upper: f64,
+}
+
+impl Interval {
+    pub fn holds(&self, effort: f64) -> bool {
+        (self.lower..=self.upper).contains(&effort)
+    }
+}
+
+/// A distribution of effort. It may have point masses.
+pub trait Distribution: Send + Sync {
+    /// The effort that is not passed with this probability: finite, and never negative.
+    fn quantile(&self, probability: f64) -> f64;
+
+    /// The probability of this effort or less.
+    fn probability(&self, effort: f64) -> f64;
+
+    /// The mean, made safe against the far tail. These add up; medians do not.
+    fn expected(&self) -> f64;
+
+    fn median(&self) -> f64 {
+        self.quantile(0.5)
+    }
+
+    fn interval(&self, level: Confidence) -> Interval {
+        let tail = ((1.0 - level.0) / 2.0).max(f64::EPSILON);
+        Interval { cl: level.0, lower: self.quantile(tail), upper: self.quantile(1.0 - tail) }
+    }
+}
+
+/// A Gaussian whose part below zero is put at zero (Song, Minku and Yao, Eq. 7).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClippedNormal {
+    pub mean: f64,
+    pub deviation: f64,
+}
+
+impl Distribution for ClippedNormal {
+    fn quantile(&self, probability: f64) -> f64 {
+        (self.mean + self.deviation * Normal::standard().inverse_cdf(probability)).max(0.0)
+    }
+
+    fn probability(&self, effort: f64) -> f64 {
+        if effort < 0.0 { 0.0 } else { Normal::standard().cdf((effort - self.mean) / self.deviation) }
+    }
+
+    fn expected(&self) -> f64 {
+        let (normal, margin) = (Normal::standard(), self.mean / self.deviation);
+        (self.mean * normal.cdf(margin) + self.deviation * normal.pdf(margin)).max(0.0)
+    }
+}
+
+/// A distribution known by its draws.
+#[derive(Clone, Debug)]
+pub struct Simulated {
+    pub sorted_draws: Vec<f64>,
+    pub expected: f64,
+}
+
+impl Distribution for Simulated {
+    fn quantile(&self, probability: f64) -> f64 {
+        quantile(&self.sorted_draws, probability)
+    }
+
+    fn probability(&self, effort: f64) -> f64 {
+        let draws = &self.sorted_draws;
+        match draws.partition_point(|&draw| draw <= effort) {
+            0 => 0.0,
+            above if above == draws.len() => 1.0,
+            above => {
+                let within = (effort - draws[above - 1]) / (draws[above] - draws[above - 1]);
+                ((above - 1) as f64 + within) / (draws.len() - 1) as f64
+            }
+        }
+    }
+
+    fn expected(&self) -> f64 {
+        self.expected
+    }
+}

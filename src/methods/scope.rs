@@ -1,0 +1,87 @@
+//! What a history covers, and where a new project lies outside it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::history::{History, Kind, Value, fold};
+
+/// A reason to trust a forecast less. `column` is a position among the history's columns.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Caveat {
+    Missing {
+        column: usize,
+    },
+    Unseen {
+        column: usize,
+        value: Box<str>,
+    },
+    OutOfRange {
+        column: usize,
+        value: f64,
+        min: f64,
+        max: f64,
+    },
+    /// A method on raw effort predicted less than nothing.
+    Negative,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scope(Vec<Seen>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Seen {
+    Unused,
+    Range { min: f64, max: f64 },
+    Categories(BTreeSet<u64>),
+    Labels(BTreeSet<u64>),
+    Text,
+}
+
+/// Stands for a category or a word in a stored model.
+pub fn fingerprint(text: &str) -> u64 {
+    xxh3_64(fold(text).as_bytes())
+}
+
+impl Scope {
+    /// Covers the predicting columns that hold anything, and whose kind the method `reads`.
+    pub fn of(history: &History, reads: impl Fn(Kind) -> bool) -> Self {
+        let columns = history.columns.iter().enumerate().map(|(position, column)| {
+            let values = || history.values(position);
+            let numbers = || values().filter_map(Value::number);
+            let fingerprints = || values().flat_map(Value::texts).map(|text| fingerprint(text)).collect();
+            match column.kind {
+                kind if !column.role.predicts() || !reads(kind) || values().all(Value::is_missing) => Seen::Unused,
+                Kind::Number | Kind::Date => {
+                    Seen::Range { min: numbers().fold(f64::MAX, f64::min), max: numbers().fold(f64::MIN, f64::max) }
+                }
+                Kind::Category => Seen::Categories(fingerprints()),
+                Kind::Labels => Seen::Labels(fingerprints()),
+                Kind::Text => Seen::Text,
+            }
+        });
+        Self(columns.collect())
+    }
+
+    pub fn check(&self, values: &[Value]) -> Vec<Caveat> {
+        let mut caveats = Vec::new();
+        for (column, (seen, value)) in self.0.iter().zip(values).enumerate() {
+            match (seen, value) {
+                // No labels is a value like any other.
+                (Seen::Unused, _) | (Seen::Labels(_), Value::Missing) => {}
+                (_, Value::Missing) => caveats.push(Caveat::Missing { column }),
+                (&Seen::Range { min, max }, &Value::Number(value)) if value < min || value > max => {
+                    caveats.push(Caveat::OutOfRange { column, value, min, max });
+                }
+                (Seen::Categories(known) | Seen::Labels(known), _) => {
+                    let unseen = value.texts().iter().find(|text| !known.contains(&fingerprint(text)));
+                    caveats.extend(unseen.map(|text| Caveat::Unseen { column, value: text.clone() }));
+                }
+                _ => {}
+            }
+        }
+        caveats
+    }
+}

@@ -1,0 +1,64 @@
+//! How a forecaster fares on the projects of its own history, each forecast without it.
+
+use rayon::prelude::*;
+
+use super::calibration::{Calibration, Record};
+use super::timeline::{Timeline, steps};
+use crate::methods::report::Trial;
+use crate::methods::{Confidence, Distribution};
+
+/// How a project of the history fared against a forecast made without it.
+pub struct Checked {
+    pub row: usize,
+    /// Where its effort fell in that forecast, from 0 to 1.
+    pub rank: f64,
+    /// Winkler's score of the usual interval, on log effort.
+    pub score: f64,
+    /// With calibration held out too. The early work of a dated history has none.
+    pub trial: Option<Trial>,
+}
+
+impl Checked {
+    /// For each row of the history, its place among the checks of all of them.
+    pub fn places(checks: &[Self]) -> Vec<usize> {
+        let mut places = vec![0; checks.len()];
+        checks.iter().enumerate().for_each(|(place, check)| places[check.row] = place);
+        places
+    }
+}
+
+/// Scores each project's guess. For the hit rates, calibration is redone without the project's own
+/// tenth of the history and, with dates, without all that came later.
+pub fn check(timeline: &Timeline, records: &[Record], calibration: &Calibration) -> Vec<Checked> {
+    const MAX_REFIT_ROWS: usize = 20_000;
+    let projects = timeline.projects();
+    let forecast = |calibration: &Calibration, record: &Record| {
+        calibration.mixture(&[calibration.correct(record.guess, record.estimate, None)], record.estimate, None)
+    };
+    let steps: Vec<_> = steps(records.len()).collect();
+    let checks = steps.into_par_iter().flat_map_iter(|step| {
+        let later = if timeline.is_dated { &[] } else { &records[step.end..] };
+        let others = records[..step.start]
+            .iter()
+            .rev()
+            .chain(later)
+            .take(MAX_REFIT_ROWS)
+            .map(|record| Record { duration: None, ..*record });
+        let others: Vec<_> = others.collect();
+        let without = (!timeline.is_dated || step.start >= records.len() / 2).then(|| Calibration::fit(&others));
+        let projects = &projects;
+        step.map(move |place| {
+            let (record, effort) = (&records[place], projects[place].effort.get());
+            let mixture = forecast(calibration, record);
+            let interval = mixture.interval(Confidence::USUAL);
+            let miss = (interval.lower / effort).ln().max((effort / interval.upper).ln()).max(0.0);
+            Checked {
+                row: timeline.rows[place],
+                rank: mixture.rank(effort),
+                score: (interval.upper / interval.lower).ln() + 2.0 / (1.0 - interval.cl) * miss,
+                trial: without.as_ref().map(|without| Trial::new(&forecast(without, record), effort)),
+            }
+        })
+    });
+    checks.collect()
+}

@@ -1,0 +1,191 @@
+//! The sparse terms of a project: each category, label and word, and pairs of them.
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::encoder::{Encoder, GAP};
+use super::number::FEW_VALUES;
+use crate::history::{Kind, Value};
+use crate::stats::random::spaced;
+use crate::stats::summary::mean;
+
+/// Pairs are made among this many of a project's categories.
+const MAX_PAIRED: usize = 6;
+const SELDOM: usize = 5;
+const MAX_WORDS: usize = 200;
+/// Only the opening of a text is paired with the categories.
+const MAX_PAIRED_WORDS: usize = 30;
+const STEM_LENGTH: usize = 4;
+const MAX_TERMS: usize = 300_000;
+/// To bound memory, words and pairs are gathered from the last projects that hold this many terms,
+const GATHERED_TERMS: usize = 4_000_000;
+/// and listed for the last that hold this many. Earlier projects teach through their other terms.
+const LISTED_TERMS: usize = 16_000_000;
+
+/// Terms of one group share a prior.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Group {
+    Bias,
+    /// How large the ensemble expects the work to be.
+    Size,
+    Number,
+    /// A category or label that the ensemble has a flag for, or one value of a rating.
+    Common,
+    Rare,
+    /// A value is missing, or has few precedents.
+    Gap,
+    Pair,
+    Word,
+}
+
+pub const GROUPS: usize = 8;
+
+impl Group {
+    fn is_plentiful(self) -> bool {
+        matches!(self, Self::Word | Self::Pair)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub group: Group,
+    pub key: u64,
+    pub value: f64,
+}
+
+/// Joins two hashes, in order.
+fn join(first: u64, second: u64) -> u64 {
+    (first.rotate_left(23) ^ second).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(31)
+}
+
+/// `size` is a z-score of the expected log effort. A project that `is_past` is one of the encoder's own.
+pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_past: bool) -> Vec<Term> {
+    let mut terms = Vec::with_capacity(2 * point.len() + 8);
+    let mut add = |group: Group, key: u64, value: f64| terms.push(Term { group, key: join(group as u64, key), value });
+    let of_column = |column: usize, key: u64| join(join(u64::MAX, column as u64), key);
+    let size = size.clamp(-2.5, 2.5);
+    add(Group::Bias, 0, 1.0);
+    add(Group::Size, 0, size);
+    add(Group::Size, 1, size.abs() - 0.8);
+    let mut paired = Vec::new();
+    for flagged in &encoder.flagged {
+        for key in flagged.keys(&values[flagged.column]) {
+            let group = match key {
+                GAP => Group::Gap,
+                _ if flagged.axes.contains_key(&key) => Group::Common,
+                _ => Group::Rare,
+            };
+            add(group, of_column(flagged.column, key), 1.0);
+            if flagged.kind == Kind::Category {
+                paired.push(of_column(flagged.column, key));
+                // Work of a kind that the team has seldom done may spread more, whatever the kind.
+                let precedents = flagged.count(key).saturating_sub(is_past.into());
+                if precedents < SELDOM {
+                    add(Group::Gap, of_column(flagged.column, !GAP), 1.0 / (1 + precedents) as f64);
+                }
+            }
+        }
+    }
+    for (number, score) in encoder.numbers.iter().zip(&point[encoder.flag_count..]) {
+        add(Group::Number, of_column(number.column, 0), number.scale.within(*score).clamp(-2.5, 2.5));
+        if let Some(value) = values[number.column].number().filter(|_| number.scale.distinct <= 2 * FEW_VALUES) {
+            add(Group::Common, of_column(number.column, value.to_bits()), 0.5);
+        }
+    }
+    paired.truncate(MAX_PAIRED);
+    // What an estimate of just 8 means differs from person to person.
+    paired.extend(encoder.estimate(values).map(f64::to_bits));
+    for (index, &first) in paired.iter().enumerate() {
+        add(Group::Pair, first, size);
+        paired[..index].iter().for_each(|&second| add(Group::Pair, join(first, second), 1.0));
+    }
+    for (column, text) in encoder.texts.iter().filter_map(|&column| Some((column, values[column].texts().first()?))) {
+        let text = text.to_lowercase();
+        let keys = wording(&text);
+        let letters: String = text.chars().filter(|mark| mark.is_alphabetic()).collect();
+        add(Group::Word, of_column(column, !xxh3_64(letters.as_bytes())), 0.7);
+        add(Group::Number, of_column(column, 1), ((keys.len() + 1) as f64 / 12.0).ln().clamp(-2.5, 2.5));
+        // A long text says no more in all than a short one.
+        let value = (keys.len() as f64).sqrt().recip();
+        for (place, &key) in keys.iter().enumerate() {
+            add(Group::Word, of_column(column, key), value);
+            if place < MAX_PAIRED_WORDS {
+                add(Group::Word, of_column(column, !key), 0.5 * size * value);
+                paired
+                    .iter()
+                    .for_each(|&other| add(Group::Word, join(other, key), 0.7 * value / (paired.len() as f64).sqrt()));
+            }
+        }
+    }
+    terms
+}
+
+/// A text's distinct words, their first letters (so that `report` meets `reports`), and neighbouring pairs, in order.
+fn wording(text: &str) -> IndexSet<u64, FxBuildHasher> {
+    let (mut keys, mut before) = (IndexSet::default(), 0);
+    for word in text.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty()).take(MAX_WORDS) {
+        let key = xxh3_64(word.as_bytes());
+        let stem = word.char_indices().nth(STEM_LENGTH).map_or(key, |(end, _)| xxh3_64(&word.as_bytes()[..end]));
+        keys.extend([key, stem, join(before, key)]);
+        before = key;
+    }
+    keys
+}
+
+/// The terms of every project of a history, numbered.
+pub struct TermTable {
+    pub vocabulary: Vec<(u64, Group)>,
+    /// For each group, the usual sum of its squared values in a project that has it; 0 if none has.
+    pub loads: [f64; GROUPS],
+    rows: Vec<Box<[(u32, f32)]>>,
+}
+
+impl TermTable {
+    /// A word or pair that only one project has is left out.
+    pub fn new(count: usize, terms_of: impl Fn(usize) -> Vec<Term> + Sync) -> Self {
+        let usual = mean(spaced(count, 200).map(|row| terms_of(row).len() as f64)).ceil() as usize;
+        let within = |budget: usize, row: usize| {
+            terms_of(row).into_iter().filter(move |term| (count - row) * usual <= budget || !term.group.is_plentiful())
+        };
+        type Counts = FxHashMap<u64, (u32, Group)>;
+        let note = |mut counts: Counts, (key, (count, group))| {
+            counts.entry(key).or_insert((0, group)).0 += count;
+            counts
+        };
+        let counts = (0..count)
+            .into_par_iter()
+            .with_min_len(count / 4 + 1)
+            .flat_map_iter(|row| within(GATHERED_TERMS, row))
+            .map(|term| (term.key, (1, term.group)));
+        let counts =
+            counts.fold(Counts::default, note).reduce(Counts::default, |all, more| more.into_iter().fold(all, note));
+        let mut kept: Vec<_> =
+            counts.into_iter().filter(|(_, (count, group))| *count > 1 || !group.is_plentiful()).collect();
+        kept.sort_unstable_by_key(|&(key, (count, _))| (std::cmp::Reverse(count), key));
+        let vocabulary: Vec<_> = kept.into_iter().take(MAX_TERMS).map(|(key, (_, group))| (key, group)).collect();
+        let numbers: FxHashMap<_, _> = vocabulary.iter().map(|(key, _)| *key).zip(0..).collect();
+        let numbered = |row| {
+            within(LISTED_TERMS, row).filter_map(|term| Some((*numbers.get(&term.key)?, term.value as f32))).collect()
+        };
+        let rows: Vec<Box<[(u32, f32)]>> = (0..count).into_par_iter().map(numbered).collect();
+
+        let (mut sums, mut holders) = ([0.0; GROUPS], [0.0f64; GROUPS]);
+        for row in &rows {
+            let mut holds = [0.0; GROUPS];
+            for &(term, value) in row {
+                let group = vocabulary[term as usize].1 as usize;
+                sums[group] += f64::from(value * value);
+                holds[group] = 1.0;
+            }
+            holders.iter_mut().zip(holds).for_each(|(holders, holds)| *holders += holds);
+        }
+        Self { vocabulary, loads: std::array::from_fn(|group| sums[group] / holders[group].max(1.0)), rows }
+    }
+
+    pub fn rows(&self) -> &[Box<[(u32, f32)]>] {
+        &self.rows
+    }
+}

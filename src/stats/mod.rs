@@ -1,0 +1,15 @@
+//! Statistics that know nothing of projects.
+
+pub mod glm;
+pub mod linear;
+pub mod random;
+pub mod summary;
+pub mod vector;
+
+pub fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+pub fn logit(probability: f64) -> f64 {
+    (probability / (1.0 - probability)).ln()
+}
