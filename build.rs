@@ -1,0 +1,4 @@
+fn main() {
+    // `sqlx::migrate!` embeds these files, and cannot tell Cargo so itself.
+    println!("cargo::rerun-if-changed=migrations");
+}

@@ -1,0 +1,82 @@
+//! Datasets, apart from their rows.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::backend::Writable;
+use super::models::FORGET_UNUSED_NAMES;
+use super::{Json, Page, Result, Store};
+use crate::history::Column;
+use crate::import::{Findings, Notation};
+
+/// A stored history.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Dataset {
+    pub id: Uuid,
+    pub name: String,
+    /// Counts the uploads that changed it, from 1.
+    pub revision: i64,
+    pub row_count: i64,
+    #[sqlx(try_from = "String")]
+    pub details: Json<Details>,
+    pub created_at: DateTime<Utc>,
+    pub updated_at: DateTime<Utc>,
+}
+
+/// How a dataset's first file was read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Details {
+    pub unit: Option<String>,
+    pub columns: Vec<Column>,
+    pub notation: Notation,
+    pub findings: Findings,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Deletion {
+    Done,
+    Refused { models: i64 },
+}
+
+impl Store {
+    /// Finds a dataset by its id or its name.
+    pub async fn dataset(&self, reference: &str) -> Result<Option<Dataset>> {
+        let sql = "SELECT * FROM datasets WHERE name IS NOT NULL AND (id = $1 OR name = $2)";
+        let id = Uuid::try_parse(reference).ok();
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).bind(reference).fetch_optional(pool).await?))
+    }
+
+    pub async fn datasets(&self, page: Page) -> Result<Vec<Dataset>> {
+        let sql = "SELECT * FROM datasets WHERE name IS NOT NULL AND id < $1 ORDER BY id DESC LIMIT $2";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+            .bind(page.below())
+            .bind(i64::from(page.limit))
+            .fetch_all(pool)
+            .await?))
+    }
+
+    /// Deletes a dataset. One that has models is deleted only with `cascade`, and takes them along.
+    pub async fn delete_dataset(&self, id: Uuid, cascade: bool) -> Result<Deletion> {
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            // Takes the row's lock, so that no model or upload is added behind this check.
+            sqlx::query("UPDATE datasets SET name = NULL WHERE id = $1").bind(id).execute(&mut *transaction).await?;
+            let count = sqlx::query_scalar("SELECT count(*) FROM models WHERE dataset_id = $1");
+            let models = count.bind(id).fetch_one(&mut *transaction).await?;
+            if models > 0 && !cascade {
+                return Ok(Deletion::Refused { models });
+            }
+            for sql in [
+                "DELETE FROM models WHERE dataset_id = $1",
+                "DELETE FROM datasets WHERE id = $1",
+                "DELETE FROM projects WHERE dataset_id = $1",
+            ] {
+                sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
+            }
+            sqlx::query(FORGET_UNUSED_NAMES).execute(&mut *transaction).await?;
+            transaction.commit().await?;
+        });
+        Ok(Deletion::Done)
+    }
+}

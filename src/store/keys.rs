@@ -1,0 +1,75 @@
+//! API keys. Only their digests are stored.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{Page, Result, Store, now};
+
+/// What a key may do. Each role includes those before it.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display,
+)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "TEXT", rename_all = "snake_case")]
+pub enum Access {
+    /// Look at datasets and models, and ask for estimates.
+    Read,
+    /// Upload, train, cancel and delete.
+    Write,
+    /// Manage keys.
+    Admin,
+}
+
+/// A key, without its secret.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
+pub struct Key {
+    pub id: Uuid,
+    #[schema(example = "planning-board")]
+    pub name: String,
+    pub role: Access,
+    pub created_at: DateTime<Utc>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+impl Store {
+    pub async fn create_key(&self, name: &str, role: Access, digest: &[u8]) -> Result<Key> {
+        let key = Key { id: Uuid::now_v7(), name: name.to_owned(), role, created_at: now(), revoked_at: None };
+        on_either!(self, |pool| {
+            let insert = sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, NULL)");
+            insert.bind(key.id).bind(name).bind(role).bind(digest).bind(key.created_at).execute(pool).await?;
+        });
+        Ok(key)
+    }
+
+    pub async fn keys(&self, page: Page) -> Result<Vec<Key>> {
+        let sql = "SELECT * FROM api_keys WHERE id < $1 ORDER BY id DESC LIMIT $2";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+            .bind(page.below())
+            .bind(i64::from(page.limit))
+            .fetch_all(pool)
+            .await?))
+    }
+
+    /// The role of the live key with this digest.
+    pub async fn key_role(&self, digest: &[u8]) -> Result<Option<Access>> {
+        let sql = "SELECT role FROM api_keys WHERE digest = $1 AND revoked_at IS NULL";
+        Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(digest).fetch_optional(pool).await?))
+    }
+
+    /// Revokes the live key with this id or name, and tells whether there was one.
+    pub async fn revoke_key(&self, reference: &str) -> Result<bool> {
+        let sql = "UPDATE api_keys SET revoked_at = $3 WHERE (id = $1 OR name = $2) AND revoked_at IS NULL";
+        let id = Uuid::try_parse(reference).ok();
+        Ok(on_either!(self, |pool| sqlx::query(sql)
+            .bind(id)
+            .bind(reference)
+            .bind(now())
+            .execute(pool)
+            .await?
+            .rows_affected())
+            > 0)
+    }
+}

@@ -1,0 +1,165 @@
+//! A dataset's rows. An upload is staged in chunks that nothing reads, then published by one short
+//! transaction, so it is stored whole or not at all and SQLite's one writer stays free.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use chrono::TimeDelta;
+use sqlx::QueryBuilder;
+use uuid::Uuid;
+
+use super::backend::Writable;
+use super::{Dataset, Details, Error, Json, Result, Store, json, now};
+use crate::history::{Project, fold};
+
+/// Few enough rows for both databases' limits on parameters.
+const CHUNK_ROWS: usize = 4_000;
+/// An upload that is still unpublished after this long belongs to a process that died.
+const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(6);
+
+/// An upload whose rows nothing reads yet.
+#[derive(Clone, Copy, Debug)]
+struct Staged {
+    id: Uuid,
+    dataset: Uuid,
+}
+
+impl Store {
+    /// Stores a new dataset with its projects.
+    pub async fn create_dataset(&self, name: &str, details: Details, projects: &[Project]) -> Result<Dataset> {
+        let (id, created_at) = (Uuid::now_v7(), now());
+        let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, $2, $3, $3)";
+        on_either!(self, |pool| sqlx::query(sql)
+            .bind(id)
+            .bind(json(&details)?)
+            .bind(created_at)
+            .execute(pool)
+            .await
+            .map(drop)?);
+        let (name, details) = (name.to_owned(), Json(details));
+        let empty = Dataset { id, name, revision: 0, row_count: 0, details, created_at, updated_at: created_at };
+        let placed: Vec<_> = (0..).zip(projects).collect();
+        let stored = self.revise_dataset(empty, &placed).await.and_then(|dataset| dataset.ok_or(Error::Gone));
+        if stored.is_err() {
+            self.delete_dataset(id, false).await?;
+        }
+        stored
+    }
+
+    /// Makes the dataset's next revision, with each project at its place: an existing place is
+    /// replaced. Gives `None`, and stores nothing, if the dataset has changed since it was read.
+    pub async fn revise_dataset(&self, dataset: Dataset, placed: &[(i64, &Project)]) -> Result<Option<Dataset>> {
+        let upload = Staged { id: Uuid::now_v7(), dataset: dataset.id };
+        let row_count = placed.iter().map(|(place, _)| place + 1).fold(dataset.row_count, i64::max);
+        let revised = Dataset { revision: dataset.revision + 1, row_count, updated_at: now(), ..dataset };
+        let published = async {
+            self.stage(upload, placed).await?;
+            self.publish(upload, &revised).await
+        };
+        match published.await {
+            Ok(true) => Ok(Some(revised)),
+            unpublished => self.discard(upload).await.and(unpublished).map(|_| None),
+        }
+    }
+
+    async fn stage(&self, upload: Staged, placed: &[(i64, &Project)]) -> Result<()> {
+        on_either!(self, |pool| {
+            let begin = sqlx::query("INSERT INTO uploads VALUES ($1, $2, NULL, $3)");
+            begin.bind(upload.id).bind(upload.dataset).bind(now()).execute(pool).await?;
+            for chunk in placed.chunks(CHUNK_ROWS) {
+                let encoded = chunk.iter().map(|(_, project)| json(project)).collect::<Result<Vec<_>>>()?;
+                let mut insert = QueryBuilder::new("INSERT INTO projects ");
+                insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, project), encoded)| {
+                    let folded_id = project.id.as_deref().map(|id| fold(id).into_owned());
+                    row.push_bind(upload.dataset)
+                        .push_bind(place)
+                        .push_bind(upload.id)
+                        .push_bind(folded_id)
+                        .push_bind(encoded);
+                });
+                // Each length of chunk is another statement, which is not worth keeping prepared.
+                insert.build().persistent(false).execute(pool).await?;
+            }
+        });
+        Ok(())
+    }
+
+    async fn publish(&self, upload: Staged, revised: &Dataset) -> Result<bool> {
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5
+                       WHERE id = $1 AND revision = $3 - 1";
+            let dataset = sqlx::query(sql).bind(revised.id).bind(&revised.name).bind(revised.revision);
+            let dataset = dataset.bind(revised.row_count).bind(revised.updated_at).execute(&mut *transaction).await?;
+            let rows =
+                sqlx::query("UPDATE uploads SET revision = $2 WHERE id = $1").bind(upload.id).bind(revised.revision);
+            if dataset.rows_affected() == 0 || rows.execute(&mut *transaction).await?.rows_affected() == 0 {
+                return Ok(false);
+            }
+            transaction.commit().await?;
+        });
+        Ok(true)
+    }
+
+    /// Removes an upload's rows, unless it was published after all: a commit can fail to be acknowledged.
+    async fn discard(&self, upload: Staged) -> Result<()> {
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let forget = sqlx::query("DELETE FROM uploads WHERE id = $1 AND revision IS NULL");
+            forget.bind(upload.id).execute(&mut *transaction).await?;
+            let sql = "DELETE FROM projects WHERE dataset_id = $1 AND upload_id = $2
+                       AND NOT EXISTS (SELECT 1 FROM uploads WHERE id = $2)";
+            sqlx::query(sql).bind(upload.dataset).bind(upload.id).execute(&mut *transaction).await?;
+            transaction.commit().await?;
+        });
+        Ok(())
+    }
+
+    /// Clears away what processes left when they died in the middle of an upload.
+    pub async fn discard_abandoned_uploads(&self) -> Result<()> {
+        let before = now() - ABANDONED_AFTER;
+        let sql = "SELECT id, dataset_id FROM uploads WHERE revision IS NULL AND started_at < $1";
+        let abandoned: Vec<(Uuid, Uuid)> =
+            on_either!(self, |pool| sqlx::query_as(sql).bind(before).fetch_all(pool).await?);
+        for (id, dataset) in abandoned {
+            self.discard(Staged { id, dataset }).await?;
+        }
+        let sql = "DELETE FROM datasets WHERE revision = 0 AND created_at < $1
+                   AND NOT EXISTS (SELECT 1 FROM uploads WHERE dataset_id = datasets.id)";
+        on_either!(self, |pool| sqlx::query(sql).bind(before).execute(pool).await.map(drop)?);
+        Ok(())
+    }
+
+    /// The projects at these places, as they stood at a revision. Places count from 0, with no gaps.
+    pub async fn projects(&self, dataset: Uuid, revision: i64, places: Range<i64>) -> Result<Vec<Project>> {
+        let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
+                   WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4
+                   ORDER BY revision";
+        let rows: Vec<(i64, String)> = on_either!(self, |pool| {
+            sqlx::query_as(sql).bind(dataset).bind(revision).bind(places.start).bind(places.end).fetch_all(pool).await?
+        });
+        let latest: BTreeMap<_, _> = rows.into_iter().collect();
+        latest.values().map(|project| Ok(serde_json::from_str(project)?)).collect()
+    }
+
+    /// Those of these folded ids that the dataset holds, each with its place and its project.
+    pub async fn projects_by_id(&self, dataset: &Dataset, ids: &[String]) -> Result<HashMap<String, (i64, Project)>> {
+        let mut found = HashMap::new();
+        for chunk in ids.chunks(CHUNK_ROWS) {
+            let places: Vec<_> = (3..chunk.len() + 3).map(|place| format!("${place}")).collect();
+            let sql = format!(
+                "SELECT folded_id, place, project FROM projects JOIN uploads ON uploads.id = upload_id
+                 WHERE projects.dataset_id = $1 AND revision <= $2 AND folded_id IN ({}) ORDER BY revision",
+                places.join(", ")
+            );
+            let rows: Vec<(String, i64, String)> = on_either!(self, |pool| {
+                let query = sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(dataset.id).bind(dataset.revision);
+                chunk.iter().fold(query, |query, id| query.bind(id)).persistent(false).fetch_all(pool).await?
+            });
+            for (id, place, project) in rows {
+                found.insert(id, (place, serde_json::from_str(&project)?));
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,112 @@
+//! The durable job queue, on apalis. A job runs at least once.
+
+use std::time::Duration;
+
+use apalis::prelude::{BackendExt, Strategy, TaskBuilder, WorkerBuilder, WorkerBuilderExt, WorkerError};
+use apalis_postgres::PostgresStorage;
+use apalis_sqlite::SqliteStorage;
+use serde::{Deserialize, Serialize};
+use sqlx::{PgConnection, SqliteConnection};
+use tokio_stream::wrappers::WatchStream;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::{Error, Pool, Result, Store};
+
+const HEARTBEAT: Duration = Duration::from_secs(2);
+/// After this many silent heartbeats, a worker's jobs go to another.
+const MISSED_HEARTBEATS: usize = 4;
+/// How soon a job that another instance queued is noticed.
+const POLL: Duration = Duration::from_millis(500);
+/// Handlers count attempts themselves, so that they can record why a job was given up.
+const UNLIMITED_ATTEMPTS: usize = 1_000_000;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Queue {
+    Training,
+}
+
+impl Queue {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Training => "training",
+        }
+    }
+}
+
+/// Names the row that holds all that the job needs.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub id: Uuid,
+}
+
+impl Job {
+    fn task(self) -> Result<apalis::prelude::Task<Vec<u8>>> {
+        Ok(TaskBuilder::new(serde_json::to_vec(&self)?).max_attempts(UNLIMITED_ATTEMPTS).build())
+    }
+}
+
+pub(super) trait Enqueue {
+    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()>;
+}
+
+impl Enqueue for PgConnection {
+    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
+        let pushed = apalis_postgres::queries::push_tasks(self, queue.name(), vec![job.task()?]).await;
+        pushed.map_err(|error| Error::Queue(error.into()))
+    }
+}
+
+impl Enqueue for SqliteConnection {
+    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
+        let pushed = apalis_sqlite::queries::push_tasks(self, queue.name(), &[job.task()?]).await;
+        pushed.map_err(|error| Error::Queue(error.into()))
+    }
+}
+
+impl Store {
+    /// Runs a queue's jobs, `at_once` at a time, until `stop`. A job whose handler fails is run again.
+    pub async fn work<F, E>(
+        &self,
+        queue: Queue,
+        at_once: usize,
+        stop: CancellationToken,
+        handler: impl Fn(Job) -> F + Clone + Send + Sync + 'static,
+    ) -> Result<()>
+    where
+        F: Future<Output = std::result::Result<(), E>> + Send + 'static,
+        E: std::error::Error + Send + Sync + 'static,
+    {
+        macro_rules! run {
+            ($storage:ident, $config:ty, $pool:expr) => {{
+                let config = <$config>::default().queue(queue.name()).batch_size(1);
+                let config = config.heartbeat_interval(HEARTBEAT).missed_heartbeats(MISSED_HEARTBEATS);
+                let wake = Strategy::new().stream(WatchStream::new(self.job_queued.subscribe())).interval(POLL);
+                WorkerBuilder::new(format!("{}-{}", queue.name(), Uuid::now_v7()))
+                    .backend($storage::<Job>::new($pool).with_config(config).poll_with_strategy(wake))
+                    .concurrency(at_once)
+                    .build(handler)
+                    .run_until(async move {
+                        stop.cancelled().await;
+                        Ok::<_, WorkerError>(())
+                    })
+                    .await
+            }};
+        }
+        let ended = match &self.pool {
+            Pool::Postgres(pool) => run!(PostgresStorage, apalis_postgres::Config, pool),
+            Pool::Sqlite(pool) => run!(SqliteStorage, apalis_sqlite::Config, pool),
+        };
+        ended.map_err(|error| Error::Queue(error.into()))
+    }
+
+    /// Deletes the queue's record of jobs that are done.
+    pub async fn forget_finished_jobs(&self) -> Result<()> {
+        let sql = match self.pool {
+            Pool::Postgres(_) => "DELETE FROM apalis.jobs WHERE status = 'Done'",
+            Pool::Sqlite(_) => "DELETE FROM Jobs WHERE status = 'Done'",
+        };
+        on_either!(self, |pool| sqlx::query(sql).execute(pool).await.map(drop)?);
+        Ok(())
+    }
+}
