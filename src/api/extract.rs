@@ -1,0 +1,110 @@
+//! Extractors whose refusals are problems like any other, and name what was wrong.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::header::{CONTENT_LENGTH, EXPECT};
+use axum::http::request::Parts;
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+
+use crate::service::{Code, Error, Result};
+
+pub const MEGABYTE: usize = 1 << 20;
+const MAX_WAIT: Duration = Duration::from_secs(600);
+/// How long a refused body is read and thrown away.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// A body of at most `LIMIT` bytes, whatever its `Content-Type` says.
+pub struct Body<const LIMIT: usize>(pub Bytes);
+
+impl<S: Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let too_large =
+            || Code::TooLarge.because(format!("the body is larger than {} MB, which is the limit", LIMIT / MEGABYTE));
+        let declared =
+            request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0);
+        if declared > LIMIT && request.headers().contains_key(EXPECT) {
+            return Err(too_large());
+        }
+        let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
+        while declared.max(body.len()) <= LIMIT {
+            let Some(chunk) = chunks.next().await else { return Ok(Self(body.into())) };
+            body.extend_from_slice(
+                &chunk.map_err(|_| Code::MalformedRequest.because("the body was cut off; send it again"))?,
+            );
+        }
+        // Many clients read no reply until they have sent all, and would see only a broken connection.
+        tokio::time::timeout(LINGER, async { while let Some(Ok(_)) = chunks.next().await {} }).await.ok();
+        Err(too_large())
+    }
+}
+
+/// A small JSON body.
+pub struct JsonBody<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        parse_json(&Body::<MEGABYTE>::from_request(request, state).await?.0).map(Self)
+    }
+}
+
+pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let mut parser = serde_json::Deserializer::from_slice(body);
+    let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| malformed("the JSON body", &error))?;
+    parser.end().map_err(|error| malformed("the JSON body", &error))?;
+    Ok(value)
+}
+
+/// The query string. A parameter that is a list is repeated.
+pub struct Query<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let parser = serde_html_form::Deserializer::from_bytes(parts.uri.query().unwrap_or_default().as_bytes());
+        serde_path_to_error::deserialize(parser).map(Self).map_err(|error| malformed("the query", &error))
+    }
+}
+
+fn malformed(place: &str, cause: &impl ToString) -> Error {
+    // The cause may quote the input, of any length.
+    Code::MalformedRequest.because(cause.to_string().chars().take(600).collect::<String>()).at(place)
+}
+
+/// The id or name in a path.
+pub struct Reference(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Reference {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let Path(reference) =
+            Path::from_request_parts(parts, state).await.map_err(|error| malformed("the path", &error))?;
+        Ok(Self(reference))
+    }
+}
+
+/// How long the client will wait for a job, by `Prefer: wait=SECONDS` (RFC 7240).
+pub struct Patience(pub Duration);
+
+impl<S: Sync> FromRequestParts<S> for Patience {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
+        let lines = parts.headers.get_all("prefer").iter().filter_map(|line| line.to_str().ok());
+        let seconds = lines.flat_map(|line| line.split([',', ';'])).find_map(|preference| {
+            let (_, seconds) =
+                preference.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("wait"))?;
+            seconds.trim().trim_matches('"').parse().ok()
+        });
+        Ok(Self(Duration::from_secs(seconds.unwrap_or(0)).min(MAX_WAIT)))
+    }
+}

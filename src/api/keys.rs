@@ -1,0 +1,62 @@
+//! `/keys`
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::CACHE_CONTROL;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::extract::{JsonBody, Query, Reference};
+use super::paging::{Listing, Paging};
+use crate::service::{Result, Service};
+use crate::store::{Access, Key};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeyRequest {
+    /// What or whom the key is for.
+    #[schema(example = "planning-board")]
+    pub name: String,
+    pub role: Access,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct NewKey {
+    #[serde(flatten)]
+    pub record: Key,
+    /// The secret. Only its hash is stored, so it is shown this once.
+    pub key: String,
+}
+
+/// Create a key
+#[utoipa::path(post, path = "/keys", tag = "keys", operation_id = "create_key", request_body = KeyRequest,
+    responses((status = 201, description = "The key, with its secret.", body = NewKey)))]
+pub async fn create(
+    State(service): State<Arc<Service>>,
+    JsonBody(request): JsonBody<KeyRequest>,
+) -> Result<impl IntoResponse> {
+    let (record, key) = service.create_key(&request.name, request.role).await?;
+    Ok((StatusCode::CREATED, [(CACHE_CONTROL, "no-store")], Json(NewKey { record, key })))
+}
+
+/// List keys
+///
+/// Revoked keys are listed too. The operator's own admin key is not.
+#[utoipa::path(get, path = "/keys", tag = "keys", operation_id = "list_keys", params(Paging),
+    responses((status = 200, description = "A page of keys.", body = Listing<Key>)))]
+pub async fn list(State(service): State<Arc<Service>>, Query(paging): Query<Paging>) -> Result<Json<Listing<Key>>> {
+    let page = paging.page()?;
+    Ok(Json(Listing::of(page, service.keys(page).await?, |key| Some(key.id))))
+}
+
+/// Revoke a key
+#[utoipa::path(delete, path = "/keys/{key}", tag = "keys", operation_id = "revoke_key",
+    params(("key" = String, Path, description = "Its id or name.", example = "planning-board")),
+    responses((status = 204, description = "It no longer works.")))]
+pub async fn revoke(State(service): State<Arc<Service>>, Reference(key): Reference) -> Result<StatusCode> {
+    service.revoke_key(&key).await.map(|()| StatusCode::NO_CONTENT)
+}

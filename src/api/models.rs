@@ -1,0 +1,176 @@
+//! `/models`
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::LOCATION;
+use axum::response::IntoResponse;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::extract::{JsonBody, Patience, Query, Reference};
+use super::paging::{Listing, Paging};
+use crate::methods::{Method, MethodName, PaperParams, Recipe, Report};
+use crate::present;
+use crate::service::{Code, Error, Result, Service, Training};
+use crate::store::{ModelRecord, Status};
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"dataset": "bids"}))]
+pub struct TrainingRequest {
+    /// Its id or name.
+    pub dataset: String,
+    /// By default the dataset's. A name that exists gets its next version.
+    pub name: Option<String>,
+    pub method: Option<MethodName>,
+    /// `synb-rvm` takes none.
+    #[schema(value_type = Option<PaperParams>)]
+    pub params: Option<serde_json::Map<String, serde_json::Value>>,
+    /// One seed and one history give one model.
+    #[schema(default = 0)]
+    pub seed: Option<u64>,
+}
+
+/// One version of a model, and the job that trains it.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Model)]
+pub struct ModelReply {
+    pub id: Uuid,
+    #[schema(example = "bids")]
+    pub name: String,
+    #[schema(example = 2)]
+    pub version: i64,
+    #[schema(example = "ready")]
+    pub status: Status,
+    /// From 0 to 1.
+    #[schema(example = 1.0)]
+    pub progress: f64,
+    /// Why it failed.
+    #[schema(example = json!(null))]
+    pub error: Option<String>,
+    pub method: MethodName,
+    pub seed: u64,
+    /// The id of the dataset that it learns from.
+    pub dataset: Uuid,
+    /// The revision of that dataset. Later uploads do not change the model.
+    #[schema(example = 1)]
+    pub dataset_revision: i64,
+    #[schema(example = "hours")]
+    pub unit: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+    /// The report in plain sentences. Empty until the model is ready.
+    #[schema(example = json!(["It learned from 91 projects. Half of them took 252 hours or less."]))]
+    pub summary: Vec<String>,
+    pub report: Option<Report>,
+}
+
+impl TryFrom<ModelRecord> for ModelReply {
+    type Error = Error;
+
+    fn try_from(model: ModelRecord) -> Result<Self> {
+        let report = model.report()?;
+        Ok(Self {
+            summary: report.iter().flat_map(|report| present::summary(report, model.unit.as_deref())).collect(),
+            report,
+            id: model.id,
+            name: model.name,
+            version: model.version,
+            status: model.status,
+            progress: model.progress,
+            error: model.error,
+            method: model.recipe.0.method.name(),
+            seed: model.recipe.0.seed,
+            dataset: model.dataset_id,
+            dataset_revision: model.dataset_revision,
+            unit: model.unit,
+            created_at: model.created_at,
+            finished_at: model.finished_at,
+        })
+    }
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    /// Only the versions of this name.
+    name: Option<String>,
+    /// Only the models of this dataset, by its id or name.
+    dataset: Option<String>,
+}
+
+/// Train a model
+///
+/// Training is a job that survives a restart. A history that cannot be learned from is refused at once.
+#[utoipa::path(post, path = "/models", tag = "models", operation_id = "train", request_body = TrainingRequest,
+    params(("Prefer" = Option<String>, Header, description = "Waits for the job to end, 600 seconds at most.", example = "wait=60")),
+    responses(
+        (status = 201, description = "The job ended within the wait; see its `status`.", body = ModelReply, headers(("Location" = String))),
+        (status = 202, description = "The job is under way.", body = ModelReply, headers(("Location" = String)))))]
+pub async fn train(
+    State(service): State<Arc<Service>>,
+    Patience(patience): Patience,
+    JsonBody(request): JsonBody<TrainingRequest>,
+) -> Result<impl IntoResponse> {
+    let method = Method::new(request.method.unwrap_or_default(), request.params.unwrap_or_default());
+    let recipe = Recipe {
+        method: method.map_err(|why| Code::InvalidValue.because(why))?,
+        seed: request.seed.unwrap_or_default(),
+    };
+    let model = service.train(Training { dataset: request.dataset, name: request.name, recipe }).await?;
+    let model = service.wait_for(model, patience).await?;
+    let status = if model.status.has_ended() { StatusCode::CREATED } else { StatusCode::ACCEPTED };
+    Ok((status, [(LOCATION, format!("/models/{}", model.id))], Json(ModelReply::try_from(model)?)))
+}
+
+/// List models
+#[utoipa::path(get, path = "/models", tag = "models", operation_id = "list_models", params(Filter, Paging),
+    responses((status = 200, description = "A page of versions.", body = Listing<ModelReply>)))]
+pub async fn list(
+    State(service): State<Arc<Service>>,
+    Query(filter): Query<Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<ModelReply>>> {
+    let page = paging.page()?;
+    let models = service.models(filter.name.as_deref(), filter.dataset.as_deref(), page).await?;
+    let models = models.into_iter().map(ModelReply::try_from).collect::<Result<_>>()?;
+    Ok(Json(Listing::of(page, models, |model| Some(model.id))))
+}
+
+/// Show a model
+#[utoipa::path(get, path = "/models/{model}", tag = "models", operation_id = "show_model",
+    params(
+        ("model" = String, Path, description = "Its id, `name@version`, or a name, for the version that serves.", example = "demo"),
+        ("Prefer" = Option<String>, Header, description = "`wait=SECONDS` waits for its training to end.")),
+    responses((status = 200, description = "The model, with its report once it is ready.", body = ModelReply)))]
+pub async fn show(
+    State(service): State<Arc<Service>>,
+    Patience(patience): Patience,
+    Reference(model): Reference,
+) -> Result<Json<ModelReply>> {
+    let model = service.model(&model).await?;
+    service.wait_for(model, patience).await?.try_into().map(Json)
+}
+
+/// Cancel a training
+#[utoipa::path(post, path = "/models/{model}/cancel", tag = "models", operation_id = "cancel_training",
+    params(("model" = String, Path, description = "Its id, `name@version`, or a name, for its newest version.", example = "bids@2")),
+    responses((status = 200, description = "It is cancelled, and yields no model.", body = ModelReply)))]
+pub async fn cancel(State(service): State<Arc<Service>>, Reference(model): Reference) -> Result<Json<ModelReply>> {
+    service.cancel(&model).await?.try_into().map(Json)
+}
+
+/// Delete a model
+///
+/// Deletes one version. Its name then serves the newest ready version that is left.
+#[utoipa::path(delete, path = "/models/{model}", tag = "models", operation_id = "delete_model",
+    params(("model" = String, Path, description = "Its id, `name@version`, or a name that has one version.", example = "bids@2")),
+    responses((status = 204, description = "It is gone.")))]
+pub async fn delete(State(service): State<Arc<Service>>, Reference(model): Reference) -> Result<StatusCode> {
+    service.delete_model(&model).await.map(|()| StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,79 @@
+//! Errors on the wire (RFC 9457), and the one table of their statuses.
+
+use std::any::Any;
+
+use axum::Json;
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::import::excerpt;
+use crate::service::{Code, Error};
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+pub fn status(code: Code) -> StatusCode {
+    use Code::*;
+    match code {
+        MalformedRequest => StatusCode::BAD_REQUEST,
+        Unauthorized => StatusCode::UNAUTHORIZED,
+        Forbidden => StatusCode::FORBIDDEN,
+        NotFound => StatusCode::NOT_FOUND,
+        MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+        NameTaken | DatasetInUse | ModelNotReady | JobEnded => StatusCode::CONFLICT,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        UnreadableFile | Ambiguous | UnknownName | InvalidValue | Unlearnable | Unanswerable => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
+        Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+/// Why a request was refused.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    #[schema(example = "Unprocessable Entity")]
+    pub title: String,
+    #[schema(example = 422)]
+    pub status: u16,
+    #[schema(example = "unknown_name")]
+    pub code: Code,
+    /// Names the parameter, row or column, and the mend.
+    #[schema(example = "`szie` is not a feature of this model; did you mean `size`?")]
+    pub detail: String,
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let Self { code, detail } = self;
+        let status = status(code);
+        let problem = Problem {
+            title: status.canonical_reason().unwrap_or_default().into(),
+            status: status.as_u16(),
+            code,
+            detail,
+        };
+        let advice = match code {
+            Code::Unauthorized => Some([(WWW_AUTHENTICATE, "Bearer")]),
+            Code::Unavailable => Some([(RETRY_AFTER, "2")]),
+            _ => None,
+        };
+        (status, [(CONTENT_TYPE, MEDIA_TYPE)], advice, Json(problem)).into_response()
+    }
+}
+
+pub async fn no_route(uri: Uri) -> Error {
+    Code::NotFound.because(format!("there is no route `{}`; `/docs` lists them", excerpt(uri.path())))
+}
+
+pub async fn wrong_method(method: Method, uri: Uri) -> Error {
+    Code::MethodNotAllowed
+        .because(format!("`{}` does not take {method}; `Allow` lists what it takes", excerpt(uri.path())))
+}
+
+pub fn panicked(_: Box<dyn Any + Send>) -> Response {
+    Error::internal(&"a request's handler panicked").into_response()
+}

@@ -1,0 +1,108 @@
+//! `effortcast serve`
+
+use std::io::{IsTerminal, stderr};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use axum::serve::ListenerExt;
+use clap::Args;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use super::settings::{ADMIN_KEY_VARIABLE, Settings};
+use crate::api;
+use crate::service::{DEMO, Service};
+use crate::store::{Status, Store};
+
+const USUAL_LOG: &str = "warn,effortcast=info,sqlx=error,apalis_core=error";
+/// How long requests under way may take once a stop is asked for.
+const GRACE: Duration = Duration::from_secs(20);
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to listen on
+    #[arg(long, env = "EFFORTCAST_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: String,
+
+    /// Load a synthetic history, train it, and print a request to try
+    #[arg(long, env = "EFFORTCAST_DEMO", value_parser = clap::builder::FalseyValueParser::new())]
+    demo: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Serve {
+    #[tokio::main]
+    pub async fn run(self) -> Result<()> {
+        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| USUAL_LOG.into());
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_ansi(stderr().is_terminal()).init();
+        let stop = stop_on_signal()?;
+        let (admin_key, key_file) = self.settings.admin_key()?;
+        let listener = TcpListener::bind(&self.listen).await;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
+        let url = local_url(listener.local_addr()?);
+        let store = Store::open(&self.settings.database()?).await?;
+        let service = Service::new(store.clone(), &admin_key, stop.clone())?;
+
+        let worker = tokio::spawn(service.clone().work());
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let server =
+            axum::serve(listener, api::router(service.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let server = tokio::spawn(server.into_future());
+        println!("effortcast is listening on {url}, and describes its API at {url}/docs");
+        key_file.iter().for_each(|file| println!("The admin key is in {}", file.display()));
+        let demo = if self.demo { show_demo(&service, &url, key_file.as_deref()).await } else { Ok(()) };
+        if demo.is_err() {
+            stop.cancel();
+        }
+
+        stop.cancelled().await;
+        let drained = async {
+            let _ = tokio::join!(server, worker);
+            store.close().await;
+        };
+        tokio::time::timeout(GRACE, drained).await.context("stopped with requests still under way")?;
+        demo
+    }
+}
+
+async fn show_demo(service: &Service, url: &str, key_file: Option<&Path>) -> Result<()> {
+    let model = service.demo().await.context("cannot set up the demo")?;
+    ensure!(model.status == Status::Ready, "the demo's model is {}", model.status);
+    let key = match key_file {
+        Some(file) => format!("$(cat {})", shlex::try_quote(&file.to_string_lossy())?),
+        None => format!("${ADMIN_KEY_VARIABLE}"),
+    };
+    let query = format!("model={DEMO}&kloc=40&kind=new&experience=high&integrations=2");
+    println!("\nThe model `{DEMO}` has learned a synthetic history. Ask it about a project:\n");
+    println!("curl -H \"Authorization: Bearer {key}\" '{url}/estimate?{query}'");
+    Ok(())
+}
+
+/// How a client on this machine reaches the address.
+fn local_url(address: SocketAddr) -> String {
+    let reachable = if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address };
+    format!("http://{reachable}")
+}
+
+fn stop_on_signal() -> Result<CancellationToken> {
+    #[cfg(unix)]
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut terminate = tokio::signal::windows::ctrl_close()?;
+    let stop = CancellationToken::new();
+    let on_signal = stop.clone().drop_guard();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = tokio::signal::ctrl_c() => {}
+            _ = terminate.recv() => {}
+        }
+        drop(on_signal);
+    });
+    Ok(stop)
+}

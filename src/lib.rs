@@ -1,0 +1,24 @@
+//! effortcast learns from a team's finished work and says what new work will take, as a range that
+//! can be trusted.
+//!
+//! Each module imports only from those below it in this list; `docs/architecture.md` is the map.
+//!
+//! - [`cli`]: commands, settings and start-up
+//! - [`api`]: routes, wire types and errors
+//! - [`service`]: the use cases and their jobs
+//! - [`store`]: all SQL, and the job queue
+//! - [`present`]: sentences and rounding
+//! - [`methods`]: learning, and answering with distributions
+//! - [`import`]: from the bytes of a file to a history
+//! - [`history`]: projects, columns and values
+//! - [`stats`]: statistics that know nothing of projects
+
+pub mod api;
+pub mod cli;
+pub mod history;
+pub mod import;
+pub mod methods;
+pub mod present;
+pub mod service;
+pub mod stats;
+pub mod store;

@@ -1,0 +1,50 @@
+//! Rounding. An estimate with six digits claims a precision that it does not have.
+
+/// Three significant digits, with thousands grouped.
+pub fn figure(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-4..1e3 => rounded.to_string(),
+        size @ 1e3..1e15 => format!("{}{}", if value < 0.0 { "-" } else { "" }, count(size as usize)),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// An effort with its unit, if the history has one.
+pub fn amount(effort: f64, unit: Option<&str>) -> String {
+    unit.map_or_else(|| figure(effort), |unit| format!("{} {unit}", figure(effort)))
+}
+
+/// Every digit, with thousands grouped.
+pub fn count(count: usize) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", self::count(count / 1_000), count % 1_000),
+    }
+}
+
+/// Whole percents, with more digits only where a share would pass for none or all.
+pub fn percent(share: f64) -> String {
+    let is_extreme = |digits: &usize| {
+        ["0", "100"].contains(&format!("{:.digits$}", 100.0 * share).trim_end_matches(&".0000"[..digits + 1]))
+    };
+    let digits = (0..4).find(|digits| !is_extreme(digits)).unwrap_or(0);
+    format!("{:.digits$}%", 100.0 * share)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_three_digits() {
+        let shown = [212.44, 7.0, 0.012_345, 999.6, 1_234_567.0, -4_321.0, 0.0, 3.21e20].map(figure);
+        assert_eq!(shown, ["212", "7", "0.0123", "1,000", "1,230,000", "-4,320", "0", "3.21e20"]);
+    }
+
+    #[test]
+    fn a_near_certainty_is_not_shown_as_certain() {
+        assert_eq!([0.8, 0.794, 0.9973, 0.0004, 1.0, 0.0].map(percent), ["80%", "79%", "99.7%", "0.04%", "100%", "0%"]);
+    }
+}

@@ -1,0 +1,59 @@
+//! A model's report, as sentences.
+
+use super::{amount, count, percent};
+use crate::methods::{Confidence, Direction, Driver, HeldOut, Report};
+
+const DRIVERS_NAMED: usize = 5;
+/// A hit rate on fewer projects than this is out by ten points or more, one time in five.
+const ENOUGH_CHECKED: usize = 30;
+
+/// What the model learned from, how it did on work that it had not seen, and what it goes by.
+pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
+    let period =
+        report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
+    let mut sentences = vec![format!(
+        "It learned from {} projects{}. Half of them took {} or less.",
+        count(report.rows),
+        period.unwrap_or_default(),
+        amount(report.median_effort, unit)
+    )];
+    sentences.extend(track_record(&report.held_out));
+    if report.drivers.is_empty() {
+        sentences.push(
+            "No feature says much about effort, so each estimate is close to the plain spread of past efforts.".into(),
+        );
+    }
+    sentences
+        .extend(report.drivers.iter().take(DRIVERS_NAMED).enumerate().map(|(rank, driver)| influence(rank, driver)));
+    sentences
+}
+
+fn track_record(held_out: &HeldOut) -> Option<String> {
+    let usual = held_out.levels.iter().find(|level| level.cl == Confidence::USUAL.get())?;
+    let (checked, promised, held) = (count(held_out.count), percent(usual.cl), percent(usual.hit));
+    let mut sentence =
+        format!("On {checked} projects that it had not seen, its {promised} ranges held {held} of the time");
+    sentence += &held_out
+        .typical_miss
+        .map_or(".".into(), |miss| format!(", and half of its estimates were within {}.", by(miss)));
+    if held_out.count < ENOUGH_CHECKED {
+        sentence += " With so few, that is only a rough check.";
+    }
+    Some(sentence)
+}
+
+fn influence(rank: usize, Driver { feature, factor, direction }: &Driver) -> String {
+    let opening = if rank == 0 { format!("`{feature}` matters most: it") } else { format!("`{feature}`") };
+    let way = match direction {
+        Direction::Rises => " The higher it is, the more effort.".into(),
+        Direction::Falls => " The higher it is, the less effort.".into(),
+        Direction::Between { most, least } => format!(" `{most}` takes most, and `{least}` least."),
+        Direction::Mixed => String::new(),
+    };
+    format!("{opening} typically moves an estimate by {}.{way}", by(*factor))
+}
+
+/// Small factors read better as percentages.
+fn by(factor: f64) -> String {
+    if factor < 1.5 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
+}

@@ -1,0 +1,65 @@
+//! Why an estimate is to be trusted less.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::history::Column;
+use crate::import::excerpt;
+use crate::methods::Caveat;
+
+/// Past this many, the last warning counts the rest.
+const MAX_WARNINGS: usize = 50;
+
+/// A reason to trust an estimate less.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    pub code: WarningCode,
+    /// The feature that it is about.
+    #[schema(example = "kloc")]
+    pub feature: Option<String>,
+    #[schema(example = "`kloc` is 4000, outside the history's 0.9 to 980.")]
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WarningCode {
+    MissingFeature,
+    UnseenCategory,
+    OutOfRange,
+    /// A method on raw effort predicted less than nothing, and the figure is 0.
+    NegativeEstimate,
+    /// There are more warnings than are listed.
+    More,
+}
+
+pub fn warnings(caveats: &[Caveat], columns: &[Column]) -> Vec<Warning> {
+    let mut warnings: Vec<_> = caveats.iter().take(MAX_WARNINGS).map(|caveat| warning(caveat, columns)).collect();
+    if caveats.len() > MAX_WARNINGS {
+        let message = format!("{} more features are missing or unlike the history.", caveats.len() - MAX_WARNINGS);
+        warnings.push(Warning { code: WarningCode::More, feature: None, message });
+    }
+    warnings
+}
+
+fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
+    let about = |column: usize, code, remark: String| {
+        let name = &columns[column].name;
+        Warning { code, feature: Some(name.clone()), message: format!("`{name}` {remark}.") }
+    };
+    match *caveat {
+        Caveat::Missing { column } => about(column, WarningCode::MissingFeature, "was not given".into()),
+        Caveat::Unseen { column, ref value } => {
+            about(column, WarningCode::UnseenCategory, format!("has `{}`, which no past project had", excerpt(value)))
+        }
+        Caveat::OutOfRange { column, value, min, max } => {
+            about(column, WarningCode::OutOfRange, format!("is {value}, outside the history's {min} to {max}"))
+        }
+        Caveat::Negative => Warning {
+            code: WarningCode::NegativeEstimate,
+            feature: None,
+            message: "The method predicts less than nothing for this project, so its estimate of 0 is of no use."
+                .into(),
+        },
+    }
+}

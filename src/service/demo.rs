@@ -1,0 +1,66 @@
+//! A made-up team, so that there is something to ask on a first start.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_distr::StandardNormal;
+
+use super::{Code, Result, Service, Training, Upload};
+use crate::import::{Options, calendar_day};
+use crate::methods::Recipe;
+use crate::stats::random::stream;
+use crate::store::{ModelRecord, Status};
+
+/// The name of the demo's model.
+pub const DEMO: &str = "demo";
+const DATASET: &str = "demo-synthetic";
+const LABEL: &str = "This history is synthetic: it was generated for the demo, and describes no real team.";
+const PATIENCE: Duration = Duration::from_secs(120);
+
+impl Service {
+    /// Loads and trains the demo, as far as an earlier start has not.
+    pub async fn demo(&self) -> Result<ModelRecord> {
+        if self.store.dataset(DATASET).await?.is_none() {
+            let options = Options { date: Some("finished".into()), ..Options::for_target("effort") };
+            let upload = Upload { name: DATASET.into(), unit: Some("hours".into()), options };
+            let mut reading = self.read_upload(upload, history()).await?;
+            reading.details.findings.warn(LABEL.into());
+            self.create_dataset(reading).await?;
+        }
+        let dataset = self.dataset(DATASET).await?;
+        let model = match self.store.model_named(DEMO, None).await? {
+            Some(model) if model.dataset_id != dataset.id => {
+                return Err(
+                    Code::NameTaken.because(format!("a model of your own is named `{DEMO}`; start without `--demo`"))
+                );
+            }
+            Some(model) if !matches!(model.status, Status::Failed | Status::Cancelled) => model,
+            _ => {
+                self.train(Training { dataset: DATASET.into(), name: Some(DEMO.into()), recipe: Recipe::default() })
+                    .await?
+            }
+        };
+        self.wait_for(model, PATIENCE).await
+    }
+}
+
+/// Effort grows a little faster than size, and new work is less predictable than the rest.
+fn history() -> String {
+    const KINDS: [(&str, f64, f64); 3] = [("new", 1.3, 0.4), ("enhancement", 1.0, 0.25), ("migration", 0.7, 0.3)];
+    const EXPERIENCE: [(&str, f64); 3] = [("low", 1.3), ("medium", 1.0), ("high", 0.8)];
+    let mut random = stream(0, 0);
+    let mut csv = String::from("id,finished,kloc,kind,experience,integrations,effort\n");
+    for number in 1..=120 {
+        let [size, luck]: [f64; 2] = std::array::from_fn(|_| random.sample(StandardNormal));
+        let kloc = (3.0 + 0.8 * size).exp().ceil();
+        let (kind, weight, spread) = KINDS.choose(&mut random).unwrap_or(&KINDS[0]);
+        let (experience, pace) = EXPERIENCE.choose(&mut random).unwrap_or(&EXPERIENCE[0]);
+        let integrations = random.random_range(0..6);
+        let effort = 20.0 * kloc.powf(1.05) * weight * pace * 1.08f64.powi(integrations) * (spread * luck).exp();
+        let finished = calendar_day(f64::from(19_400 + 9 * number));
+        writeln!(csv, "SYN-{number},{finished},{kloc},{kind},{experience},{integrations},{effort:.0}").ok();
+    }
+    csv
+}

@@ -1,0 +1,131 @@
+//! Asking for a training, following it, and finding and deleting models.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+use uuid::Uuid;
+
+use super::{Code, Result, Service, names};
+use crate::methods::Recipe;
+use crate::store::{Dataset, ModelRecord, NewModel, Outcome, Page, Status};
+
+/// How soon a job that another instance ended is noticed.
+const POLL: Duration = Duration::from_millis(250);
+const NAMES_LISTED: u32 = 10;
+
+/// A request for a model.
+#[derive(Clone, Debug)]
+pub struct Training {
+    pub dataset: String,
+    /// The dataset's, if none is given.
+    pub name: Option<String>,
+    pub recipe: Recipe,
+}
+
+impl Service {
+    /// Queues the training of a name's next version, on the dataset as it stands now.
+    pub async fn train(&self, Training { dataset, name, recipe }: Training) -> Result<ModelRecord> {
+        let dataset = self.dataset(&dataset).await?;
+        let name = name.as_ref().unwrap_or(&dataset.name);
+        names::check(name)?;
+        recipe.method.accepts(dataset.row_count as usize, self.efforts_differ(&dataset).await?)?;
+        let model = self.store.create_model(NewModel { name, dataset: &dataset, recipe: &recipe }).await?;
+        self.serving.forget();
+        Ok(model)
+    }
+
+    /// Reads no further than the first two efforts that differ.
+    async fn efforts_differ(&self, dataset: &Dataset) -> Result<bool> {
+        let (mut start, mut count) = (0, 8);
+        while start + 1 < dataset.row_count {
+            let projects = self.store.projects(dataset.id, dataset.revision, start..start + count + 1).await?;
+            if projects.iter().any(|project| project.effort != projects[0].effort) {
+                return Ok(true);
+            }
+            (start, count) = (start + count, (4 * count).min(8_192));
+        }
+        Ok(false)
+    }
+
+    /// The model as it stands when its training ends, or when `patience` runs out.
+    pub async fn wait_for(&self, mut model: ModelRecord, patience: Duration) -> Result<ModelRecord> {
+        let deadline = Instant::now() + patience;
+        let mut job_ended = self.job_ended.subscribe();
+        job_ended.mark_changed();
+        while !model.status.has_ended() && Instant::now() < deadline && !self.stop.is_cancelled() {
+            timeout(POLL.min(deadline - Instant::now()), job_ended.changed()).await.ok();
+            model = self.model(&model.id.to_string()).await?;
+        }
+        if model.status.has_ended() && !patience.is_zero() {
+            // Another instance may have trained it, and the client's next step is to use its name here.
+            self.serving.forget();
+        }
+        Ok(model)
+    }
+
+    /// Finds a model by its id, by `name@version`, or by its name: the version that serves, or else the newest.
+    pub async fn model(&self, reference: &str) -> Result<ModelRecord> {
+        let (name, version) =
+            reference.split_once('@').map_or((reference, None), |(name, version)| (name, Some(version)));
+        let model = match (Uuid::try_parse(reference), version.map(str::parse).transpose()) {
+            (Ok(id), _) => self.store.model(id).await?,
+            (_, Ok(version)) if names::is_line(name) => self.store.model_named(name, version).await?,
+            _ => None,
+        };
+        model.ok_or_else(|| names::not_found("model", reference))
+    }
+
+    /// The model that is meant when none is named.
+    pub(super) async fn only_model(&self) -> Result<ModelRecord> {
+        match self.store.model_names(NAMES_LISTED).await?.as_slice() {
+            [] => Err(Code::NotFound.because("there is no model yet; upload a history and train one")),
+            [only] => self.model(only).await,
+            names => Err(Code::Ambiguous
+                .because(format!("there are several models; name one with `model`, such as `{}`", names.join("`, `")))),
+        }
+    }
+
+    pub async fn models(&self, name: Option<&str>, dataset: Option<&str>, page: Page) -> Result<Vec<ModelRecord>> {
+        name.into_iter().try_for_each(names::check)?;
+        let dataset = match dataset {
+            Some(reference) => Some(self.dataset(reference).await?.id),
+            None => None,
+        };
+        Ok(self.store.models(name, dataset, page).await?)
+    }
+
+    /// Stops a training that has not ended. A bare name means its newest version.
+    pub async fn cancel(&self, reference: &str) -> Result<ModelRecord> {
+        let model = self.model(reference).await?;
+        let newest = self.store.models(Some(&model.name), None, Page { after: None, limit: 1 }).await?.pop();
+        let id = newest.filter(|_| reference == model.name).map_or(model.id, |newest| newest.id);
+        let was_running = self.end_training(id, &Outcome::Cancelled).await?;
+        let model = self.model(&id.to_string()).await?;
+        if !was_running && model.status != Status::Cancelled {
+            return Err(Code::JobEnded.because(format!("`{model}` cannot be cancelled, since it is {}", model.status)));
+        }
+        Ok(model)
+    }
+
+    /// Deletes one version, and stops its training. A bare name must leave no doubt which.
+    pub async fn delete_model(&self, reference: &str) -> Result<()> {
+        let model = self.model(reference).await?;
+        if reference == model.name
+            && self.store.models(Some(reference), None, Page { after: None, limit: 2 }).await?.len() > 1
+        {
+            return Err(
+                Code::Ambiguous.because(format!("`{reference}` has several versions; name one, such as `{model}`"))
+            );
+        }
+        self.store.delete_model(model.id).await?;
+        self.serving.forget();
+        Ok(())
+    }
+
+    pub(super) async fn end_training(&self, id: Uuid, outcome: &Outcome) -> Result<bool> {
+        let ended = self.store.end_training(id, outcome).await?;
+        self.serving.forget();
+        self.job_ended.send_replace(());
+        Ok(ended)
+    }
+}

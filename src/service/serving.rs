@@ -1,0 +1,104 @@
+//! From what a request calls a model to that model, fitted and in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use moka::future::Cache;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::recent::Recent;
+use super::{Code, Error, Result, Service, blocking, names};
+use crate::import::Describer;
+use crate::methods::{MethodName, Model, Unopenable};
+use crate::store::{ModelRecord, Status};
+
+/// Models are weighed by their stored size, which is about what they take in memory.
+const CACHE_BYTES: u64 = 512 << 20;
+const IDLE_LIFETIME: Duration = Duration::from_secs(3_600);
+
+/// Which model answered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ModelName {
+    pub id: Uuid,
+    #[schema(example = "bids")]
+    pub name: String,
+    #[schema(example = 2)]
+    pub version: i64,
+    pub method: MethodName,
+}
+
+/// A model that is ready to answer.
+#[derive(Debug)]
+pub struct Served {
+    pub name: ModelName,
+    pub unit: Option<String>,
+    pub describer: Describer,
+    pub(super) model: Model,
+    stored_size: usize,
+}
+
+pub(super) struct Serving {
+    /// By what the request called it, which is empty if it named none.
+    by_reference: Recent<String, Arc<Served>>,
+    /// A model never changes, so these do not go stale.
+    by_id: Cache<Uuid, Arc<Served>>,
+}
+
+impl Serving {
+    pub fn new() -> Self {
+        let weigh = |_: &Uuid, served: &Arc<Served>| served.stored_size.try_into().unwrap_or(u32::MAX);
+        let by_id = Cache::builder().weigher(weigh).max_capacity(CACHE_BYTES).time_to_idle(IDLE_LIFETIME).build();
+        Self { by_reference: Recent::new(), by_id }
+    }
+
+    /// Call this when a name may have come to mean another model.
+    pub fn forget(&self) {
+        self.by_reference.forget();
+    }
+}
+
+impl Service {
+    /// The model that a reference names. With none, the only model.
+    pub async fn served(&self, reference: Option<&str>) -> Result<Arc<Served>> {
+        let reference = reference.unwrap_or_default();
+        let load = async || {
+            let record = if reference.is_empty() { self.only_model().await? } else { self.model(reference).await? };
+            self.serving.by_id.try_get_with(record.id, self.open(record)).await.map_err(Arc::unwrap_or_clone)
+        };
+        self.serving.by_reference.get(reference, load).await
+    }
+
+    async fn open(&self, record: ModelRecord) -> Result<Arc<Served>> {
+        let why_not = match record.status {
+            Status::Ready => None,
+            Status::Queued | Status::Training => {
+                Some("is still being trained; ask again when its status is `ready`".into())
+            }
+            Status::Failed => Some(format!("failed to train: {}", record.error.as_deref().unwrap_or_default())),
+            Status::Cancelled => Some("was cancelled; train it again".into()),
+        };
+        if let Some(why_not) = why_not {
+            return Err(Code::ModelNotReady.because(format!("`{record}` {why_not}")));
+        }
+        let stored =
+            self.store.fitted_model(record.id).await?.ok_or_else(|| names::not_found("model", &record.to_string()))?;
+        let ModelRecord { id, name, version, unit, recipe, .. } = record;
+        let name = ModelName { id, name, version, method: recipe.0.method.name() };
+        blocking(move || {
+            let model = Model::from_stored(&stored).map_err(|error| match error {
+                Unopenable::Newer(_) => Code::ModelNotReady.because(error.to_string()),
+                Unopenable::Damaged(_) => Error::internal(&error),
+            })?;
+            Ok(Arc::new(Served {
+                name,
+                unit,
+                describer: Describer::new(model.columns()),
+                model,
+                stored_size: stored.len(),
+            }))
+        })
+        .await
+    }
+}

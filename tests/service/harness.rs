@@ -1,0 +1,226 @@
+//! Starts the binary on a database of its own, and talks to it.
+
+use std::io::{BufRead, BufReader, Lines};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Url};
+use serde_json::{Value, json};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::TempDir;
+
+pub const ADMIN_KEY: &str = "an-admin-key-for-tests-only";
+
+/// A data folder and a database, which outlive any one process.
+pub struct Home {
+    folder: TempDir,
+    /// The server's URL, and the name of a database on it.
+    postgres: Option<(String, String)>,
+}
+
+impl Home {
+    pub fn new() -> Arc<Self> {
+        let postgres = std::env::var("TEST_DATABASE_URL").ok().map(|server| {
+            let name = format!("test_{}", uuid::Uuid::now_v7().simple());
+            execute(&server, format!("CREATE DATABASE {name}"));
+            (server, name)
+        });
+        // The space and the quote try whatever prints this path.
+        Arc::new(Self { folder: TempDir::with_prefix("effortcast's data ").unwrap(), postgres })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The binary, with no setting but where its data is.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_effortcast"));
+        command.env_clear().env("EFFORTCAST_DATA_DIR", self.folder());
+        if let Some((server, name)) = &self.postgres {
+            let mut url = Url::parse(server).unwrap();
+            url.set_path(name);
+            command.env("DATABASE_URL", url.as_str());
+        }
+        command
+    }
+
+    /// All that the database holds about keys, as bytes.
+    pub fn stored_keys(&self) -> Vec<u8> {
+        match self.command().get_envs().find(|(name, _)| *name == "DATABASE_URL").and_then(|(_, url)| url) {
+            Some(url) => on_postgres(url.to_str().unwrap(), async |connection| {
+                let sql = "SELECT string_agg(api_keys::text || encode(digest, 'escape'), '') FROM api_keys";
+                sqlx::query_scalar::<_, String>(sql).fetch_one(connection).await.unwrap().into_bytes()
+            }),
+            None => ["db", "db-wal"]
+                .map(|end| std::fs::read(self.folder().join("effortcast").with_extension(end)).unwrap())
+                .concat(),
+        }
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        if let Some((server, name)) = &self.postgres {
+            execute(server, format!("DROP DATABASE {name} WITH (FORCE)"));
+        }
+    }
+}
+
+fn execute(url: &str, sql: String) {
+    on_postgres(url, async |connection| drop(sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection).await.unwrap()));
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn on_postgres<T>(url: &str, work: impl AsyncFnOnce(&mut PgConnection) -> T) -> T {
+    work(&mut PgConnection::connect(url).await.unwrap()).await
+}
+
+/// A running `effortcast serve`. Dropping it kills it.
+pub struct App {
+    pub url: String,
+    pub process: Child,
+    pub output: Lines<BufReader<ChildStdout>>,
+    pub home: Arc<Home>,
+    client: Client,
+}
+
+impl App {
+    pub fn start() -> Self {
+        Self::start_in(&Home::new())
+    }
+
+    pub fn start_in(home: &Arc<Home>) -> Self {
+        Self::start_with(home, |command| command.env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY).env("RUST_LOG", "error"))
+    }
+
+    pub fn start_with(home: &Arc<Home>, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        let mut command = home.command();
+        let mut process =
+            adjust(command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped())).spawn().unwrap();
+        let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
+        let greeting = output.next().expect("the service did not start").unwrap();
+        let url = greeting.split([' ', ',']).find(|word| word.starts_with("http://")).unwrap().to_owned();
+        Self {
+            url,
+            process,
+            output,
+            home: home.clone(),
+            client: Client::builder().no_proxy().timeout(None).build().unwrap(),
+        }
+    }
+
+    /// Asks it to stop, and checks that it does so cleanly.
+    #[cfg(unix)]
+    pub fn terminate(&mut self) {
+        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", self.process.id())).status().unwrap().success());
+        assert!(self.process.wait().unwrap().success());
+    }
+
+    /// A request with no key.
+    pub fn bare(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.bare(method, path).bearer_auth(ADMIN_KEY)
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path))
+    }
+
+    pub fn delete(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::DELETE, path))
+    }
+
+    pub fn post(&self, path: &str, body: impl ToString) -> Reply {
+        Reply::to(self.request(Method::POST, path).body(body.to_string()))
+    }
+
+    /// Uploads a history whose target is `effort`.
+    pub fn upload(&self, name: &str, file: impl ToString) -> Value {
+        self.post(&format!("/datasets?name={name}&target=effort&unit=hours"), file).expect(201)
+    }
+
+    /// Trains a model, and waits until it is ready.
+    pub fn train(&self, request: Value) -> Value {
+        let model =
+            Reply::to(self.request(Method::POST, "/models").header("Prefer", "wait=300").json(&request)).expect(201);
+        assert_eq!(model["status"], "ready", "{model}");
+        model
+    }
+
+    pub fn learn(&self, name: &str, file: impl ToString) -> Value {
+        self.upload(name, file);
+        self.train(json!({"dataset": name}))
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Value,
+}
+
+impl Reply {
+    pub fn to(request: RequestBuilder) -> Self {
+        let response = request.send().unwrap();
+        let (status, headers, text) =
+            (response.status().as_u16(), response.headers().clone(), response.text().unwrap());
+        Self { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) }
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.body);
+        self.body
+    }
+
+    /// Checks that this is a problem with that status and code, whose detail has those words.
+    #[track_caller]
+    pub fn refused(self, status: u16, code: &str, words: &str) {
+        assert_eq!(
+            (self.status, &self.body["status"], &self.body["code"]),
+            (status, &json!(status), &json!(code)),
+            "{}",
+            self.body
+        );
+        assert_eq!(self.headers["content-type"], "application/problem+json");
+        assert!(self.body["detail"].as_str().unwrap().contains(words), "{} lacks {words}", self.body);
+    }
+}
+
+/// Asks until there is an answer. The deadline only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(240);
+    loop {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// One field of each object in a list.
+pub fn pluck(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
