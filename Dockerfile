@@ -1,0 +1,16 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY Cargo.toml Cargo.lock build.rs ./
+COPY migrations migrations
+COPY src src
+RUN cargo build --release --locked
+
+FROM debian:bookworm-slim
+RUN useradd --system --uid 10001 effortcast && install -d -o effortcast -m 700 /data
+COPY --from=build /source/target/release/effortcast /usr/local/bin/
+USER 10001
+ENV EFFORTCAST_DATA_DIR=/data EFFORTCAST_LISTEN=0.0.0.0:8080
+VOLUME /data
+EXPOSE 8080
+ENTRYPOINT ["effortcast"]
+CMD ["serve"]

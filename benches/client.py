@@ -1,0 +1,69 @@
+"""A release build on a scratch database, and a client for it."""
+
+import csv
+import io
+import json
+import os
+import secrets
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, Request, build_opener
+
+Row = dict[str, Any]
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass
+class Service:
+    url: str
+    key: str
+    pid: int
+
+    def call(self, method: str, path: str, body: bytes | None = None) -> Any:
+        headers = {"Authorization": f"Bearer {self.key}", "Prefer": "wait=600"}
+        with build_opener(ProxyHandler({})).open(Request(self.url + path, body, headers, method=method)) as reply:
+            return json.loads(reply.read() or "null")
+
+    @contextmanager
+    def dataset(self, rows: list[Row], **options: str) -> Iterator[str]:
+        file = io.StringIO()
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+        name = secrets.token_hex(6)
+        query = urlencode({"name": name, "target": "effort", **options})
+        self.call("POST", f"/datasets?{query}", file.getvalue().encode())
+        yield name
+        self.call("DELETE", f"/datasets/{name}?cascade=true")
+
+    def train(self, dataset: str, **request: Any) -> str:
+        model = self.call("POST", "/models", json.dumps({"dataset": dataset, "seed": 1, **request}).encode())
+        if model["status"] != "ready":
+            raise RuntimeError(model)
+        return str(model["id"])
+
+    def estimate(self, model: str, projects: list[Row], **request: Any) -> Any:
+        return self.call("POST", "/estimate", json.dumps({"model": model, "projects": projects, **request}).encode())
+
+
+@contextmanager
+def started() -> Iterator[Service]:
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    binary = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "effortcast"
+    key = secrets.token_hex(16)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"EFFORTCAST_DATA_DIR": folder, "EFFORTCAST_ADMIN_KEY": key, "RUST_LOG": "error"}
+        command = [str(binary), "serve", "--listen", "127.0.0.1:0"]
+        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdout
+            try:
+                greeting = process.stdout.readline().replace(",", " ").split()
+                yield Service(next(word for word in greeting if word.startswith("http")), key, process.pid)
+            finally:
+                process.terminate()

@@ -1,0 +1,77 @@
+"""The public histories in a data folder, and the ways to split them. docs/benchmarks.md describes the folder."""
+
+import csv
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from client import Row
+
+Split = tuple[list[Row], list[Row]]
+NOT_FEATURES = {"id", "effort", "finished", "created"}
+RELEASE_SIZE = 40
+
+
+@dataclass
+class History:
+    name: str
+    rows: list[Row]
+    settings: dict[str, Any]
+
+
+def load(folder: Path, suite: str) -> Iterator[History]:
+    def table(file: str) -> list[Row]:
+        with (folder / file).open(newline="", encoding="utf-8") as lines:
+            return list(csv.DictReader(lines))
+
+    for name, settings in json.loads((folder / "suites.json").read_text())[suite].items():
+        rows = table(settings.get("file", f"{name}.csv"))
+        for row in rows:
+            row["effort"] = float(row["effort"])
+            for column in settings.get("without", []):
+                del row[column]
+        if "dates" in settings:
+            for row, dates in zip(rows, table(settings["dates"]), strict=True):
+                row["created"] = dates["created"]
+        yield History(name, rows, settings)
+
+
+def features(row: Row) -> Row:
+    return {name: value for name, value in row.items() if name not in NOT_FEATURES}
+
+
+def folds(rows: list[Row]) -> Iterator[Split]:
+    """The folds that the peers were scored on: ten, drawn three times if the history is short."""
+    for seed in range(3 if len(rows) < 300 else 1):
+        fold_of = {row: place % 10 for place, row in enumerate(random.Random(seed).sample(range(len(rows)), len(rows)))}
+        for fold in range(10):
+            yield (
+                [row for index, row in enumerate(rows) if fold_of[index] != fold],
+                [row for index, row in enumerate(rows) if fold_of[index] == fold],
+            )
+
+
+def later_tenths(rows: list[Row]) -> Iterator[Split]:
+    for tenth in range(5, 10):
+        yield rows[: len(rows) * tenth // 10], rows[len(rows) * tenth // 10 : len(rows) * (tenth + 1) // 10]
+
+
+def backlogs(rows: list[Row]) -> Iterator[Split]:
+    """On the day that each of those tenths began: what had finished, and what was open."""
+    for past, _ in later_tenths(rows):
+        today = past[-1]["finished"]
+        backlog = [dict(row) for row in rows if row["created"] <= today < row["finished"]]
+        for row in backlog:
+            row["days_open"] = (date.fromisoformat(today) - date.fromisoformat(row["created"])).days
+        yield [row for row in rows if row["finished"] <= today], backlog
+
+
+def releases(rows: list[Row]) -> Iterator[list[Row]]:
+    for project in dict.fromkeys(row["project"] for row in rows):
+        tickets = [row for row in rows if row["project"] == project]
+        for end in range(RELEASE_SIZE, len(tickets) + 1, RELEASE_SIZE):
+            yield tickets[end - RELEASE_SIZE : end]
