@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::extract::{Body, Query, Reference};
+use super::extract::{Query, Reference};
 use super::paging::{Listing, Paging};
+use super::upload::{Form, Upload};
 use crate::history::Column;
-use crate::import::{DateOrder, Decimal, Findings, MAX_BYTES, Notation, Options};
-use crate::service::{Reading, Result, Revision, Service, Upload};
+use crate::import::{Dialect, Findings, Options};
+use crate::service::{Reading, Result, Revision, Service};
 use crate::store::{Dataset, Details};
 
 /// A listing shows this many of each dataset's skipped rows.
@@ -25,58 +26,18 @@ const EXAMPLE: &str = "id,kloc,kind,effort\nP1,12,new,340\nP2,40,migration,610\n
                        P5,60,migration,980\nP6,18,migration,260\nP7,33,new,1010\nP8,9,migration,150\n";
 
 #[derive(Debug, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct UploadQuery {
+pub struct Naming {
     /// The dataset's name.
     #[param(example = "bids")]
     name: String,
-    /// The column of actual effort.
-    #[param(example = "effort")]
-    target: String,
-    /// What effort is counted in. It is shown with every figure.
-    #[param(example = "hours")]
-    unit: Option<String>,
-    /// The column that identifies a project. Later uploads update projects by it.
-    id: Option<String>,
-    /// The column of when a project finished.
-    date: Option<String>,
-    /// The column of when a project was raised.
-    created: Option<String>,
-    /// The column of the team's own estimate, in the target's unit.
-    estimate: Option<String>,
-    /// Columns of codes that look like numbers.
-    #[serde(default)]
-    categorical: Vec<String>,
-    /// Columns of free text.
-    #[serde(default)]
-    text: Vec<String>,
-    /// Columns that hold sets of labels.
-    #[serde(default)]
-    labels: Vec<String>,
-    /// Columns to leave out.
-    #[serde(default)]
-    ignore: Vec<String>,
-    /// The decimal mark, where the file leaves it in doubt.
-    #[param(inline)]
-    decimal: Option<Decimal>,
-    /// Whether dates start with the day or the month, where the file leaves it in doubt.
-    #[param(inline)]
-    dates: Option<DateOrder>,
-    /// Report the same, and store nothing.
-    dry_run: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct SpellingQuery {
-    /// The decimal mark, where neither this file nor the first shows it.
-    #[param(inline)]
-    decimal: Option<Decimal>,
-    /// The order of dates, where neither this file nor the first shows it.
-    #[param(inline)]
-    dates: Option<DateOrder>,
+pub struct Trying {
+    /// Report the same, and store nothing.
+    dry_run: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -105,20 +66,21 @@ pub struct DatasetReply {
     pub revision: i64,
     pub updated_at: Option<DateTime<Utc>>,
     pub columns: Vec<Column>,
+    pub dialect: Dialect,
     #[serde(flatten)]
     pub findings: Findings,
 }
 
 impl From<Reading> for DatasetReply {
     fn from(Reading { name, details, projects }: Reading) -> Self {
-        let Details { unit, columns, findings, .. } = details;
-        Self { id: None, name, rows: projects.len(), unit, revision: 0, updated_at: None, columns, findings }
+        let Details { unit, columns, dialect, findings } = details;
+        Self { id: None, name, rows: projects.len(), unit, revision: 0, updated_at: None, columns, dialect, findings }
     }
 }
 
 impl From<Dataset> for DatasetReply {
     fn from(Dataset { id, name, revision, row_count, details, updated_at, .. }: Dataset) -> Self {
-        let Details { unit, columns, findings, .. } = details.0;
+        let Details { unit, columns, dialect, findings } = details.0;
         Self {
             id: Some(id),
             name,
@@ -127,6 +89,7 @@ impl From<Dataset> for DatasetReply {
             revision,
             updated_at: Some(updated_at),
             columns,
+            dialect,
             findings,
         }
     }
@@ -145,36 +108,17 @@ pub struct RevisionReply {
 
 /// Upload a history
 ///
-/// The body is the file, as CSV or JSON, whatever its `Content-Type` says. It is stored whole or not at all.
-#[utoipa::path(post, path = "/datasets", tag = "datasets", operation_id = "upload", params(UploadQuery),
-    request_body(content = String, content_type = "text/csv", example = json!(EXAMPLE)),
+/// The body is the file, whatever its `Content-Type` says, or a multipart form that holds it. It may be CSV, TSV, xlsx, xls,
+/// ods, ARFF, JSON or JSON Lines, and a tracker's export needs no options. It is stored whole or not at all.
+#[utoipa::path(post, path = "/datasets", tag = "datasets", operation_id = "upload", params(Naming, Options, Dialect, Trying),
+    request_body(content((String = "text/csv", example = json!(EXAMPLE)), (Form = "multipart/form-data"))),
     responses(
         (status = 201, description = "It is stored.", body = DatasetReply, headers(("Location" = String))),
         (status = 200, description = "A dry run.", body = DatasetReply)))]
-pub async fn upload(
-    State(service): State<Arc<Service>>,
-    query: Result<Query<UploadQuery>>,
-    Body(file): Body<MAX_BYTES>,
-) -> Result<Response> {
-    // The query is judged after the body is read, or a client that is still sending would miss the reply.
-    let UploadQuery {
-        name,
-        target,
-        unit,
-        id,
-        date,
-        created,
-        estimate,
-        categorical,
-        text,
-        labels,
-        ignore,
-        decimal,
-        dates,
-        dry_run,
-    } = query?.0;
-    let options = Options { target, id, date, created, estimate, categorical, text, labels, ignore, decimal, dates };
-    let reading = service.read_upload(Upload { name, unit, options }, file).await?;
+pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> Result<Response> {
+    let (options, dialect, Trying { dry_run }) = (upload.take()?, upload.take()?, upload.take()?);
+    let Naming { name } = upload.take()?;
+    let reading = service.read_upload(name, Options { dialect, ..options }, upload.into_file()?).await?;
     if dry_run == Some(true) {
         return Ok(Json(DatasetReply::from(reading)).into_response());
     }
@@ -185,21 +129,20 @@ pub async fn upload(
 
 /// Add or update projects
 ///
-/// The file is read by the columns that the dataset has. A project whose id is there already is updated, and keeps
+/// The file is read by the decisions that the dataset has. A project whose id is there already is updated, and keeps
 /// the values of columns that the file lacks. Models do not change until they are trained again.
 #[utoipa::path(post, path = "/datasets/{dataset}/projects", tag = "datasets", operation_id = "add_projects",
-    params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), SpellingQuery),
-    request_body(content = String, content_type = "text/csv", example = "id,kloc,kind,effort\nP9,21,new,655\n"),
+    params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), Dialect, Trying),
+    request_body(content((String = "text/csv", example = "id,kloc,kind,effort\nP9,21,new,655\n"), (Form = "multipart/form-data"))),
     responses((status = 200, description = "All of the file's usable rows are stored.", body = RevisionReply)))]
 pub async fn add_projects(
     State(service): State<Arc<Service>>,
     Reference(dataset): Reference,
-    query: Result<Query<SpellingQuery>>,
-    Body(file): Body<MAX_BYTES>,
+    mut upload: Upload,
 ) -> Result<Json<RevisionReply>> {
-    let SpellingQuery { decimal, dates } = query?.0;
-    let Revision { dataset, added, updated, unchanged, findings } =
-        service.add_projects(&dataset, Notation { decimal, dates }, file).await?;
+    let (dialect, Trying { dry_run }) = (upload.take()?, upload.take()?);
+    let revision = service.add_projects(&dataset, dialect, upload.into_file()?, dry_run == Some(true)).await?;
+    let Revision { dataset, added, updated, unchanged, findings } = revision;
     Ok(Json(RevisionReply { dataset: DatasetReply { findings, ..dataset.into() }, added, updated, unchanged }))
 }
 

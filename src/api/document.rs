@@ -5,6 +5,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
 
 use super::problem::{MEDIA_TYPE, Problem};
+use crate::import::{DateOrder, Decimal, Tracker};
 use crate::store::Access;
 
 const SCHEME: &str = "key";
@@ -19,7 +20,7 @@ const SCHEME: &str = "key";
         (name = "keys", description = "Who may do what."),
         (name = "health", description = "For load balancers and supervisors."),
     ),
-    components(schemas(Problem))
+    components(schemas(Problem, Decimal, DateOrder, Tracker))
 )]
 struct Outline;
 

@@ -69,12 +69,16 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let parser = serde_html_form::Deserializer::from_bytes(parts.uri.query().unwrap_or_default().as_bytes());
-        serde_path_to_error::deserialize(parser).map(Self).map_err(|error| malformed("the query", &error))
+        parse_query(parts.uri.query().unwrap_or_default()).map(Self)
     }
 }
 
-fn malformed(place: &str, cause: &impl ToString) -> Error {
+pub fn parse_query<T: DeserializeOwned>(query: &str) -> Result<T> {
+    serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(query.as_bytes()))
+        .map_err(|error| malformed("the query", &error))
+}
+
+pub fn malformed(place: &str, cause: &impl ToString) -> Error {
     // The cause may quote the input, of any length.
     Code::MalformedRequest.because(cause.to_string().chars().take(600).collect::<String>()).at(place)
 }

@@ -10,6 +10,14 @@ mod keys;
 mod models;
 mod paging;
 mod problem;
+mod upload;
+
+pub use datasets::{DatasetReply, RevisionReply};
+pub use estimates::Reply;
+pub use keys::{KeyRequest, NewKey};
+pub use models::{ModelReply, TrainingRequest};
+pub use paging::Listing;
+pub use problem::Problem;
 
 use std::sync::Arc;
 

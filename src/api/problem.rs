@@ -46,22 +46,25 @@ pub struct Problem {
     pub detail: String,
 }
 
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        let Self { code, detail } = self;
-        let status = status(code);
-        let problem = Problem {
-            title: status.canonical_reason().unwrap_or_default().into(),
-            status: status.as_u16(),
+impl From<Error> for Problem {
+    fn from(Error { code, detail }: Error) -> Self {
+        Self {
+            title: status(code).canonical_reason().unwrap_or_default().into(),
+            status: status(code).as_u16(),
             code,
             detail,
-        };
-        let advice = match code {
+        }
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let advice = match self.code {
             Code::Unauthorized => Some([(WWW_AUTHENTICATE, "Bearer")]),
             Code::Unavailable => Some([(RETRY_AFTER, "2")]),
             _ => None,
         };
-        (status, [(CONTENT_TYPE, MEDIA_TYPE)], advice, Json(problem)).into_response()
+        (status(self.code), [(CONTENT_TYPE, MEDIA_TYPE)], advice, Json(Problem::from(self))).into_response()
     }
 }
 

@@ -1,35 +1,113 @@
 //! The command line.
 
+mod backlog;
+mod client;
+mod datasets;
+mod estimate;
+mod estimator;
+mod failure;
+mod home;
+mod keys;
+mod models;
+mod output;
 mod serve;
 mod settings;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use client::{Client, Server};
+use home::Home;
+use output::Output;
+
+const EXAMPLES: &str = "Examples:
+  effortcast estimate --history bids.xlsx kloc=40 kind=new     one answer, with no server
+  effortcast estimate --history jira.csv --backlog jira.csv    the open items, and their total
+  effortcast serve --demo                                      the service, with a model to try
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 input refused, 4 not found, 5 conflict, 6 key refused, 7 no server";
 
 /// Learns from a team's finished work and says what new work will take, as a range that can be trusted.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    #[command(flatten, next_help_heading = "General")]
+    context: Context,
+}
+
+/// What every command may need.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Context {
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    home: Home,
+}
+
+impl Context {
+    fn client(&self) -> Result<Client> {
+        self.server.client(&self.home)
+    }
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the service.
+    /// Say what a project or a backlog will take
+    Estimate(Box<estimate::Estimate>),
+    /// Run the service
     Serve(serve::Serve),
+    /// Send a history to the service
+    Upload(Box<datasets::Upload>),
+    /// Train a model on an uploaded history
+    Train(models::Train),
+    /// List, show, add to and delete uploaded histories
+    Datasets {
+        #[command(subcommand)]
+        command: Option<datasets::Command>,
+    },
+    /// List, show, cancel and delete models
+    Models {
+        #[command(subcommand)]
+        command: Option<models::Command>,
+    },
+    /// Create, list and revoke keys
+    Keys {
+        #[command(subcommand)]
+        command: Option<keys::Command>,
+    },
+    /// Print a script that completes these commands in a shell
+    #[command(
+        after_help = "Examples:\n  source <(effortcast completions bash)\n  effortcast completions fish | source"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Serve(serve) => serve.run(),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+    let Cli { command, context } = Cli::parse();
+    run(command, &context).map_or_else(|error| failure::report(&error, &context.output), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Estimate(estimate) => estimate.run(context),
+        Command::Serve(serve) => serve.run(&context.home),
+        Command::Upload(upload) => upload.run(context),
+        Command::Train(train) => train.run(context),
+        Command::Datasets { command } => command.unwrap_or(datasets::Command::List).run(context),
+        Command::Models { command } => command.unwrap_or(models::Command::List).run(context),
+        Command::Keys { command } => command.unwrap_or(keys::Command::List).run(context),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            output::print(&String::from_utf8(script)?)
         }
     }
 }

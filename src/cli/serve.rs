@@ -12,6 +12,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use super::home::Home;
 use super::settings::{ADMIN_KEY_VARIABLE, Settings};
 use crate::api;
 use crate::service::{DEMO, Service};
@@ -22,6 +23,9 @@ const USUAL_LOG: &str = "warn,effortcast=info,sqlx=error,apalis_core=error";
 const GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
+#[command(
+    after_help = "Examples:\n  effortcast serve --demo\n  DATABASE_URL=postgres://effortcast@db/effortcast effortcast serve --listen 0.0.0.0:8080"
+)]
 pub struct Serve {
     /// The address to listen on
     #[arg(long, env = "EFFORTCAST_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
@@ -37,16 +41,16 @@ pub struct Serve {
 
 impl Serve {
     #[tokio::main]
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, home: &Home) -> Result<()> {
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| USUAL_LOG.into());
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_ansi(stderr().is_terminal()).init();
         let stop = stop_on_signal()?;
-        let (admin_key, key_file) = self.settings.admin_key()?;
+        let (admin_key, key_file) = self.settings.admin_key(home)?;
         let listener = TcpListener::bind(&self.listen).await;
         let listener = listener
             .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
         let url = local_url(listener.local_addr()?);
-        let store = Store::open(&self.settings.database()?).await?;
+        let store = Store::open(&self.settings.database(home)?).await?;
         let service = Service::new(store.clone(), &admin_key, stop.clone())?;
 
         let worker = tokio::spawn(service.clone().work());
@@ -54,6 +58,9 @@ impl Serve {
         let server =
             axum::serve(listener, api::router(service.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
+        if let Err(cause) = home.announce(&url) {
+            tracing::warn!("commands will not find this server by themselves: {cause:#}");
+        }
         println!("effortcast is listening on {url}, and describes its API at {url}/docs");
         key_file.iter().for_each(|file| println!("The admin key is in {}", file.display()));
         let demo = if self.demo { show_demo(&service, &url, key_file.as_deref()).await } else { Ok(()) };
@@ -81,6 +88,9 @@ async fn show_demo(service: &Service, url: &str, key_file: Option<&Path>) -> Res
     let query = format!("model={DEMO}&kloc=40&kind=new&experience=high&integrations=2");
     println!("\nThe model `{DEMO}` has learned a synthetic history. Ask it about a project:\n");
     println!("curl -H \"Authorization: Bearer {key}\" '{url}/estimate?{query}'");
+    println!(
+        "\nOr, in another terminal: effortcast estimate --model {DEMO} kloc=40 kind=new experience=high integrations=2"
+    );
     Ok(())
 }
 

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::TimeUnit;
+
 /// A column of a history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Column {
@@ -10,14 +12,39 @@ pub struct Column {
     pub name: String,
     pub kind: Kind,
     pub role: Role,
+    /// Of an ordinal column, from the lowest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<String>,
+    /// What its numbers are counted in, if a length of time such as `1h 30m` may stand for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<TimeUnit>,
+    /// Why it is ignored, unless that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Column {
+    pub fn new(name: &str, kind: Kind, role: Role) -> Self {
+        Self { name: name.to_owned(), kind, role, levels: Vec::new(), unit: None, reason: None }
+    }
+
+    /// Drops what belonged to its former kind.
+    pub fn set_kind(&mut self, kind: Kind) {
+        if kind != self.kind {
+            *self = Self::new(&self.name, kind, self.role);
+        }
+    }
 }
 
 /// How a column's values are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Number,
     Category,
+    /// Words that have an order, such as `low` to `high`. A value is its place among the levels, from 1.
+    Ordinal,
     /// A set of labels.
     Labels,
     /// Free text, used for its words.
@@ -25,9 +52,17 @@ pub enum Kind {
     Date,
 }
 
+impl Kind {
+    /// Whether its values are numbers.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::Ordinal | Self::Date)
+    }
+}
+
 /// What a column is used for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Role {
     Feature,
     /// The actual effort.

@@ -1,9 +1,11 @@
 //! Finished work as data: projects, their columns and their values.
 
 mod column;
+mod unit;
 mod value;
 
 pub use column::{Column, Kind, Role};
+pub use unit::TimeUnit;
 pub use value::{Effort, Value, fold};
 
 use serde::{Deserialize, Serialize};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::cell::Reading;
-use super::table::{excerpt, suggest};
+use super::values::Reading;
+use super::wording::{excerpt, suggest};
 use super::{DateOrder, Decimal, Error};
 use crate::history::{Column, Description, Kind, Role, Value, fold};
 
@@ -36,9 +36,14 @@ impl Describer {
         let mut description = Description { values: vec![Value::Missing; self.columns.len()], days_open: None };
         for (name, text) in pairs {
             let (name, text) = (name.as_ref(), text.as_ref().trim());
-            match self.positions.get(fold(name).as_ref()) {
+            let position = self.positions.get(fold(name).as_ref());
+            match position.filter(|&&position| self.columns[position].role.predicts() || fold(name) != DAYS_OPEN) {
                 Some(&position) => set(&mut description.values[position], &self.columns[position], text)?,
-                None if fold(name) == DAYS_OPEN => description.days_open = self.days_open(text)?,
+                None if fold(name) == DAYS_OPEN => {
+                    // A history may have a column of that name, and no dates.
+                    description.days_open =
+                        self.days_open(text).or_else(|error| position.map(|_| None).ok_or(error))?;
+                }
                 None => {
                     let features = self.columns.iter().filter(|column| column.role.predicts());
                     let hint = suggest(name, features.map(|column| column.name.as_str()), "features");
@@ -54,7 +59,7 @@ impl Describer {
 
     fn days_open(&self, text: &str) -> Result<Option<f64>, Error> {
         let has = |role| self.columns.iter().any(|column| column.role == role);
-        match number(DAYS_OPEN, text)?.number() {
+        match read(&Column::new(DAYS_OPEN, Kind::Number, Role::Feature), text)?.number() {
             Some(..0.0) => Err(Error::Invalid(format!("`{DAYS_OPEN}` must be zero or more, not {text}"))),
             Some(_) if !(has(Role::Date) && has(Role::Created)) => Err(Error::UnknownName(format!(
                 "`{DAYS_OPEN}` needs a history that was uploaded with both `date` and `created`"
@@ -68,41 +73,26 @@ fn set(slot: &mut Value, column: &Column, text: &str) -> Result<(), Error> {
     if !column.role.predicts() {
         return Ok(());
     }
-    let name = &column.name;
-    let value = match column.kind {
-        Kind::Number => number(name, text)?,
-        Kind::Date => read(Reading::Date(DateOrder::Dmy), name, text)?,
-        Kind::Category | Kind::Text => read(Reading::Text, name, text)?,
-        Kind::Labels => read(Reading::Labels, name, text)?,
-    };
-    *slot = match (std::mem::take(slot), value) {
-        (_, Value::Number(..0.0)) if column.role == Role::Estimate => {
-            return Err(Error::Invalid(format!("`{name}` must be zero or more, not {text}")));
-        }
-        (Value::Missing, Value::Number(0.0)) if column.role == Role::Estimate => Value::Missing,
+    *slot = match (std::mem::take(slot), read(column, text)?) {
         (Value::Missing, value) | (value, Value::Missing) => value,
         (Value::Labels(earlier), Value::Labels(more)) => Value::Labels([earlier, more].concat().into()),
-        _ => return Err(Error::Invalid(format!("`{name}` is given twice; give it once"))),
+        _ => return Err(Error::Invalid(format!("`{}` is given twice; give it once", column.name))),
     };
     Ok(())
 }
 
-/// One value has no column to settle its decimal mark, so a comma counts only where it is certain.
-fn number(name: &str, text: &str) -> Result<Value, Error> {
-    let with = |decimal| read(Reading::Number(decimal), name, text);
-    if !text.contains(',') {
-        return with(Decimal::Point);
+/// One value has no column to settle its spelling, so a comma or a slash counts only where it is certain.
+fn read(column: &Column, text: &str) -> Result<Value, Error> {
+    let with = |decimal, dates| Reading { column, decimal, dates }.read(text);
+    let usual = with(Decimal::Point, DateOrder::Dmy);
+    let has_rival = column.kind == Kind::Date || column.kind == Kind::Number && text.contains(',');
+    let (name, shown) = (&column.name, || excerpt(text));
+    match (usual, has_rival.then(|| with(Decimal::Comma, DateOrder::Mdy))) {
+        (Ok(usual), Some(Ok(rival))) if usual != rival => {
+            let mend = if column.kind == Kind::Date { "as YYYY-MM-DD" } else { "without a comma" };
+            Err(Error::Ambiguous(format!("`{name}` is `{}`, which can be read in two ways; write it {mend}", shown())))
+        }
+        (Ok(value), _) | (_, Some(Ok(value))) => Ok(value),
+        (Err(expected), _) => Err(Error::Invalid(format!("`{name}` must be {expected}, not `{}`", shown()))),
     }
-    match (with(Decimal::Point), with(Decimal::Comma)) {
-        (Ok(_), Ok(_)) => Err(Error::Ambiguous(format!(
-            "`{name}` is `{text}`, where the comma could be a decimal or group thousands; write it without a comma"
-        ))),
-        (point, comma) => point.or(comma),
-    }
-}
-
-fn read(reading: Reading, name: &str, text: &str) -> Result<Value, Error> {
-    reading
-        .read(text)
-        .map_err(|expected| Error::Invalid(format!("`{name}` must be {expected}, not `{}`", excerpt(text))))
 }

@@ -1,27 +1,38 @@
-//! From the bytes of a file to a history, and from a user's words to a project's description.
+//! From the bytes of a file to a history or a backlog, and from a user's words to a project's description.
+//!
+//! A file becomes a [`Table`] of text; its rows are sorted into projects and the rest; its columns are
+//! decided from the projects alone; and then their cells are read.
 
-mod cell;
+mod backlog;
 mod columns;
-mod dates;
-mod delimited;
 mod description;
-mod json;
-mod notation;
-mod numbers;
+mod findings;
+mod formats;
 mod options;
 mod rows;
+mod source;
+mod spelling;
 mod table;
+mod totals;
+mod trackers;
+mod values;
+mod wording;
 
-pub use dates::{DateOrder, calendar_day};
+pub use backlog::{Backlog, Filter, Item};
 pub use description::{DAYS_OPEN, Describer};
-pub use json::as_cell;
-pub use notation::Notation;
-pub use numbers::Decimal;
-pub use options::Options;
-pub use rows::{Findings, Skipped};
-pub use table::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, excerpt};
+pub use findings::{Findings, LeftOut, Named, Skipped};
+pub use formats::as_cell;
+pub use options::{Dialect, Options};
+pub use table::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
+pub use trackers::Tracker;
+pub use values::{DateOrder, Decimal, calendar_day, spell};
+pub use wording::{excerpt, suggest};
 
-use crate::history::{Column, History, Role};
+use crate::history::{Column, History, Role, fold};
+use columns::Target;
+use rows::Sorted;
+use source::Source;
+#[cfg(doc)]
 use table::Table;
 
 /// Why a file or a description was refused. Each message names the cause and the mend.
@@ -43,7 +54,10 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Import {
     pub history: History,
-    pub notation: Notation,
+    /// What effort is counted in, if the options or the file say.
+    pub unit: Option<String>,
+    /// As it was settled.
+    pub dialect: Dialect,
     pub findings: Findings,
     /// For each column of the history, whether this file had it.
     pub present: Vec<bool>,
@@ -51,39 +65,25 @@ pub struct Import {
 
 /// Reads a first file, and decides what each column is.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
-    let table = table(bytes, &options.target)?;
-    let mut findings = Findings::default();
-    let columns = columns::decide(&table, options, &mut findings)?;
-    let sources: Vec<_> = (0..columns.len()).map(Some).collect();
-    rows::read(&table, columns, &sources, options.notation(), Notation::default(), findings)
+    let named = options.target.as_deref().map(fold);
+    let is_heading =
+        |cell: &str| named.as_ref().map_or_else(|| columns::could_head_a_history(cell), |named| fold(cell) == *named);
+    let mut source = Source::open(bytes, &options.dialect, None, &is_heading)?;
+    let Target { position, column, unit } = Target::find(&source, options)?;
+    let mut sorted = Sorted::out_of(&mut source, position, &column)?;
+    let columns = columns::decide(&source, options, (position, column), &mut sorted)?;
+    let places: Vec<_> = (0..columns.len()).map(Some).collect();
+    Ok(Import { unit, ..sorted.read(source, columns, &places)? })
 }
 
-/// Reads a later file by the columns that a history already has. Where the file leaves the spelling
-/// of numbers or dates open, it is read as the `earlier` file was.
-pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: Notation, earlier: Notation) -> Result<Import, Error> {
+/// Reads a later file by the columns that a history already has. Where the file leaves its dialect
+/// open, it is read as the `earlier` file was.
+pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: &Dialect, earlier: &Dialect) -> Result<Import, Error> {
     let target = columns.iter().find(|column| column.role == Role::Target);
-    let table = table(bytes, target.map_or("", |column| &column.name))?;
-    let mut findings = Findings::default();
-    let sources = columns::locate(&table, &columns, &mut findings)?;
-    rows::read(&table, columns, &sources, asked, earlier, findings)
-}
-
-fn table(bytes: &[u8], target: &str) -> Result<Table, Error> {
-    let text = decode(bytes);
-    if text.trim().is_empty() {
-        return Err(Error::Unreadable("the file is empty; send the file itself as the request's body".into()));
-    }
-    if text.contains('\0') {
-        return Err(Error::Unreadable("the file is not text; save it as CSV or JSON".into()));
-    }
-    if json::begins(&text) { json::read(&text) } else { delimited::read(&text, target) }
-}
-
-fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-    // The detector is slow on all but ASCII, and needs no more than this.
-    let sample = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + (1 << 18));
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..sample], sample == bytes.len());
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    let target = target.ok_or_else(|| Error::Invalid("the dataset has no target".into()))?;
+    let mut source = Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?;
+    let position = source.table.require("target", &target.name)?;
+    let mut sorted = Sorted::out_of(&mut source, position, target)?;
+    let places = columns::locate(&source, &columns, &mut sorted.findings)?;
+    sorted.read(source, columns, &places)
 }

@@ -1,29 +1,102 @@
-//! What a user says about a file.
+//! What a user says about a file. Each field is a parameter of the API, and the flag of the same name.
 
-use super::{DateOrder, Decimal, Notation};
+use clap::Args;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-/// The columns that have a role or a kind by request. The rest are decided from their cells.
-#[derive(Clone, Debug, Default)]
+use super::{DateOrder, Decimal, Tracker};
+
+/// The columns that have a role or a kind by request. The rest are decided from their names and cells.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, Args)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+#[command(next_help_heading = "Reading a history", about = None, long_about = None)]
 pub struct Options {
-    pub target: String,
+    /// The column of actual effort. By default, the one evident column
+    #[arg(long, value_name = "COLUMN")]
+    #[param(example = "effort")]
+    pub target: Option<String>,
+    /// What effort is counted in. It is shown with every figure
+    #[arg(long)]
+    #[param(example = "hours")]
+    pub unit: Option<String>,
+    /// The column that identifies a project. Later uploads update projects by it
+    #[arg(long, value_name = "COLUMN")]
     pub id: Option<String>,
+    /// The column of when a project finished
+    #[arg(long, value_name = "COLUMN")]
     pub date: Option<String>,
+    /// The column of when a project was raised
+    #[arg(long, value_name = "COLUMN")]
     pub created: Option<String>,
+    /// The column of the team's own estimate, in the target's unit
+    #[arg(long, value_name = "COLUMN")]
     pub estimate: Option<String>,
+    /// A column to use that would be left out (repeatable)
+    #[arg(long, value_name = "COLUMN")]
+    pub feature: Vec<String>,
+    /// A column of codes that look like numbers (repeatable)
+    #[arg(long, value_name = "COLUMN")]
     pub categorical: Vec<String>,
+    /// A column of free text (repeatable)
+    #[arg(long, value_name = "COLUMN")]
     pub text: Vec<String>,
+    /// A column that holds sets of labels (repeatable)
+    #[arg(long, value_name = "COLUMN")]
     pub labels: Vec<String>,
+    /// A column to leave out (repeatable)
+    #[arg(long, value_name = "COLUMN")]
     pub ignore: Vec<String>,
-    pub decimal: Option<Decimal>,
-    pub dates: Option<DateOrder>,
+    #[serde(skip)]
+    #[command(flatten)]
+    pub dialect: Dialect,
 }
 
 impl Options {
     pub fn for_target(target: &str) -> Self {
-        Self { target: target.to_owned(), ..Self::default() }
+        Self { target: Some(target.to_owned()), ..Self::default() }
     }
+}
 
-    pub(super) fn notation(&self) -> Notation {
-        Notation { decimal: self.decimal, dates: self.dates }
+/// How a file is written. A dataset keeps that of its first file, for what later files leave open.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoParams, ToSchema, Args)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+#[command(next_help_heading = "Where a file leaves it in doubt", about = None, long_about = None)]
+pub struct Dialect {
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// The decimal mark
+    #[arg(long)]
+    pub decimal: Option<Decimal>,
+    /// Whether dates start with the day or the month
+    #[arg(long, value_name = "ORDER")]
+    pub dates: Option<DateOrder>,
+    /// The tracker that exported the file
+    #[arg(long)]
+    pub tracker: Option<Tracker>,
+    /// A status, resolution or label that means finished work (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub done: Vec<String>,
+    /// A status, resolution or label that means dropped work (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub dropped: Vec<String>,
+}
+
+impl Dialect {
+    /// This, with what it leaves open taken from another.
+    pub(super) fn or(&self, other: &Self) -> Self {
+        let unsaid = |name: &&String| !self.done.contains(name) && !self.dropped.contains(name);
+        let joined =
+            |own: &[String], others: &[String]| own.iter().chain(others.iter().filter(unsaid)).cloned().collect();
+        Self {
+            sheet: self.sheet.clone().or_else(|| other.sheet.clone()),
+            decimal: self.decimal.or(other.decimal),
+            dates: self.dates.or(other.dates),
+            tracker: self.tracker.or(other.tracker),
+            done: joined(&self.done, &other.done),
+            dropped: joined(&self.dropped, &other.dropped),
+        }
     }
 }

@@ -1,223 +1,217 @@
-//! Turns a table's rows into projects, and accounts for each row that is not one.
+//! Sorts a table's rows into projects and the rest, and reads the projects' cells.
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
-use super::cell::{self, Reading};
-use super::notation::{Evidence, Notation};
-use super::table::{Row, Table, excerpt};
-use super::{Error, Import};
+use super::findings::{Findings, Named, Reason};
+use super::source::Source;
+use super::table::Row;
+use super::trackers::{self, Standing};
+use super::values::{Reading, is_blank};
+use super::wording::excerpt;
+use super::{Error, Import, totals};
 use crate::history::{Column, Effort, History, Kind, Project, Role, Value, fold};
 
-const MAX_LISTED: usize = 10_000;
 const MAX_ID_LENGTH: usize = 200;
 const STRAYS_NAMED: usize = 5;
-const TOTALS: [&str; 6] = ["total", "totals", "grand total", "subtotal", "sum", "total:"];
 
-/// What a reader noticed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct Findings {
-    /// The rows that could not be used: the first 10,000 of them.
-    pub skipped: Vec<Skipped>,
-    /// How many rows could not be used.
-    pub skipped_count: usize,
-    pub warnings: Vec<String>,
+/// What is known once only finished projects are left in the table.
+pub struct Sorted {
+    /// For each row that is left.
+    pub efforts: Vec<Effort>,
+    pub findings: Findings,
+    left_out: Vec<(Row, f64, Reason)>,
 }
 
-/// A row that could not be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Skipped {
-    /// As a spreadsheet numbers it. In JSON, the project's place in the list, from 1.
-    #[schema(example = 14)]
-    pub row: usize,
-    #[schema(example = "effort is empty")]
-    pub reason: String,
-}
+impl Sorted {
+    /// Takes the other rows out of the table, so that they have no say in what its columns are.
+    pub fn out_of(source: &mut Source, position: usize, target: &Column) -> Result<Self, Error> {
+        let reading = source.reading(position, target)?;
+        let amounts: Vec<_> =
+            source.table.rows.iter().map(|row| reading.read(row.cell(position)).ok()?.number()).collect();
+        let mut findings = Findings { warnings: std::mem::take(&mut source.warnings), ..Findings::default() };
+        let standings = trackers::standings(source, &amounts, &mut findings);
+        trackers::remark_on_logged_time(source, &standings, &amounts, &mut findings);
+        let totals = totals::find(&source.table, &amounts);
 
-impl Findings {
-    pub fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
+        let (mut efforts, mut left_out) = (Vec::new(), Vec::new());
+        for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
+            let effort = match &standings[index] {
+                _ if totals[index] => Err("it is a total of other rows".into()),
+                _ if row.cells.iter().skip(source.table.names.len()).any(|cell| !cell.trim().is_empty()) => {
+                    Err(too_wide())
+                }
+                Standing::Finished => effort(reading, row.cell(position), source.is_export()),
+                other => Err(other.reason()),
+            };
+            match effort {
+                Ok(effort) => {
+                    efforts.push(effort);
+                    source.table.rows.push(row);
+                }
+                Err(reason) => {
+                    left_out.push((row, amounts[index].filter(|_| !totals[index]).unwrap_or(0.0).max(0.0), reason))
+                }
+            }
+        }
+        if efforts.is_empty() {
+            return Err(match left_out.first() {
+                _ if source.is_export() && standings.contains(&Standing::Finished) => trackers::logs_no_time(),
+                Some((row, _, reason)) => Error::Invalid(format!(
+                    "no row of the file can be used; on row {}, {}",
+                    row.number,
+                    reason.particular.as_ref().unwrap_or(&reason.general)
+                )),
+                None => Error::Invalid("the file has no rows below its header".into()),
+            });
+        }
+        Ok(Self { efforts, findings, left_out })
     }
 
-    fn skip(&mut self, row: usize, reason: String) {
-        self.skipped_count += 1;
-        if self.skipped.len() < MAX_LISTED {
-            self.skipped.push(Skipped { row, reason });
+    /// Reads `columns` from their `places` in the table.
+    pub fn read(self, mut source: Source, columns: Vec<Column>, places: &[Option<usize>]) -> Result<Import, Error> {
+        let Self { efforts, mut findings, mut left_out } = self;
+        let mut fields = Fields::new(&source, &columns, places)?;
+        let mut ids = Ids::default();
+        let mut projects = Vec::with_capacity(efforts.len());
+        for (row, effort) in std::mem::take(&mut source.table.rows).into_iter().zip(efforts) {
+            let id = fields.id(&row).map(str::to_owned);
+            match id.as_deref().map_or(Ok(()), |id| ids.claim(id, row.number)) {
+                Ok(()) => projects.push(Project { id, effort, values: fields.values(&row) }),
+                Err(reason) => left_out.push((row, effort.get(), reason)),
+            }
+        }
+        left_out.sort_by_key(|(row, ..)| row.number);
+        for (row, effort, reason) in left_out {
+            findings.skip(Named { row: row.number, id: fields.name(&row), effort }, reason);
+        }
+        findings.warnings.extend(fields.warnings());
+        let present = places.iter().map(Option::is_some).collect();
+        Ok(Import { history: History { columns, projects }, unit: None, dialect: source.dialect, findings, present })
+    }
+}
+
+pub fn too_wide() -> Reason {
+    "it has more cells than the header; quote any text that holds the separator".into()
+}
+
+fn effort(reading: Reading, text: &str, is_export: bool) -> Result<Effort, Reason> {
+    let name = &reading.column.name;
+    match reading.read(text) {
+        Ok(Value::Missing | Value::Number(0.0)) if is_export => Err("it has no logged time".into()),
+        Ok(Value::Number(amount)) => Effort::new(amount).ok_or_else(|| {
+            Reason::from(format!("{name} is not above zero"))
+                .namely(format!("{name} is {}, and must be above zero", excerpt(text)))
+        }),
+        Ok(_) => Err(format!("{name} is empty").into()),
+        Err(_) => Err(Reason::from(format!("{name} is not a number"))
+            .namely(format!("{name} is `{}`, which is not a number", excerpt(text)))),
+    }
+}
+
+#[derive(Default)]
+struct Ids(HashMap<String, usize>);
+
+impl Ids {
+    fn claim(&mut self, id: &str, row: usize) -> Result<(), Reason> {
+        if id.chars().count() > MAX_ID_LENGTH || id.contains(char::is_control) {
+            return Err(format!("its id must be one line of {MAX_ID_LENGTH} characters or fewer").into());
+        }
+        match *self.0.entry(fold(id).into_owned()).or_insert(row) {
+            first if first == row => Ok(()),
+            first => {
+                Err(Reason::from("its id is on an earlier row")
+                    .namely(format!("its id `{id}` is already on row {first}")))
+            }
         }
     }
 }
 
-/// Reads `columns` from their `sources` in the table.
-pub fn read(
-    table: &Table,
-    columns: Vec<Column>,
-    sources: &[Option<usize>],
-    asked: Notation,
-    earlier: Notation,
-    mut findings: Findings,
-) -> Result<Import, Error> {
-    let (fields, notation) = fields(table, &columns, sources, asked, earlier)?;
-    let mut reader = RowReader { table, fields, width: columns.len(), rows_by_id: HashMap::new(), summed: 0.0 };
-    let mut projects = Vec::with_capacity(table.rows.len());
-    for row in &table.rows {
-        match reader.project(row) {
-            Ok(project) => projects.push(project),
-            Err(reason) => findings.skip(row.number, reason),
-        }
-    }
-    if projects.is_empty() {
-        return Err(Error::Invalid(match findings.skipped.first() {
-            Some(Skipped { row, reason }) => format!("no row of the file can be used; on row {row}, {reason}"),
-            None => "the file has no rows below its header".into(),
-        }));
-    }
-    findings.warnings.extend(reader.fields.iter().filter_map(Field::stray_warning));
-    let present = sources.iter().map(Option::is_some).collect();
-    Ok(Import { history: History { columns, projects }, notation, findings, present })
+/// The columns of a history that a file has.
+pub struct Fields<'a> {
+    fields: Vec<Field<'a>>,
+    id: Option<usize>,
+    width: usize,
 }
 
-/// A column that is read, with its place in the history and in the file.
 struct Field<'a> {
-    column: &'a Column,
+    reading: Reading<'a>,
+    /// In the history, and in the file.
     position: usize,
-    source: usize,
-    reading: Reading,
+    place: usize,
+    expected: String,
     strays: Vec<String>,
     stray_count: usize,
 }
 
-fn fields<'a>(
-    table: &Table,
-    columns: &'a [Column],
-    sources: &[Option<usize>],
-    asked: Notation,
-    earlier: Notation,
-) -> Result<(Vec<Field<'a>>, Notation), Error> {
-    let used = || {
-        let located = columns.iter().zip(sources).enumerate();
-        located.filter_map(|(position, (column, source))| {
-            Some((position, column, source.filter(|_| column.role != Role::Ignored)?))
-        })
-    };
-    let of_kind = |kind| used().filter(move |(_, column, _)| column.kind == kind).map(|(_, _, source)| source);
-    let numbers: HashMap<_, _> =
-        of_kind(Kind::Number).map(|source| (source, Evidence::of_numbers(table, source))).collect();
-    let dates: HashMap<_, _> = of_kind(Kind::Date).map(|source| (source, Evidence::of_dates(table, source))).collect();
-    let of_file = Notation {
-        decimal: asked.decimal.or(Evidence::agreed(numbers.values())).or(earlier.decimal),
-        dates: asked.dates.or(Evidence::agreed(dates.values())).or(earlier.dates),
-    };
-    let fields = used().map(|(position, column, source)| {
-        let reading = match column.kind {
-            Kind::Number => {
-                Reading::Number(numbers[&source].decimal(asked.decimal, of_file.decimal, table.semicolons)?)
-            }
-            Kind::Date => Reading::Date(dates[&source].order(asked.dates, of_file.dates)?),
-            Kind::Category | Kind::Text => Reading::Text,
-            Kind::Labels => Reading::Labels,
+impl<'a> Fields<'a> {
+    pub fn new(source: &Source, columns: &'a [Column], places: &[Option<usize>]) -> Result<Self, Error> {
+        let located = || {
+            columns
+                .iter()
+                .zip(places)
+                .enumerate()
+                .filter_map(|(position, (column, place))| Some((position, column, (*place)?)))
         };
-        Ok(Field { column, position, source, reading, strays: Vec::new(), stray_count: 0 })
-    });
-    Ok((fields.collect::<Result<_, _>>()?, of_file))
-}
-
-impl Field<'_> {
-    fn effort(&self, row: &Row) -> Result<Effort, String> {
-        let (name, text) = (&self.column.name, row.cell(self.source));
-        match self.reading.read(text) {
-            Ok(Value::Number(amount)) => {
-                Effort::new(amount).ok_or_else(|| format!("{name} is {text}, and must be above zero"))
-            }
-            Ok(_) => Err(format!("{name} is empty")),
-            Err(expected) => Err(format!("{name} is `{}`, which is not {expected}", excerpt(text))),
-        }
+        let fields = located().filter(|(_, column, _)| !matches!(column.role, Role::Target | Role::Id | Role::Ignored));
+        let fields = fields.map(|(position, column, place)| {
+            Ok(Field {
+                reading: source.reading(place, column)?,
+                position,
+                place,
+                expected: String::new(),
+                strays: Vec::new(),
+                stray_count: 0,
+            })
+        });
+        let id = located().find(|(_, column, _)| column.role == Role::Id).map(|(.., place)| place);
+        Ok(Self { fields: fields.collect::<Result<_, _>>()?, id, width: columns.len() })
     }
 
-    fn value(&mut self, row: &Row) -> Value {
-        let text = row.cell(self.source);
-        match self.reading.read(text) {
-            // Trackers write 0 where nobody gave an estimate.
-            Ok(Value::Number(estimate)) if self.column.role == Role::Estimate && estimate <= 0.0 => Value::Missing,
-            Ok(value) => value,
-            Err(_) => {
-                self.stray_count += 1;
-                if self.strays.len() < STRAYS_NAMED {
-                    self.strays.push(format!("`{}` on row {}", excerpt(text), row.number));
-                }
-                Value::Missing
-            }
-        }
+    fn id<'r>(&self, row: &'r Row) -> Option<&'r str> {
+        Some(row.cell(self.id?)).filter(|id| !is_blank(id))
     }
 
-    fn stray_warning(&self) -> Option<String> {
-        let holds = if self.column.kind == Kind::Date { "dates" } else { "numbers" };
-        let more = match self.stray_count - self.strays.len() {
-            0 => String::new(),
-            more => format!(" and {more} more"),
-        };
-        (self.stray_count > 0).then(|| {
-            format!(
-                "Column `{}` holds {holds}, so these count as missing: {}{more}.",
-                self.column.name,
-                self.strays.join(", ")
-            )
-        })
+    /// What to call a row in a report.
+    pub fn name(&self, row: &Row) -> Option<String> {
+        self.id(row).or_else(|| row.filled().next().filter(|cell| cell.contains(char::is_alphabetic))).map(excerpt)
     }
-}
 
-struct RowReader<'a> {
-    table: &'a Table,
-    fields: Vec<Field<'a>>,
-    width: usize,
-    rows_by_id: HashMap<String, usize>,
-    /// The effort of the projects so far, by which a totals row is known.
-    summed: f64,
-}
-
-impl RowReader<'_> {
-    fn project(&mut self, row: &Row) -> Result<Project, String> {
-        let named = self.table.names.len();
-        if row.cells.iter().skip(named).any(|cell| !cell.trim().is_empty()) {
-            return Err(format!(
-                "it has more cells than the header's {named}; quote any text that holds the separator"
-            ));
-        }
-        let with_role = |role| self.fields.iter().find(|field| field.column.role == role);
-        let effort = with_role(Role::Target).ok_or("there is no target column")?.effort(row)?;
-        if self.is_total(row, effort) {
-            return Err("it is a total of other rows".into());
-        }
-        let id = with_role(Role::Id).map(|field| row.cell(field.source)).filter(|id| !cell::is_blank(id));
-        if let Some(id) = id {
-            self.claim(id, row.number)?;
-        }
+    /// A cell that cannot be read counts as missing, and is noted.
+    pub fn values(&mut self, row: &Row) -> Vec<Value> {
         let mut values = vec![Value::Missing; self.width];
-        for field in self.fields.iter_mut().filter(|field| !matches!(field.column.role, Role::Target | Role::Id)) {
-            values[field.position] = field.value(row);
+        for field in &mut self.fields {
+            match field.reading.read(row.cell(field.place)) {
+                Ok(value) => values[field.position] = value,
+                Err(expected) => {
+                    (field.expected, field.stray_count) = (expected, field.stray_count + 1);
+                    if field.strays.len() < STRAYS_NAMED {
+                        field.strays.push(format!("`{}` on row {}", excerpt(row.cell(field.place)), row.number));
+                    }
+                }
+            }
         }
-        self.summed += effort.get();
-        Ok(Project { id: id.map(str::to_owned), effort, values })
+        values
     }
 
-    fn claim(&mut self, id: &str, row: usize) -> Result<(), String> {
-        if id.chars().count() > MAX_ID_LENGTH || id.contains(char::is_control) {
-            return Err(format!("its id must be one line of {MAX_ID_LENGTH} characters or fewer"));
-        }
-        match *self.rows_by_id.entry(fold(id).into_owned()).or_insert(row) {
-            first if first == row => Ok(()),
-            first => Err(format!("its id `{id}` is already on row {first}")),
-        }
-    }
-
-    /// Two signs of three make a totals row: it says so, it has gaps, and it adds up.
-    fn is_total(&self, row: &Row, effort: Effort) -> bool {
-        let first = row.cells.iter().map(str::trim).find(|cell| !cell.is_empty()).unwrap_or("");
-        let says_so = TOTALS.iter().any(|word| first.eq_ignore_ascii_case(word));
-        let has_gaps = (0..self.table.names.len()).any(|column| row.cell(column).is_empty());
-        let is_last = self.table.rows.last().is_some_and(|last| last.number == row.number);
-        let adds_up = is_last && self.table.rows.len() > 4 && (effort.get() / self.summed - 1.0).abs() < 1e-3;
-        [says_so, has_gaps, adds_up].into_iter().filter(|sign| *sign).count() >= 2
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.fields.iter().filter(|field| field.stray_count > 0).map(
+            |Field { reading, expected, strays, stray_count, .. }| {
+                let more = if *stray_count > strays.len() {
+                    format!(" and {} more", stray_count - strays.len())
+                } else {
+                    String::new()
+                };
+                let Column { name, kind, .. } = reading.column;
+                let mend = if *kind == Kind::Date {
+                    String::new()
+                } else {
+                    format!(" If they are values too, add `categorical={name}`.")
+                };
+                format!(
+                    "A cell of `{name}` must be {expected}, so these count as missing: {}{more}.{mend}",
+                    strays.join(", ")
+                )
+            },
+        )
     }
 }

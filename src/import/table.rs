@@ -1,26 +1,39 @@
-//! A file's cells as text, before anything is decided about them.
+//! A file's cells as text, before anything is decided about them, and the limits on a file.
 
 use std::collections::HashMap;
 
 use csv::StringRecord;
 
 use super::Error;
+use super::values::{is_blank, is_number};
+use super::wording::{excerpt, suggest};
 use crate::history::fold;
+use crate::stats::random::spaced;
 
 pub const MAX_BYTES: usize = 100 * 1024 * 1024;
 pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 2_000;
 /// A full file reaches [`MAX_BYTES`] first. This stops one with short rows from taking gigabytes.
 pub const MAX_CELLS: usize = 60_000_000;
+/// How far down the header is looked for.
+pub const TITLE_ROWS: usize = 50;
 const MAX_NAME_LENGTH: usize = 500;
+const SAMPLE: usize = 2_000;
+
+/// Tells whether a cell is a name that the header is expected to have.
+pub type IsHeading<'a> = &'a dyn Fn(&str) -> bool;
 
 #[derive(Debug, Default)]
 pub struct Table {
+    /// These may repeat.
     pub names: Vec<String>,
     pub rows: Vec<Row>,
     /// Whether semicolons separated the cells.
     pub semicolons: bool,
+    /// The columns that the file itself declares to be categories.
+    pub categories: Vec<usize>,
     positions: HashMap<String, usize>,
+    bytes: usize,
 }
 
 #[derive(Debug)]
@@ -34,45 +47,83 @@ impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or("").trim()
     }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(str::trim).filter(|cell| !cell.is_empty())
+    }
+
+    /// The header is the earliest of the rows that rank highest. A title has fewer words, and data has numbers.
+    pub fn header_rank(&self, is_heading: IsHeading) -> (bool, usize) {
+        let names = || self.filled().take(MAX_COLUMNS + 1).filter(|cell| !is_number(cell));
+        (names().any(|cell| cell.len() <= 4 * MAX_NAME_LENGTH && is_heading(cell)), names().count())
+    }
+}
+
+/// The place of the header among a file's first rows.
+pub fn find_header(rows: &[Row], is_heading: IsHeading) -> Option<usize> {
+    let ranks: Vec<_> = rows.iter().map(|row| row.header_rank(is_heading)).collect();
+    (0..rows.len()).rev().max_by_key(|&index| ranks[index])
 }
 
 impl Table {
+    /// From rows that may start with titles, and may repeat the header, as files that were joined do.
+    pub fn from_rows(rows: impl Iterator<Item = Result<Row, Error>>, is_heading: IsHeading) -> Result<Self, Error> {
+        let mut rows = rows.filter(|row| row.as_ref().map_or(true, |row| row.filled().next().is_some()));
+        let mut first = rows.by_ref().take(TITLE_ROWS).collect::<Result<Vec<_>, _>>()?;
+        let mut table = Self::default();
+        let Some(place) = find_header(&first, is_heading) else { return Ok(table) };
+        let (below, header) = (first.split_off(place + 1), &first[place]);
+        let named = header.cells.len() - header.cells.iter().rev().take_while(|name| name.trim().is_empty()).count();
+        header.cells.iter().take(named).try_for_each(|name| table.add_column(name).map(drop))?;
+        for row in below.into_iter().map(Ok).chain(rows) {
+            let row = row?;
+            if !row.filled().eq(header.filled()) {
+                table.add_row(row)?;
+            }
+        }
+        Ok(table)
+    }
+
     pub fn add_column(&mut self, name: &str) -> Result<usize, Error> {
         let position = self.names.len();
         if position == MAX_COLUMNS {
-            return Err(Error::TooLarge("the file has more than 2,000 columns, which is the limit".into()));
+            return Err(too_many_columns());
         }
         if name.chars().count() > MAX_NAME_LENGTH {
-            let column = position + 1;
             return Err(Error::TooLarge(format!(
-                "the name of column {column} passes the limit of {MAX_NAME_LENGTH} characters"
+                "the name of column {} passes the limit of {MAX_NAME_LENGTH} characters",
+                position + 1
             )));
         }
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        if !name.is_empty() && self.positions.insert(fold(&name).into_owned(), position).is_some() {
-            return Err(Error::Ambiguous(format!("two columns are named `{name}`; rename or remove one")));
-        }
+        self.positions.entry(fold(&name).into_owned()).or_insert(position);
         self.names.push(name);
         Ok(position)
     }
 
     /// Adds a row, unless it is empty.
     pub fn add_row(&mut self, row: Row) -> Result<(), Error> {
-        if row.cells.iter().all(|cell| cell.trim().is_empty()) {
+        if row.filled().next().is_none() {
             return Ok(());
         }
+        self.bytes += row.cells.as_slice().len();
         if self.rows.len() == MAX_ROWS {
             return Err(Error::TooLarge("the file has more than 1,000,000 rows, which is the limit".into()));
         }
-        if (self.rows.len() + 1) * self.names.len() > MAX_CELLS {
+        if (self.rows.len() + 1) * self.names.len().max(row.cells.len()) > MAX_CELLS {
             return Err(Error::TooLarge("the file's rows times its columns pass the limit of 60,000,000".into()));
+        }
+        // Other encodings grow as UTF-8, so a text file within the limit can hold more than it.
+        if self.bytes > 2 * MAX_BYTES {
+            return Err(Error::TooLarge("the file's cells hold more than 200 MB of text, which is the limit".into()));
         }
         self.rows.push(row);
         Ok(())
     }
 
+    /// The first column of that name.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(fold(name).as_ref()).copied()
+        self.positions.get(fold(name).as_ref()).copied().filter(|_| !name.trim().is_empty())
     }
 
     /// The position of the column that an option names.
@@ -86,32 +137,30 @@ impl Table {
         })
     }
 
+    pub fn refuse_repeated_names(&self) -> Result<(), Error> {
+        match self
+            .names
+            .iter()
+            .enumerate()
+            .find(|(position, name)| self.position(name).is_some_and(|first| first != *position))
+        {
+            Some((_, name)) => Err(Error::Ambiguous(format!("two columns are named `{name}`; rename or remove one"))),
+            None => Ok(()),
+        }
+    }
+
     /// The cells of a column that hold something.
     pub fn filled(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.rows.iter().map(move |row| row.cell(column)).filter(|cell| !super::cell::is_blank(cell))
+        self.rows.iter().map(move |row| row.cell(column)).filter(|cell| !is_blank(cell))
+    }
+
+    /// Enough of those to judge the column by, spread evenly down it.
+    pub fn sample(&self, column: usize) -> Vec<&str> {
+        let cells: Vec<_> = self.filled(column).collect();
+        spaced(cells.len(), SAMPLE).map(|index| cells[index]).collect()
     }
 }
 
-/// Points to the known name nearest to a wrong one, or lists the first few.
-pub fn suggest<'a>(wrong: &str, known: impl Iterator<Item = &'a str> + Clone, what: &str) -> String {
-    const LISTED: usize = 20;
-    let wrong = fold(&excerpt(wrong)).into_owned();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&wrong, &fold(name));
-    match known.clone().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, name)) if likeness >= 0.5 => format!("did you mean `{name}`?"),
-        Some(_) => {
-            let names: Vec<_> = known.clone().take(LISTED).map(|name| format!("`{}`", excerpt(name))).collect();
-            let more = if known.count() > LISTED { " and more" } else { "" };
-            format!("the {what} are {}{more}", names.join(", "))
-        }
-        None => format!("there are no {what}"),
-    }
-}
-
-/// As much of a user's text as a message needs.
-pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+pub fn too_many_columns() -> Error {
+    Error::TooLarge("the file has more than 2,000 columns, which is the limit".into())
 }

@@ -59,7 +59,7 @@ struct Swap<'a> {
 
 fn direction(kind: Kind, swaps: &[Swap]) -> Direction {
     match kind {
-        Kind::Number => {
+        Kind::Number | Kind::Ordinal | Kind::Date => {
             let rise = |swap: &Swap| {
                 swap.to.number().partial_cmp(&swap.from.number()).map_or(0.0, |order| f64::from(order as i8))
             };
@@ -71,7 +71,7 @@ fn direction(kind: Kind, swaps: &[Swap]) -> Direction {
             }
         }
         Kind::Category | Kind::Labels => extremes(swaps).unwrap_or(Direction::Mixed),
-        Kind::Text | Kind::Date => Direction::Mixed,
+        Kind::Text => Direction::Mixed,
     }
 }
 

@@ -8,8 +8,11 @@ use super::paper::{self, PaperParams};
 const MIN_PROJECTS: usize = 8;
 
 /// The methods that can be trained.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum, strum::Display,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum MethodName {
     /// Calibrated intervals, with nothing to tune.
     #[default]

@@ -54,7 +54,7 @@ impl Scope {
             let fingerprints = || values().flat_map(Value::texts).map(|text| fingerprint(text)).collect();
             match column.kind {
                 kind if !column.role.predicts() || !reads(kind) || values().all(Value::is_missing) => Seen::Unused,
-                Kind::Number | Kind::Date => {
+                Kind::Number | Kind::Ordinal | Kind::Date => {
                     Seen::Range { min: numbers().fold(f64::MAX, f64::min), max: numbers().fold(f64::MIN, f64::max) }
                 }
                 Kind::Category => Seen::Categories(fingerprints()),

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::history::Column;
-use crate::import::excerpt;
+use crate::history::{Column, Value};
+use crate::import::{excerpt, spell};
 use crate::methods::Caveat;
 
 /// Past this many, the last warning counts the rest.
@@ -53,6 +53,7 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
             about(column, WarningCode::UnseenCategory, format!("has `{}`, which no past project had", excerpt(value)))
         }
         Caveat::OutOfRange { column, value, min, max } => {
+            let [value, min, max] = [value, min, max].map(|number| spell(&columns[column], &Value::Number(number)));
             about(column, WarningCode::OutOfRange, format!("is {value}, outside the history's {min} to {max}"))
         }
         Caveat::Negative => Warning {

@@ -4,16 +4,8 @@ use std::collections::HashMap;
 
 use super::{Code, Error, Result, Service, blocking, names};
 use crate::history::{Project, Role, fold};
-use crate::import::{self, Findings, Import, Notation, Options};
+use crate::import::{self, Dialect, Findings, Import, Options};
 use crate::store::{self, Dataset, Deletion, Details, Page};
-
-/// What a user says about a first file.
-#[derive(Clone, Debug)]
-pub struct Upload {
-    pub name: String,
-    pub unit: Option<String>,
-    pub options: Options,
-}
 
 /// A first file, read but not yet stored.
 #[derive(Debug)]
@@ -21,6 +13,18 @@ pub struct Reading {
     pub name: String,
     pub details: Details,
     pub projects: Vec<Project>,
+}
+
+impl Reading {
+    pub fn of(name: String, options: &Options, file: &[u8]) -> Result<Self> {
+        options.unit.iter().try_for_each(|unit| names::check_line("unit", unit))?;
+        let Import { history, unit, dialect, findings, .. } = import::read(file, options)?;
+        Ok(Self {
+            name,
+            details: Details { unit, columns: history.columns, dialect, findings },
+            projects: history.projects,
+        })
+    }
 }
 
 /// What a later file did to a dataset.
@@ -35,20 +39,17 @@ pub struct Revision {
 
 impl Service {
     /// Decides all that storing the file would, and stores nothing.
-    pub async fn read_upload(&self, upload: Upload, file: impl AsRef<[u8]> + Send + 'static) -> Result<Reading> {
-        let Upload { name, unit, options } = upload;
+    pub async fn read_upload(
+        &self,
+        name: String,
+        options: Options,
+        file: impl AsRef<[u8]> + Send + 'static,
+    ) -> Result<Reading> {
         names::check(&name)?;
-        unit.iter().try_for_each(|unit| names::check_line("unit", unit))?;
         if self.store.dataset(&name).await?.is_some() {
             return Err(name_taken(&name));
         }
-        let Import { history, notation, findings, .. } =
-            blocking(move || Ok(import::read(file.as_ref(), &options)?)).await?;
-        Ok(Reading {
-            name,
-            details: Details { unit, columns: history.columns, notation, findings },
-            projects: history.projects,
-        })
+        blocking(move || Reading::of(name, &options, file.as_ref())).await
     }
 
     pub async fn create_dataset(&self, Reading { name, details, projects }: Reading) -> Result<Dataset> {
@@ -59,15 +60,17 @@ impl Service {
     }
 
     /// Adds a file's projects to a dataset. One whose id is there already is updated.
+    /// A `dry_run` tells what would change, and stores nothing.
     pub async fn add_projects(
         &self,
         reference: &str,
-        notation: Notation,
+        dialect: Dialect,
         file: impl AsRef<[u8]> + Send + 'static,
+        dry_run: bool,
     ) -> Result<Revision> {
         let mut dataset = self.dataset(reference).await?;
-        let Details { columns, notation: earlier, .. } = dataset.details.0.clone();
-        let mut import = blocking(move || Ok(import::read_more(file.as_ref(), columns, notation, earlier)?)).await?;
+        let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
+        let mut import = blocking(move || Ok(import::read_more(file.as_ref(), columns, &dialect, &earlier)?)).await?;
         if import.history.column_with(Role::Id).is_none() {
             import.findings.warn("The dataset has no `id` column, so every row was added as a new project.".into());
         }
@@ -79,8 +82,11 @@ impl Service {
             let placed = (dataset.row_count..).zip(added.iter().copied());
             let placed: Vec<_> = placed.chain(updated.iter().map(|(place, project)| (*place, project))).collect();
             let id = dataset.id;
-            let revised =
-                if placed.is_empty() { Some(dataset) } else { self.store.revise_dataset(dataset, &placed).await? };
+            let revised = if dry_run || placed.is_empty() {
+                Some(Dataset { row_count: dataset.row_count + added.len() as i64, ..dataset })
+            } else {
+                self.store.revise_dataset(dataset, &placed).await?
+            };
             if let Some(dataset) = revised {
                 let unchanged = import.history.projects.len() - placed.len();
                 return Ok(Revision {

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
-use super::{Code, Result, Service, Training, Upload};
+use super::{Code, Result, Service, Training};
 use crate::import::{Options, calendar_day};
 use crate::methods::Recipe;
 use crate::stats::random::stream;
@@ -23,9 +23,8 @@ impl Service {
     /// Loads and trains the demo, as far as an earlier start has not.
     pub async fn demo(&self) -> Result<ModelRecord> {
         if self.store.dataset(DATASET).await?.is_none() {
-            let options = Options { date: Some("finished".into()), ..Options::for_target("effort") };
-            let upload = Upload { name: DATASET.into(), unit: Some("hours".into()), options };
-            let mut reading = self.read_upload(upload, history()).await?;
+            let options = Options { unit: Some("hours".into()), ..Options::for_target("effort") };
+            let mut reading = self.read_upload(DATASET.into(), options, history()).await?;
             reading.details.findings.warn(LABEL.into());
             self.create_dataset(reading).await?;
         }

@@ -11,7 +11,7 @@ mod recent;
 mod serving;
 mod training;
 
-pub use datasets::{Reading, Revision, Upload};
+pub use datasets::{Reading, Revision};
 pub use demo::DEMO;
 pub use error::{Code, Error, Result};
 pub use estimates::{Answer, Answers, MAX_BATCH, Question};

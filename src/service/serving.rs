@@ -9,9 +9,10 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::recent::Recent;
-use super::{Code, Error, Result, Service, blocking, names};
+use super::{Code, Error, Reading, Result, Service, blocking, names};
+use crate::history::History;
 use crate::import::Describer;
-use crate::methods::{MethodName, Model, Unopenable};
+use crate::methods::{MethodName, Model, Progress, Recipe, Report, Trained, Unopenable};
 use crate::store::{ModelRecord, Status};
 
 /// Models are weighed by their stored size, which is about what they take in memory.
@@ -37,6 +38,25 @@ pub struct Served {
     pub describer: Describer,
     pub(super) model: Model,
     stored_size: usize,
+}
+
+impl Served {
+    /// Learns a file's history here and now, with no store. Its model has no id.
+    pub fn learn(
+        Reading { name, details, projects }: Reading,
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<(Self, Report)> {
+        recipe.method.accepts(projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))?;
+        let history = History { columns: details.columns, projects };
+        let Trained { model, report } =
+            Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;
+        let name = ModelName { id: Uuid::nil(), name, version: 1, method: recipe.method.name() };
+        Ok((
+            Self { name, unit: details.unit, describer: Describer::new(model.columns()), model, stored_size: 0 },
+            report,
+        ))
+    }
 }
 
 pub(super) struct Serving {

@@ -8,7 +8,7 @@ use super::backend::Writable;
 use super::models::FORGET_UNUSED_NAMES;
 use super::{Json, Page, Result, Store};
 use crate::history::Column;
-use crate::import::{Findings, Notation};
+use crate::import::{Dialect, Findings};
 
 /// A stored history.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -29,7 +29,7 @@ pub struct Dataset {
 pub struct Details {
     pub unit: Option<String>,
     pub columns: Vec<Column>,
-    pub notation: Notation,
+    pub dialect: Dialect,
     pub findings: Findings,
 }
 

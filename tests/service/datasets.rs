@@ -1,6 +1,8 @@
+use reqwest::Method;
+use reqwest::blocking::multipart::{Form, Part};
 use serde_json::json;
 
-use crate::harness::{App, number, pluck};
+use crate::harness::{App, Reply, number, pluck};
 use crate::histories::bids;
 
 #[test]
@@ -41,10 +43,26 @@ fn an_upload_says_how_it_was_read_and_what_was_skipped() {
 #[test]
 fn a_dry_run_reports_the_same_and_stores_nothing() {
     let app = App::start();
-    let tried = app.post("/datasets?name=bids&target=effort&dry_run=true", bids(20)).expect(200);
+    let tried = app.post("/datasets?name=bids&target=effort&unit=hours&dry_run=true", bids(20)).expect(200);
     app.get("/datasets/bids").refused(404, "not_found", "bids");
     let stored = app.upload("bids", bids(20));
     assert_eq!((&tried["rows"], &tried["columns"]), (&stored["rows"], &stored["columns"]));
+}
+
+#[test]
+fn a_multipart_form_is_read_as_its_file_is() {
+    let app = App::start();
+    let workbook = include_bytes!("../files/fixtures/bids.xlsx").as_slice();
+    let send = |form: Form| Reply::to(app.request(Method::POST, "/datasets?name=bids&dry_run=true").multipart(form));
+    let file = || Part::bytes(workbook).file_name("bids.xlsx");
+    let by_form = send(Form::new().text("ignore", "Kind").part("upload", file())).expect(200);
+    let bare = app
+        .request(Method::POST, "/datasets?name=bids&dry_run=true&ignore=Kind")
+        .header("Content-Type", "multipart/form-data; boundary=x");
+    assert_eq!(by_form, Reply::to(bare.body(workbook)).expect(200));
+    assert_eq!(by_form["rows"], 24);
+    send(Form::new().text("target", "effort")).refused(400, "malformed_request", "no file");
+    send(Form::new().part("a", file()).part("b", file())).refused(400, "malformed_request", "more than one");
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl Drop for Home {
 }
 
 fn execute(url: &str, sql: String) {
-    on_postgres(url, async |connection| drop(sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection).await.unwrap()));
+    on_postgres(url, async |connection| sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection).await.unwrap());
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -99,19 +99,16 @@ impl App {
     }
 
     pub fn start_with(home: &Arc<Home>, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        #[expect(deprecated, reason = "it is the provider that the product has")]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let client = Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap();
         let mut command = home.command();
         let mut process =
             adjust(command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped())).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
         let greeting = output.next().expect("the service did not start").unwrap();
         let url = greeting.split([' ', ',']).find(|word| word.starts_with("http://")).unwrap().to_owned();
-        Self {
-            url,
-            process,
-            output,
-            home: home.clone(),
-            client: Client::builder().no_proxy().timeout(None).build().unwrap(),
-        }
+        Self { url, process, output, home: home.clone(), client }
     }
 
     /// Asks it to stop, and checks that it does so cleanly.

@@ -2,6 +2,7 @@
 //! It runs on SQLite, or on the Postgres server that `TEST_DATABASE_URL` names.
 
 mod bad_input;
+mod commands;
 mod datasets;
 mod document;
 mod estimates;

@@ -42,7 +42,7 @@ impl Source {
             *counts.entry(fold(text)).or_default() += 1;
         }
         match kind {
-            Kind::Number | Kind::Date => vec![Self::Number],
+            Kind::Number | Kind::Ordinal | Kind::Date => vec![Self::Number],
             Kind::Category => vec![Self::Code(counts.keys().map(|text| fingerprint(text)).collect())],
             Kind::Labels => {
                 let mut labels: Vec<_> = counts.into_iter().collect();

@@ -120,11 +120,11 @@ impl Correction {
     /// Fits, and corrects the records' guesses so that their errors have a mean of `size`.
     fn fit(records: &mut [Record], size: f64, priors: [f64; INPUTS]) -> Self {
         let sample: Vec<_> = spaced(records.len(), MAX_CORRECTION_ROWS).map(|row| records[row]).collect();
-        let mut correction = Self::default();
-        correction.means = std::array::from_fn(|input| match input {
+        let means = std::array::from_fn(|input| match input {
             0 => 0.0,
             _ => mean(sample.iter().map(|record| raw_inputs(record.guess, record.estimate)[input])),
         });
+        let mut correction = Self { means, ..Self::default() };
         let regress = |correction: &Self,
                        loss: Loss,
                        priors: [f64; INPUTS],

@@ -68,7 +68,7 @@ impl Encoder {
     pub fn fit(columns: &[Column], projects: &[&Project], anchor: Option<usize>) -> Self {
         let predictors = || columns.iter().enumerate().filter(|(_, column)| column.role.predicts());
         let numeric = predictors().filter(|(position, column)| {
-            column.kind == Kind::Number && (column.role != Role::Estimate || anchor == Some(*position))
+            column.kind.is_numeric() && (column.role != Role::Estimate || anchor == Some(*position))
         });
         let numbers = numeric.collect::<Vec<_>>().into_par_iter().filter_map(|(column, _)| {
             let known = projects

@@ -8,7 +8,7 @@ const LARGEST: f64 = 1e30;
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The mark between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Decimal {
     Point,
@@ -16,8 +16,18 @@ pub enum Decimal {
 }
 
 pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    if let Some(percent) = text.strip_suffix('%') {
+        return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
+    }
+    unadorned(text.trim_matches(['$', '€', '£', '¥']).trim(), decimal)
+}
+
+fn unadorned(text: &str, decimal: Decimal) -> Option<f64> {
     let plain = (decimal == Decimal::Point).then(|| text.parse().ok()).flatten();
-    let number: f64 = plain.or_else(|| ungrouped(text, decimal)?.parse().ok())?;
+    in_range(plain.or_else(|| ungrouped(text, decimal)?.parse().ok())?)
+}
+
+pub fn in_range(number: f64) -> Option<f64> {
     (number == 0.0 || (1.0 / LARGEST..=LARGEST).contains(&number.abs())).then_some(number)
 }
 
@@ -63,6 +73,8 @@ mod tests {
             ("1\u{a0}234,5", None, Some(1234.5)),
             ("12,34,567", Some(1_234_567.0), None),
             ("−2e3", Some(-2000.0), Some(-2000.0)),
+            ("€ 1.200,50", None, Some(1200.5)),
+            ("15 %", Some(0.15), Some(0.15)),
             ("1,2,3", None, None),
             ("NaN", None, None),
             ("inf", None, None),

@@ -1,4 +1,4 @@
-//! JSON: a list of flat objects, bare or as `{"projects": [...]}`.
+//! JSON: flat objects in a list, in `{"projects": [...]}`, or one a line.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,8 +8,9 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Error;
-use super::table::{Row, Table, excerpt};
+use super::typed_number;
+use crate::import::table::{Row, Table};
+use crate::import::{Error, excerpt};
 
 const SHAPE: &str = r#"a list of projects, such as [{"size": 40, "effort": 212}]"#;
 
@@ -26,10 +27,16 @@ pub fn read(text: &str) -> Result<Table, Error> {
         projects: &'a RawValue,
     }
     let unreadable = |error| Error::Unreadable(format!("the JSON must be {SHAPE}: {error}"));
-    let list = if text.trim_start().starts_with('{') {
-        serde_json::from_str::<Wrapped>(text).map_err(unreadable)?.projects.get()
-    } else {
-        text
+    let list = match serde_json::from_str::<Wrapped>(text).ok().filter(|_| text.trim_start().starts_with('{')) {
+        Some(wrapped) => wrapped.projects.get(),
+        None if text.trim_start().starts_with('[') => text,
+        None => {
+            let mut table = Table::default();
+            for (fields, number) in serde_json::Deserializer::from_str(text).into_iter().zip(1..) {
+                add_project(&mut table, number, &fields.map_err(unreadable)?)?;
+            }
+            return Ok(table);
+        }
     };
     let mut refusal = None;
     let mut parser = serde_json::Deserializer::from_str(list);
@@ -87,7 +94,8 @@ fn add_project(table: &mut Table, number: usize, fields: &IndexMap<String, &RawV
         if cells.len() <= column {
             cells.resize(column + 1, Cow::from(""));
         }
-        cells[column] = as_cell(value).ok_or_else(|| {
+        let is_number = value.get().starts_with(|mark: char| mark == '-' || mark.is_ascii_digit());
+        cells[column] = if is_number { Some(typed_number(value.get())) } else { as_cell(value) }.ok_or_else(|| {
             let name = excerpt(name);
             Error::Unreadable(format!("project {number}: `{name}` is nested; give a number, text or a list of labels"))
         })?;

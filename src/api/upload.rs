@@ -1,0 +1,85 @@
+//! A file with its options, as a bare body and a query, or as a multipart form.
+
+use std::convert::Infallible;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Request};
+use axum::http::header::CONTENT_TYPE;
+use serde::de::DeserializeOwned;
+use utoipa::{IntoParams, ToSchema};
+
+use super::extract::{Body, MEGABYTE, malformed, parse_query};
+use crate::import::{MAX_BYTES, excerpt, suggest};
+use crate::service::{Code, Error, Result};
+
+/// Its other fields may be the options that the query takes.
+#[derive(ToSchema)]
+pub struct Form {
+    #[schema(value_type = String, format = Binary)]
+    pub file: Bytes,
+}
+
+pub struct Upload {
+    form: Form,
+    query: String,
+    /// The parameters that have been asked for.
+    known: Vec<String>,
+}
+
+impl<S: Sync> FromRequest<S> for Upload {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let mut query = request.uri().query().unwrap_or_default().to_owned();
+        let boundary =
+            request.headers().get(CONTENT_TYPE).and_then(|kind| multer::parse_boundary(kind.to_str().ok()?).ok());
+        let Body::<MAX_BYTES>(body) = Body::from_request(request, state).await?;
+        let file = match boundary.filter(|_| body.trim_ascii_start().starts_with(b"--")) {
+            Some(boundary) => unpack(body, boundary, &mut query).await?,
+            None => body,
+        };
+        Ok(Self { form: Form { file }, query, known: Vec::new() })
+    }
+}
+
+impl Upload {
+    /// Reads some of the parameters.
+    pub fn take<T: DeserializeOwned + IntoParams>(&mut self) -> Result<T> {
+        self.known.extend(T::into_params(|| None).into_iter().map(|parameter| parameter.name));
+        parse_query(&self.query)
+    }
+
+    /// Refuses a parameter that nobody took: a misspelt option would silently change how the file is read.
+    pub fn into_file(self) -> Result<Bytes> {
+        match form_urlencoded::parse(self.query.as_bytes())
+            .find(|(name, _)| !self.known.iter().any(|known| known == name))
+        {
+            Some((name, _)) => {
+                let hint = suggest(&name, self.known.iter().map(String::as_str), "parameters");
+                Err(Code::MalformedRequest
+                    .because(format!("`{}` is not a parameter of this route; {hint}", excerpt(&name))))
+            }
+            None => Ok(self.form.file),
+        }
+    }
+}
+
+/// Gives the form's one file, and adds its other fields to the query.
+async fn unpack(body: Bytes, boundary: String, query: &mut String) -> Result<Bytes> {
+    let broken = |cause: &dyn std::fmt::Display| malformed("the multipart form", &cause);
+    let mut form = multer::Multipart::new(futures_util::stream::iter([Ok::<_, Infallible>(body)]), boundary);
+    let mut file = None;
+    while let Some(field) = form.next_field().await.map_err(|cause| broken(&cause))? {
+        let (name, has_file_name) = (field.name().unwrap_or_default().to_owned(), field.file_name().is_some());
+        let value = field.bytes().await.map_err(|cause| broken(&cause))?;
+        if has_file_name || name == "file" {
+            file.replace(value).map_or(Ok(()), |_| Err(broken(&"it holds more than one file; send one at a time")))?;
+        } else if query.len() + value.len() > MEGABYTE {
+            return Err(broken(&"its fields pass the limit of 1 MB; send the file in a field named `file`"));
+        } else {
+            form_urlencoded::Serializer::for_suffix(&mut *query, 0)
+                .append_pair(&name, &String::from_utf8_lossy(&value));
+        }
+    }
+    file.ok_or_else(|| broken(&"it holds no file; send one in a field named `file`"))
+}

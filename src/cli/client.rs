@@ -1,0 +1,130 @@
+//! How commands reach a server, and with which key.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use reqwest::blocking::RequestBuilder;
+use reqwest::{Method, Url, redirect};
+use serde::de::DeserializeOwned;
+
+use super::home::Home;
+use super::settings::{ADMIN_KEY_VARIABLE, given};
+use crate::api::{Listing, Problem};
+use crate::service::{Code, Error};
+
+const USUAL_URL: &str = "http://127.0.0.1:8080";
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Server {
+    /// The server [default: the one that runs on the data folder]
+    #[arg(long, global = true, env = "EFFORTCAST_URL", hide_env_values = true)]
+    url: Option<String>,
+
+    /// The key to use [default: the local server's own, which goes to no other]
+    #[arg(long, global = true, env = "EFFORTCAST_KEY", hide_env_values = true)]
+    key: Option<String>,
+}
+
+impl Server {
+    pub fn client(&self, home: &Home) -> Result<Client> {
+        let local = home.local_server().and_then(|url| Url::parse(&url).ok());
+        let asked = given(&self.url).map(|url| {
+            Url::parse(url)
+                .ok()
+                .filter(Url::has_host)
+                .ok_or_else(|| Code::InvalidValue.because(format!("EFFORTCAST_URL must be such as {USUAL_URL}")))
+        });
+        let asked = asked.transpose()?;
+        let local = local.filter(|local| asked.as_ref().is_none_or(|asked| is_same_server(asked, local)));
+        let key = match (given(&self.key), &local, &asked) {
+            (Some(key), ..) => key.trim().to_owned(),
+            (None, Some(_), _) => match given(&std::env::var(ADMIN_KEY_VARIABLE).ok()) {
+                Some(key) => key.trim().to_owned(),
+                None => home.key().map_err(|cause| Code::Unauthorized.because(format!("set EFFORTCAST_KEY to a key of this server ({cause})")))?.reveal().to_owned(),
+            },
+            (None, None, Some(_)) => Err(Code::Unauthorized.because("that is not the local server, so it does not get the local key; set EFFORTCAST_KEY"))?,
+            (None, None, None) => Err(Code::Unavailable.because(
+                "no server is running. Start one with `effortcast serve`, or set EFFORTCAST_URL and EFFORTCAST_KEY; `estimate --history FILE` needs none",
+            ))?,
+        };
+        let is_local = local.is_some();
+        Client::new(local.or(asked).map_or_else(|| Url::parse(USUAL_URL), Ok)?, key, is_local)
+    }
+}
+
+fn is_same_server(asked: &Url, local: &Url) -> bool {
+    let is_same_host = asked.host() == local.host() || asked.host_str() == Some("localhost") && is_loopback(local);
+    is_same_host && asked.scheme() == local.scheme() && asked.port_or_known_default() == local.port_or_known_default()
+}
+
+fn is_loopback(url: &Url) -> bool {
+    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+}
+
+pub struct Client {
+    http: reqwest::blocking::Client,
+    url: Url,
+    key: String,
+}
+
+impl Client {
+    fn new(url: Url, key: String, is_local: bool) -> Result<Self> {
+        #[expect(deprecated, reason = "sqlx builds this provider already, and the other is a large C library")]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        // Neither a redirect nor a proxy may take the key elsewhere.
+        let mut http = reqwest::blocking::Client::builder().redirect(redirect::Policy::none());
+        if is_local || is_loopback(&url) {
+            http = http.no_proxy();
+        }
+        if url.scheme() == "http" {
+            // Plain HTTP must work on a machine that has no certificates.
+            http = http.tls_certs_only([]);
+        }
+        Ok(Self {
+            http: http.connect_timeout(Duration::from_secs(10)).timeout(Duration::from_secs(900)).build()?,
+            url,
+            key,
+        })
+    }
+
+    /// Each part of the path is escaped, so a name may hold anything.
+    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.url.clone();
+        url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.pop_if_empty().extend(path));
+        self.http.request(method, url).bearer_auth(&self.key)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        self.send(self.request(Method::GET, path))
+    }
+
+    /// A refusal comes back as the service's own [`Error`].
+    pub fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let origin = self.url.origin().ascii_serialization();
+        let unreachable = |cause: reqwest::Error| {
+            Code::Unavailable.because(format!("cannot reach {origin}: {}", anyhow!(cause).root_cause()))
+        };
+        let response = request.send().map_err(unreachable)?;
+        let (status, body) = (response.status(), response.bytes().map_err(unreachable)?);
+        let stranger = || format!("{origin} answered {status}, and not as effortcast does");
+        if !status.is_success() {
+            let Problem { code, detail, .. } =
+                serde_json::from_slice(&body).map_err(|_| Code::Unavailable.because(stranger()))?;
+            return Err(Error { code, detail }.into());
+        }
+        serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).with_context(stranger)
+    }
+
+    /// Every page of a listing, as one.
+    pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Listing<T>> {
+        let mut all: Listing<T> = self.get(&[path])?;
+        while let Some(after) = all.next {
+            let page: Listing<T> = self.send(self.request(Method::GET, &[path]).query(&[("after", after)]))?;
+            all.items.extend(page.items);
+            all.next = page.next;
+        }
+        Ok(all)
+    }
+}

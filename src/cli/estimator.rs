@@ -1,0 +1,103 @@
+//! A model to ask: one that a server has, or one that is learned here from a file.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use reqwest::Method;
+use serde_json::{Map, Value, json};
+
+use super::client::Client;
+use super::datasets::{name_of, read_file};
+use super::output::{self, Bar, remark};
+use crate::api::{DatasetReply, ModelReply, Reply};
+use crate::history::{Column, Role};
+use crate::import::{Dialect, Options};
+use crate::methods::{Progress, Recipe};
+use crate::present;
+use crate::service::{Answers, Error, Question, Reading, Served};
+
+/// A project's features, by name.
+pub type Features = [(String, String)];
+
+pub struct Estimator {
+    pub columns: Vec<Column>,
+    /// Of its history's file.
+    pub dialect: Dialect,
+    place: Place,
+}
+
+enum Place {
+    Here(Box<Served>),
+    /// The id keeps every question to one version.
+    Server {
+        client: Client,
+        id: String,
+    },
+}
+
+impl Estimator {
+    /// Says on standard error how the file was read, and how far the model can be trusted.
+    pub fn learn(file: &Path, options: &Options, recipe: &Recipe) -> Result<Self> {
+        let reading = Reading::of(name_of(file), options, &read_file(file)?)?;
+        let details = reading.details.clone();
+        let target =
+            details.columns.iter().find(|column| column.role == Role::Target).map_or("", |column| &column.name);
+        let findings = output::findings(&details.findings, details.unit.as_deref());
+        remark(format!("Learning `{target}` from {}\n{findings}", file.display()).trim_end());
+
+        let (progress, bar) = (Progress::default(), Bar::new("Learning"));
+        let (served, report) = std::thread::scope(|scope| {
+            let learning = scope.spawn(|| Served::learn(reading, recipe, &progress));
+            while !learning.is_finished() {
+                bar.set(progress.fraction());
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            learning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        drop(bar);
+        remark(
+            &(present::summary(&report, details.unit.as_deref()).into_iter().take(3).collect::<Vec<_>>().join("\n")
+                + "\n"),
+        );
+        Ok(Self { columns: details.columns, dialect: details.dialect, place: Place::Here(Box::new(served)) })
+    }
+
+    pub fn find(client: Client, model: Option<&str>) -> Result<Self> {
+        // Only an estimate finds the one model when none is named.
+        let probe: Reply<Value> = client.send(client.request(Method::GET, &["estimate"]).query(&[("model", model)]))?;
+        let id = probe.model.id.to_string();
+        let ModelReply { dataset, .. } = client.get(&["models", &id])?;
+        let DatasetReply { columns, dialect, .. } = client.get(&["datasets", &dataset.to_string()])?;
+        Ok(Self { columns, dialect, place: Place::Server { client, id } })
+    }
+
+    pub fn ask(&self, projects: &[&Features], levels: &[f64], total: bool) -> Result<Reply<'_, Answers>> {
+        let question = Question::new(levels)?;
+        let describer = crate::import::Describer::new(&self.columns);
+        let described =
+            projects.iter().map(|features| describer.read(features.iter().map(|(name, value)| (name, value))));
+        let described = described.collect::<Result<Vec<_>, _>>().map_err(Error::from)?;
+        match &self.place {
+            Place::Here(served) => Ok(Reply::new(served, served.answer_all(&described, &question, total)?)),
+            Place::Server { client, id } => {
+                let projects: Vec<_> = projects.iter().map(|features| as_object(features)).collect();
+                client.send(
+                    client
+                        .request(Method::POST, &["estimate"])
+                        .json(&json!({"model": id, "cl": levels, "projects": projects, "total": total})),
+                )
+            }
+        }
+    }
+}
+
+/// A name that is given twice is a set of labels, or it would have been refused.
+fn as_object(features: &Features) -> Map<String, Value> {
+    let mut object = Map::new();
+    for (name, value) in features.iter().filter(|(_, value)| !value.is_empty()) {
+        let earlier = object.get(name).and_then(Value::as_str).map(|earlier| format!("{earlier};"));
+        object.insert(name.clone(), (earlier.unwrap_or_default() + value).into());
+    }
+    object
+}

@@ -1,0 +1,152 @@
+//! `effortcast train` and `effortcast models`
+
+use anyhow::{Result, bail};
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use serde_json::Value;
+
+use super::Context;
+use super::output::{Bar, table};
+use crate::api::{Listing, ModelReply, TrainingRequest};
+use crate::methods::{self, MethodName, Recipe};
+use crate::present::{count, percent};
+use crate::service::Code;
+use crate::store::Status;
+
+#[derive(Args)]
+#[command(next_help_heading = "Training", about = None, long_about = None)]
+pub struct RecipeArgs {
+    /// The method [default: synb-rvm]
+    #[arg(long)]
+    method: Option<MethodName>,
+    /// A parameter of the method, such as bags=50 (repeatable)
+    #[arg(long = "param", alias = "params", value_name = "NAME=VALUE", value_parser = pair)]
+    params: Vec<(String, String)>,
+    /// One seed and one history give one model [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+impl RecipeArgs {
+    pub fn is_given(&self) -> bool {
+        self.method.is_some() || !self.params.is_empty() || self.seed.is_some()
+    }
+
+    pub fn recipe(&self) -> Result<Recipe> {
+        let method = methods::Method::new(self.method.unwrap_or_default(), self.params())
+            .map_err(|why| Code::InvalidValue.because(why))?;
+        Ok(Recipe { method, seed: self.seed.unwrap_or_default() })
+    }
+
+    fn params(&self) -> serde_json::Map<String, Value> {
+        self.params
+            .iter()
+            .map(|(name, value)| (name.clone(), value.parse().unwrap_or_else(|_| Value::from(value.as_str()))))
+            .collect()
+    }
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  effortcast train bids\n  effortcast train bids --name paper --method synb-rvm-paper --param bags=50"
+)]
+pub struct Train {
+    /// Its name or id
+    dataset: String,
+    /// The model's name [default: the dataset's]. One that exists gets its next version
+    #[arg(long)]
+    name: Option<String>,
+    /// Queue the training, and do not wait for it
+    #[arg(long)]
+    no_wait: bool,
+    #[command(flatten)]
+    recipe: RecipeArgs,
+}
+
+impl Train {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let Self { dataset, name, no_wait, recipe } = self;
+        let client = context.client()?;
+        let request =
+            TrainingRequest { dataset, name, method: recipe.method, params: Some(recipe.params()), seed: recipe.seed };
+        let mut model: ModelReply = client.send(client.request(Method::POST, &["models"]).json(&request))?;
+        let bar = Bar::new("Training");
+        while !no_wait && !model.status.has_ended() {
+            bar.set(model.progress);
+            model = client
+                .send(client.request(Method::GET, &["models", &model.id.to_string()]).header("Prefer", "wait=1"))?;
+        }
+        drop(bar);
+        if matches!(model.status, Status::Failed | Status::Cancelled) {
+            bail!("{}", describe(&model));
+        }
+        context.output.show(&model, describe)
+    }
+}
+
+#[derive(Subcommand)]
+#[command(after_help = "Examples:\n  effortcast models show bids\n  effortcast models delete bids@2")]
+pub enum Command {
+    /// List every version, newest first (the default)
+    List,
+    /// Show what one learned, and how it did
+    Show {
+        /// A name, `name@version` or an id
+        model: String,
+    },
+    /// Stop a training
+    Cancel { model: String },
+    /// Delete one version
+    Delete { model: String },
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (client, output) = (context.client()?, &context.output);
+        match self {
+            Self::List => output.show(&client.list("models")?, list),
+            Self::Show { model } => output.show(&client.get(&["models", &model])?, describe),
+            Self::Cancel { model } => {
+                output.show(&client.send(client.request(Method::POST, &["models", &model, "cancel"]))?, describe)
+            }
+            Self::Delete { model } => output
+                .show(&client.send(client.request(Method::DELETE, &["models", &model]))?, |()| {
+                    format!("Deleted `{model}`.")
+                }),
+        }
+    }
+}
+
+fn status(model: &ModelReply) -> String {
+    if model.status == Status::Training {
+        format!("training ({})", percent(model.progress))
+    } else {
+        model.status.to_string()
+    }
+}
+
+fn list(models: &Listing<ModelReply>) -> String {
+    let row = |model: &ModelReply| {
+        let projects = model.report.as_ref().map(|report| count(report.rows)).unwrap_or_default();
+        [
+            format!("{}@{}", model.name, model.version),
+            status(model),
+            model.method.to_string(),
+            projects,
+            model.created_at.date_naive().to_string(),
+        ]
+    };
+    match models.items.as_slice() {
+        [] => "There are no models. Make one with `effortcast train DATASET`.".into(),
+        models => table(["model", "status", "method", ">projects", "created"], models.iter().map(row)),
+    }
+}
+
+fn describe(model: &ModelReply) -> String {
+    let lines = model.error.iter().chain(&model.summary).map(|line| format!("\n  {line}"));
+    format!("`{}@{}`: {}{}", model.name, model.version, status(model), lines.collect::<String>())
+}

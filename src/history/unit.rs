@@ -1,0 +1,43 @@
+//! Units of working time.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A day is 8 hours, a week 5 days, and a month 20 days, as trackers count them by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TimeUnit {
+    Seconds,
+    Minutes,
+    Hours,
+    Days,
+    Weeks,
+    Months,
+}
+
+impl TimeUnit {
+    /// By a word, or by the last of several, as in `person-days`.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name.rsplit([' ', '-', '_']).next()?.to_lowercase().as_str() {
+            "s" | "sec" | "secs" | "second" | "seconds" => Self::Seconds,
+            "m" | "min" | "mins" | "minute" | "minutes" => Self::Minutes,
+            "h" | "hr" | "hrs" | "hour" | "hours" | "std" | "stunden" | "heures" | "horas" => Self::Hours,
+            "d" | "day" | "days" | "tage" | "jours" => Self::Days,
+            "w" | "wk" | "wks" | "week" | "weeks" => Self::Weeks,
+            "mo" | "month" | "months" => Self::Months,
+            _ => return None,
+        })
+    }
+
+    pub fn seconds(self) -> f64 {
+        match self {
+            Self::Seconds => 1.0,
+            Self::Minutes => 60.0,
+            Self::Hours => 3_600.0,
+            Self::Days => 8.0 * Self::Hours.seconds(),
+            Self::Weeks => 5.0 * Self::Days.seconds(),
+            Self::Months => 20.0 * Self::Days.seconds(),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! A file of work to come, read by the columns of a history.
+
+use std::str::FromStr;
+
+use chrono::NaiveDate;
+
+use super::findings::{Findings, Named, Reason};
+use super::rows::{Fields, too_wide};
+use super::source::Source;
+use super::table::{Row, Table};
+use super::trackers::{self, Standing};
+use super::values::{self, is_blank, spell};
+use super::wording::{excerpt, list, suggest};
+use super::{DAYS_OPEN, Dialect, Error, totals};
+use crate::history::{Column, Role, Value, fold};
+
+/// Picks rows by a cell: `NAME=VALUE` or `NAME!=VALUE`.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    column: String,
+    value: String,
+    is_negated: bool,
+}
+
+impl FromStr for Filter {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, value) = text.split_once('=').ok_or("write it as COLUMN=VALUE or COLUMN!=VALUE")?;
+        Ok(Self {
+            column: name.trim_end_matches('!').into(),
+            value: fold(value).into(),
+            is_negated: name.ends_with('!'),
+        })
+    }
+}
+
+impl Filter {
+    /// A cell that lists several values matches any of them.
+    fn matches(&self, cell: &str) -> bool {
+        std::iter::once(cell).chain(values::labels(cell)).any(|value| fold(value) == self.value)
+    }
+}
+
+#[derive(Debug)]
+pub struct Backlog {
+    /// Of the columns that are worth showing beside the estimates.
+    pub names: Vec<String>,
+    pub items: Vec<Item>,
+    pub findings: Findings,
+}
+
+#[derive(Debug)]
+pub struct Item {
+    /// Its id, or else its first words or its row.
+    pub name: String,
+    /// One for each of the backlog's names.
+    pub cells: Vec<String>,
+    /// Its features, as a [`Describer`](super::Describer) reads them.
+    pub features: Vec<(String, String)>,
+    pub group: Option<String>,
+}
+
+impl Backlog {
+    /// Takes the open rows that the filters pick. Filters on one column are alternatives; those on several must all hold.
+    pub fn read(
+        bytes: &[u8],
+        columns: &[Column],
+        (asked, earlier): (&Dialect, &Dialect),
+        filters: &[Filter],
+        group_by: Option<&str>,
+        today: NaiveDate,
+    ) -> Result<Self, Error> {
+        let predictors = || columns.iter().filter(|column| column.role.predicts());
+        let source = Source::open(bytes, asked, Some(earlier), &|cell| {
+            predictors().any(|column| fold(&column.name) == fold(cell))
+        })?;
+        let table = &source.table;
+        let places: Vec<_> = columns.iter().map(|column| table.position(&column.name)).collect();
+        if predictors().next().is_some() && predictors().all(|column| table.position(&column.name).is_none()) {
+            return Err(Error::UnknownName(format!(
+                "the backlog has none of the model's features: {}",
+                list(predictors().map(|column| &*column.name))
+            )));
+        }
+        let filters = filters
+            .iter()
+            .map(|filter| Ok((table.require("where", &filter.column)?, filter)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        let group_by = group_by.map(|name| table.require("group-by", name)).transpose()?;
+        let is_used = |place| {
+            columns.iter().zip(&places).any(|(column, own)| *own == Some(place) && column.role != Role::Ignored)
+        };
+        let shown: Vec<_> = (0..table.names.len())
+            .filter(|&place| !source.is_export() || is_used(place) || group_by == Some(place))
+            .collect();
+
+        let mut findings = Findings { warnings: source.warnings.clone(), ..Findings::default() };
+        let (refusals, spent) = refusals(&source, columns, &places, &mut findings)?;
+        let mut fields = Fields::new(&source, columns, &places)?;
+        let mut items = Vec::new();
+        let mut under_way = 0;
+        for ((row, refusal), spent) in
+            table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
+        {
+            if let Some(reason) = refusal {
+                findings.skip(Named { row: row.number, id: fields.name(row), effort: 0.0 }, reason);
+                continue;
+            }
+            under_way += usize::from(spent.is_some_and(|spent| spent > 0.0));
+            items.push(Item {
+                name: fields.name(row).unwrap_or_else(|| format!("row {}", row.number)),
+                cells: shown.iter().map(|&place| row.cell(place).to_owned()).collect(),
+                features: features(
+                    columns,
+                    &fields.values(row),
+                    table.position(DAYS_OPEN).map(|place| row.cell(place)),
+                    today,
+                ),
+                group: group_by.map(|place| row.cell(place).to_owned()),
+            });
+        }
+        findings.warnings.extend(fields.warnings());
+        if under_way > 0 {
+            findings.warn(format!("Work has begun on {under_way} of the items. Their estimates are of the whole effort, including what is spent."));
+        }
+        if items.is_empty() {
+            return Err(nothing_open(table, &filters, &findings));
+        }
+        Ok(Self { names: shown.iter().map(|&place| table.names[place].clone()).collect(), items, findings })
+    }
+}
+
+type Amounts = Vec<Option<f64>>;
+
+/// For each row, why it is not open work, and the effort that it has. With no status, work is finished
+/// once it has an effort, unless all of it has.
+fn refusals(
+    source: &Source,
+    columns: &[Column],
+    places: &[Option<usize>],
+    findings: &mut Findings,
+) -> Result<(Vec<Option<Reason>>, Amounts), Error> {
+    let rows = &source.table.rows;
+    let amounts = |is_wanted: &dyn Fn(&Column) -> bool| -> Result<Amounts, Error> {
+        let Some((column, place)) =
+            columns.iter().zip(places).find_map(|(column, place)| Some((column, place.filter(|_| is_wanted(column))?)))
+        else {
+            return Ok(vec![None; rows.len()]);
+        };
+        let reading = source.reading(place, column)?;
+        Ok(rows.iter().map(|row| reading.read(row.cell(place)).ok()?.number()).collect())
+    };
+    let spent = amounts(&|column| column.role == Role::Target)?;
+    let sizes = amounts(&|column| column.role.predicts() && column.kind == crate::history::Kind::Number)?;
+    let totals: Vec<_> = totals::find(&source.table, &sizes)
+        .into_iter()
+        .zip(totals::find(&source.table, &spent))
+        .map(|(a, b)| a || b)
+        .collect();
+    let has_status = trackers::has_status(source);
+    let (standings, parents) = (trackers::standings(source, &spent, findings), trackers::parents(source));
+    let is_mixed = spent.iter().zip(&totals).any(|(spent, is_total)| spent.is_none() && !is_total);
+    let refusals = (0..rows.len()).map(|index| match &standings[index] {
+        _ if totals[index] => Some("it is a total of other rows".into()),
+        _ if rows[index].cells.iter().skip(source.table.names.len()).any(|cell| !cell.trim().is_empty()) => {
+            Some(too_wide())
+        }
+        _ if !has_status => {
+            (is_mixed && spent[index].is_some_and(|spent| spent > 0.0)).then(|| Standing::Finished.reason())
+        }
+        Standing::Open => parents[index].is_some().then(|| "its children are listed, and carry its work".into()),
+        Standing::OnChildren | Standing::RollUp => Some(Standing::Finished.reason()),
+        other => Some(other.reason()),
+    });
+    Ok((refusals.collect(), if has_status { spent.clone() } else { vec![None; rows.len()] }))
+}
+
+fn is_picked(row: &Row, filters: &[(usize, &Filter)]) -> bool {
+    filters.iter().all(|&(place, filter)| {
+        let mut alternatives = filters.iter().filter(|(other, filter)| *other == place && !filter.is_negated);
+        if filter.is_negated {
+            !filter.matches(row.cell(place))
+        } else {
+            alternatives.any(|(_, filter)| filter.matches(row.cell(place)))
+        }
+    })
+}
+
+fn features(columns: &[Column], values: &[Value], days_open: Option<&str>, today: NaiveDate) -> Vec<(String, String)> {
+    let given = columns.iter().zip(values).filter(|(column, value)| column.role.predicts() && !value.is_missing());
+    let mut features: Vec<_> = given.map(|(column, value)| (column.name.clone(), spell(column, value))).collect();
+    let position = |role| columns.iter().position(|column| column.role == role);
+    if let (Some(_), Some(created)) = (position(Role::Date), position(Role::Created)) {
+        let since_created =
+            || Some((today - values::calendar_day(values[created].number()?)).num_days().max(0).to_string());
+        features.extend(
+            days_open
+                .filter(|days| !is_blank(days))
+                .map(str::to_owned)
+                .or_else(since_created)
+                .map(|days| (DAYS_OPEN.to_owned(), days)),
+        );
+    }
+    features
+}
+
+fn nothing_open(table: &Table, filters: &[(usize, &Filter)], findings: &Findings) -> Error {
+    let unmatched = filters
+        .iter()
+        .find(|(place, filter)| !filter.is_negated && !table.filled(*place).any(|cell| filter.matches(cell)));
+    Error::Invalid(match (unmatched, findings.skipped.first()) {
+        (Some((place, filter)), _) => {
+            let known: indexmap::IndexSet<_> = table.sample(*place).into_iter().flat_map(values::labels).collect();
+            format!(
+                "no row has `{}` in `{}`; {}",
+                excerpt(&filter.value),
+                filter.column,
+                suggest(&filter.value, known.iter().copied(), "values")
+            )
+        }
+        (None, Some(skipped)) => format!("the backlog has no open work; on row {}, {}", skipped.row, skipped.reason),
+        (None, None) => "the backlog has no rows to estimate".into(),
+    })
+}

@@ -1,0 +1,295 @@
+//! Decides each column's kind and role. The user's options come first, then what a tracker's export is
+//! known to hold, then what names and cells show.
+
+mod giveaways;
+mod identities;
+mod kinds;
+mod names;
+mod target;
+
+pub use target::Target;
+
+use super::rows::Sorted;
+use super::source::Source;
+use super::values::{Decimal, numbers};
+use super::{Error, Findings, Options, trackers};
+use crate::history::{Column, Effort, Kind, Role};
+use crate::stats::summary::correlation;
+use kinds::distinct;
+use names::Name;
+
+/// With fewer cells, that none repeats may be chance.
+const ENOUGH_CELLS: usize = 8;
+
+/// Whether a cell could be in the header of a file whose target is not named.
+pub fn could_head_a_history(cell: &str) -> bool {
+    cell.len() < 60 && Name::of(cell).is_effort() && !cell.starts_with(|mark: char| mark.is_ascii_digit())
+        || trackers::is_heading(cell)
+}
+
+pub fn decide(
+    source: &Source,
+    options: &Options,
+    target: (usize, Column),
+    sorted: &mut Sorted,
+) -> Result<Vec<Column>, Error> {
+    let table = &source.table;
+    let samples: Vec<_> = (0..table.names.len()).map(|position| table.sample(position)).collect();
+    let columns = table.names.iter().zip(&samples).enumerate().map(|(position, (name, cells))| {
+        let name = if name.is_empty() { &format!("(column {})", position + 1) } else { name };
+        kinds::infer(name, cells, table.categories.contains(&position))
+    });
+    let mut plan = Plan {
+        source,
+        columns: columns.collect(),
+        decided: vec![None; samples.len()],
+        samples,
+        warnings: &mut sorted.findings.warnings,
+    };
+    plan.decided[target.0] = Some("target");
+    plan.columns[target.0] = target.1;
+    plan.follow_options(options)?;
+    if source.is_export() {
+        plan.follow_export();
+    }
+    plan.set_aside_the_empty();
+    plan.find_dates();
+    plan.find_names(&sorted.efforts);
+    plan.find_estimate(&sorted.efforts);
+    plan.find_giveaways(&sorted.efforts);
+    Ok(plan.columns)
+}
+
+/// Finds the columns of a history in a later file.
+pub fn locate(source: &Source, columns: &[Column], findings: &mut Findings) -> Result<Vec<Option<usize>>, Error> {
+    let table = &source.table;
+    let places = columns.iter().map(|column| match column.role {
+        Role::Id => table.require("id", &column.name).map(Some),
+        _ => Ok(table.position(&column.name)),
+    });
+    let places = places.collect::<Result<Vec<_>, _>>()?;
+    for (_, name) in table
+        .names
+        .iter()
+        .enumerate()
+        .filter(|(place, name)| !source.is_export() && !name.is_empty() && !places.contains(&Some(*place)))
+    {
+        findings.warn(format!("Column `{name}` is left out: the dataset has no such column."));
+    }
+    for (column, _) in
+        columns.iter().zip(&places).filter(|(column, place)| place.is_none() && column.role != Role::Ignored)
+    {
+        findings.warn(format!(
+            "The file has no column `{}`: new projects lack it, and updated ones keep theirs.",
+            column.name
+        ));
+    }
+    Ok(places)
+}
+
+/// Every column starts as a feature.
+struct Plan<'a> {
+    source: &'a Source,
+    columns: Vec<Column>,
+    /// For each column that is settled, what settled it.
+    decided: Vec<Option<&'static str>>,
+    samples: Vec<Vec<&'a str>>,
+    warnings: &'a mut Vec<String>,
+}
+
+impl Plan<'_> {
+    fn is_free(&self, position: usize) -> bool {
+        self.decided[position].is_none()
+    }
+
+    fn free(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&position| self.is_free(position)).collect()
+    }
+
+    fn name(&self, position: usize) -> Name {
+        Name::of(&self.columns[position].name)
+    }
+
+    fn with_role(&self, role: Role) -> Option<usize> {
+        self.columns.iter().position(|column| column.role == role)
+    }
+
+    fn assign(&mut self, position: usize, role: Role) {
+        self.decided[position].get_or_insert("evidence");
+        self.columns[position].role = role;
+        match role {
+            Role::Id => self.columns[position].set_kind(Kind::Category),
+            Role::Date | Role::Created => self.columns[position].set_kind(Kind::Date),
+            Role::Estimate => self.columns[position].set_kind(Kind::Number),
+            Role::Feature | Role::Target | Role::Ignored => {}
+        }
+    }
+
+    /// A reason that the user may want to overrule is also a warning.
+    fn leave_out(&mut self, position: usize, reason: String, warn: bool) {
+        self.assign(position, Role::Ignored);
+        self.warnings.extend(warn.then(|| format!("Column `{}` is left out: {reason}.", self.columns[position].name)));
+        self.columns[position].reason = Some(reason);
+    }
+
+    fn follow_options(&mut self, options: &Options) -> Result<(), Error> {
+        let by_option = [
+            ("id", options.id.as_slice(), Role::Id, None),
+            ("date", options.date.as_slice(), Role::Date, None),
+            ("created", options.created.as_slice(), Role::Created, None),
+            ("estimate", options.estimate.as_slice(), Role::Estimate, None),
+            ("ignore", &options.ignore, Role::Ignored, None),
+            ("categorical", &options.categorical, Role::Feature, Some(Kind::Category)),
+            ("text", &options.text, Role::Feature, Some(Kind::Text)),
+            ("labels", &options.labels, Role::Feature, Some(Kind::Labels)),
+            ("feature", &options.feature, Role::Feature, None),
+        ];
+        for (option, names, role, kind) in by_option {
+            for name in names {
+                let position = self.source.table.require(option, name)?;
+                let agrees =
+                    |other: &str| other == option || option == "feature" && self.columns[position].role.predicts();
+                match self.decided[position].replace(option) {
+                    Some(other) if !agrees(other) => {
+                        return Err(Error::Invalid(format!(
+                            "`{other}` and `{option}` both name column `{name}`; keep one"
+                        )));
+                    }
+                    Some(_) => continue,
+                    None => self.assign(position, role),
+                }
+                kind.into_iter().for_each(|kind| self.columns[position].set_kind(kind));
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the fields that are known before work starts are used.
+    fn follow_export(&mut self) {
+        let Source { table, export, .. } = self.source;
+        for (names, role) in [(export.id, Role::Id), (export.estimate, Role::Estimate)] {
+            let position =
+                names.find(table).filter(|&position| self.is_free(position) && !self.samples[position].is_empty());
+            // An estimate of time is no baseline for a target that is not time.
+            let fits = role == Role::Id
+                || self.with_role(Role::Target).is_some_and(|target| self.columns[target].unit.is_some());
+            position
+                .filter(|_| fits && self.with_role(role).is_none())
+                .into_iter()
+                .for_each(|position| self.assign(position, role));
+        }
+        for (names, role) in [(export.date, Role::Date), (export.created, Role::Created)] {
+            names
+                .find(table)
+                .filter(|&position| !self.samples[position].is_empty())
+                .into_iter()
+                .for_each(|position| self.offer_date(position, role));
+        }
+        for position in self.free() {
+            match export.features.iter().find(|(names, _)| names.has(&table.names[position])) {
+                _ if self.samples[position].is_empty() => self.leave_out(position, "it is empty".into(), false),
+                Some((_, kind)) => {
+                    self.assign(position, Role::Feature);
+                    self.columns[position].set_kind(*kind);
+                }
+                None => self.leave_out(
+                    position,
+                    format!("it is not among the fields of {} that are known before work starts", export.name),
+                    false,
+                ),
+            }
+        }
+    }
+
+    fn set_aside_the_empty(&mut self) {
+        let status = self.source.export.status.find(&self.source.table).filter(|_| trackers::has_status(self.source));
+        for position in self.free() {
+            if self.samples[position].is_empty() {
+                self.leave_out(position, "it is empty".into(), !self.source.table.names[position].is_empty());
+            } else if self.source.table.names[position].is_empty() {
+                self.leave_out(position, "it has no name".into(), true);
+            } else if status == Some(position) {
+                self.leave_out(position, "it says which rows are finished".into(), false);
+            }
+        }
+    }
+
+    fn find_dates(&mut self) {
+        for position in self.free() {
+            if self.columns[position].kind != Kind::Date {
+                continue;
+            }
+            let name = self.name(position);
+            [(name.is_finish(), Role::Date), (name.is_creation(), Role::Created)]
+                .into_iter()
+                .filter(|(fits, _)| *fits)
+                .for_each(|(_, role)| self.offer_date(position, role));
+            if self.is_free(position) {
+                let column = &self.columns[position].name;
+                let reason = format!(
+                    "it holds dates. If that is when work finished, add `date={column}`; if it is when work was raised, `created={column}`"
+                );
+                self.leave_out(position, reason, self.with_role(Role::Date).is_none());
+            }
+        }
+    }
+
+    /// Nobody asked for these dates, so a doubt about them leaves them out, and does not refuse the file.
+    fn offer_date(&mut self, position: usize, role: Role) {
+        if self.is_free(position) && self.with_role(role).is_none() {
+            match self.source.reading(position, &Column::new(&self.columns[position].name, Kind::Date, role)) {
+                Ok(_) => self.assign(position, role),
+                Err(doubt) => self.leave_out(position, doubt.to_string(), true),
+            }
+        }
+    }
+
+    /// Keys, names and row numbers say nothing of new projects.
+    fn find_names(&mut self, efforts: &[Effort]) {
+        for position in self.free() {
+            let (name, cells, kind) = (self.name(position), &self.samples[position], self.columns[position].kind);
+            let different = distinct(cells);
+            let is_whole = || {
+                cells.iter().all(|cell| numbers::parse(cell, Decimal::Point).is_none_or(|number| number.fract() == 0.0))
+            };
+            let names_projects = match kind {
+                Kind::Number => {
+                    (name.is_code() || name.is_title()) && is_whole() && 10 * different >= 9 * cells.len()
+                        || self.counts_rows(position, efforts)
+                }
+                _ if name.is_code() || name.is_title() => 10 * different >= 8 * cells.len(),
+                Kind::Category => different == cells.len() && different >= ENOUGH_CELLS,
+                _ => false,
+            };
+            if names_projects
+                && name.is_key()
+                && different == cells.len()
+                && self.with_role(Role::Id).is_none()
+                && self.all_differ(position)
+            {
+                self.assign(position, Role::Id);
+            } else if names_projects && cells.len() > 2 {
+                let column = &self.columns[position].name;
+                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. `feature={column}` brings it back"), true);
+            }
+        }
+    }
+
+    fn all_differ(&self, position: usize) -> bool {
+        let cells: Vec<_> = self.source.table.filled(position).collect();
+        distinct(&cells) == cells.len()
+    }
+
+    /// 1, 2, 3 and so on, under any name, unless effort climbs with it as it would with a size.
+    fn counts_rows(&self, position: usize, efforts: &[Effort]) -> bool {
+        let numbers = self.source.table.rows.iter().map(|row| numbers::parse(row.cell(position), Decimal::Point));
+        let Some(numbers) = numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.len() >= ENOUGH_CELLS) else {
+            return false;
+        };
+        let counts_up = numbers.is_sorted()
+            && 10 * numbers.windows(2).filter(|pair| pair[1] - pair[0] == 1.0).count() >= 9 * (numbers.len() - 1);
+        counts_up
+            && !self.name(position).is_size()
+            && correlation(&numbers, &efforts.iter().map(|effort| effort.get().ln()).collect::<Vec<_>>()) < 0.6
+    }
+}

@@ -1,0 +1,404 @@
+//! What a column's name says about it.
+
+use crate::history::TimeUnit;
+
+type Words = &'static [&'static str];
+
+const PLAN: Words = &[
+    "estimate",
+    "estimated",
+    "estimates",
+    "estimation",
+    "est",
+    "quote",
+    "quoted",
+    "planned",
+    "plan",
+    "budget",
+    "budgeted",
+    "forecast",
+    "bid",
+    "baseline",
+    "predicted",
+    "expected",
+    "target",
+    "due",
+    "scheduled",
+    "deadline",
+    "geschätzter",
+    "geplant",
+    "schätzung",
+];
+const DONE: Words = &["actual", "actuals", "act", "spent", "logged", "worked", "billed", "invoiced", "ist"];
+const EFFORT: Words =
+    &["effort", "hours", "hrs", "aufwand", "stunden", "heures", "horas", "personentage", "mandays", "manmonths"];
+const PEOPLE: Words = &["person", "man", "staff"];
+const FILLER: Words = &[
+    "total", "time", "work", "in", "of", "the", "our", "team", "dev", "project", "original", "first", "initial",
+    "real", "pm", "pd", "md",
+];
+/// With one of these, `hours` or `effort` is not an amount of work done.
+const NOT_AMOUNT: Words = &[
+    "multiplier",
+    "factor",
+    "driver",
+    "adjustment",
+    "points",
+    "available",
+    "capacity",
+    "experience",
+    "sla",
+    "weekly",
+    "daily",
+    "rate",
+    "per",
+    "level",
+    "rating",
+    "class",
+    "category",
+    "timezone",
+    "offset",
+    "overlap",
+    "office",
+    "opening",
+];
+const HINDSIGHT: Words = &[
+    "duration",
+    "elapsed",
+    "dauer",
+    "overrun",
+    "overspend",
+    "underrun",
+    "variance",
+    "deviation",
+    "slippage",
+    "slip",
+    "delay",
+    "remaining",
+    "final",
+    "revised",
+    "rework",
+    "outcome",
+    "resolution",
+    "lessons",
+    "retrospective",
+    "cost",
+    "profit",
+    "margin",
+];
+const RATES: Words = &["productivity", "pdr", "npdr", "velocity", "throughput", "mre", "accuracy", "efficiency"];
+const SIZE: Words = &[
+    "size",
+    "loc",
+    "kloc",
+    "sloc",
+    "ksloc",
+    "kdsi",
+    "fp",
+    "afp",
+    "ufp",
+    "cfp",
+    "ucp",
+    "points",
+    "screens",
+    "reports",
+    "pages",
+    "features",
+    "requirements",
+    "stories",
+    "entities",
+    "transactions",
+    "interfaces",
+    "modules",
+];
+/// A run-together name is split at these: `ACTUALEFFORT`, `recordnumber`.
+const STEMS: Words = &[
+    "estimated",
+    "estimate",
+    "actual",
+    "planned",
+    "quoted",
+    "effort",
+    "duration",
+    "hours",
+    "spent",
+    "number",
+    "name",
+    "points",
+    "project",
+    "date",
+    "person",
+];
+
+/// A name as words in lower case.
+pub struct Name(Vec<String>);
+
+impl Name {
+    pub fn of(name: &str) -> Self {
+        let mut spaced = String::new();
+        for (mark, before) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
+            match mark {
+                '/' => spaced.push_str(" per "),
+                '#' | '%' => spaced.extend([' ', mark, ' ']),
+                _ if !mark.is_alphanumeric() => spaced.push(' '),
+                _ if mark.is_uppercase() && before.is_lowercase() => spaced.extend([' ', mark]),
+                _ => spaced.push(mark),
+            }
+        }
+        Self(spaced.to_lowercase().split_whitespace().flat_map(parts).collect())
+    }
+
+    fn has(&self, words: &[&str]) -> bool {
+        self.0.iter().any(|word| words.contains(&word.as_str()))
+    }
+
+    fn has_phrase(&self, phrases: &[[&str; 2]]) -> bool {
+        self.0.windows(2).any(|pair| phrases.iter().any(|phrase| pair == phrase))
+    }
+
+    fn ends_with(&self, words: &[&str]) -> bool {
+        self.0.last().is_some_and(|word| words.contains(&word.as_str()))
+    }
+
+    /// Whether it is made of these words, units and filler alone.
+    fn is_only(&self, words: &[Words]) -> bool {
+        let is_allowed = |word: &String| {
+            [FILLER, PEOPLE, EFFORT].iter().chain(words).any(|words| words.contains(&word.as_str()))
+                || TimeUnit::named(word).is_some()
+        };
+        !self.0.is_empty() && self.0.iter().all(is_allowed)
+    }
+
+    fn time_unit(&self) -> Option<TimeUnit> {
+        self.0
+            .iter()
+            .rev()
+            .filter(|word| word.len() > 1 || ["h", "d"].contains(&word.as_str()))
+            .find_map(|word| TimeUnit::named(word))
+    }
+
+    /// The unit that it gives, such as `hours` or `person-days`.
+    pub fn unit(&self) -> Option<String> {
+        self.time_unit().map(|unit| {
+            if self.has(PEOPLE) && unit != TimeUnit::Hours { format!("person-{unit}") } else { unit.to_string() }
+        })
+    }
+
+    pub fn is_effort(&self) -> bool {
+        let is_amount = self.has(EFFORT)
+            || self.has(PEOPLE) && self.time_unit().is_some()
+            || self.has(DONE) && self.is_only(&[DONE]);
+        is_amount && ![PLAN, NOT_AMOUNT, HINDSIGHT, RATES, &["%", "calendar"]].iter().any(|words| self.has(words))
+    }
+
+    /// Whether it says that it holds what really happened.
+    pub fn is_actual(&self) -> bool {
+        self.has(DONE) || self.has(&["real"])
+    }
+
+    /// `Quoted hours`, but not `Estimated KLOC` or `Planned duration`.
+    pub fn is_estimate(&self) -> bool {
+        self.has(PLAN) && self.is_only(&[PLAN]) && !self.has(&["target", "due", "deadline"])
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.has(&["original", "first", "initial"])
+    }
+
+    pub fn is_size(&self) -> bool {
+        self.has(SIZE) && !self.has(&["per", "team", "staff"])
+    }
+
+    pub fn is_points(&self) -> bool {
+        self.0 == ["points"] || self.has_phrase(&[["story", "points"], ["story", "point"]])
+    }
+
+    /// Why such a column gives the answer away, if it does.
+    pub fn hindsight(&self, is_number: bool) -> Option<&'static str> {
+        let counts_time = |words: &[String]| {
+            words
+                .iter()
+                .any(|word| EFFORT.contains(&word.as_str()) || word.len() > 1 && TimeUnit::named(word).is_some())
+        };
+        // `Hours per point` and `LOC per day`, but not `Hours per week` or `Price per hour`.
+        let is_delivery_rate = self.0.iter().position(|word| word == "per").is_some_and(|per| {
+            let (above, below) = self.0.split_at(per);
+            counts_time(above) && !counts_time(below) && !self.has(PEOPLE)
+                || counts_time(below) && above.iter().any(|word| SIZE.contains(&word.as_str()))
+        });
+        if self.has(PLAN)
+            && !self.has(&[
+                "remaining",
+                "final",
+                "revised",
+                "error",
+                "variance",
+                "vs",
+                "accuracy",
+                "actual",
+                "over",
+                "ratio",
+            ])
+        {
+            None
+        } else if is_number
+            && (self.has(RATES) || is_delivery_rate || self.has_phrase(&[["delivery", "rate"], ["work", "ratio"]]))
+        {
+            Some("by its name, it is worked out from the effort")
+        } else if self.has(&DONE[..2])
+            || self.has(PLAN)
+            || self.has(&["duration", "outcome", "overrun", "lessons", "retrospective"])
+            || is_number
+                && (self.has(DONE) || self.has(HINDSIGHT))
+                && !self.has(&["per", "rate", "driver", "centre", "center", "code"])
+            || is_number
+                && (self.is_effort()
+                    || self.time_unit().is_some() && self.is_only(&[&["calendar", "open", "taken", "late"]]))
+            || self.has_phrase(&[
+                ["cycle", "time"],
+                ["lead", "time"],
+                ["%", "complete"],
+                ["%", "done"],
+                ["time", "taken"],
+            ])
+        {
+            Some("by its name, it is known only after the work is done")
+        } else {
+            None
+        }
+    }
+
+    /// `ID` or `Project key`: what a later upload may update projects by.
+    pub fn is_key(&self) -> bool {
+        self.ends_with(&["id", "key", "ref", "reference", "uuid"]) && !self.has(&["row", "line", "record"])
+    }
+
+    /// What numbers things: `No.`, `Row` or `Client code`.
+    pub fn is_code(&self) -> bool {
+        self.ends_with(&[
+            "id", "key", "ref", "code", "no", "nr", "#", "number", "index", "idx", "row", "line", "record", "rank",
+            "seq", "unnamed",
+        ]) && !self.is_size()
+            || self.0.first().is_some_and(|word| word == "unnamed")
+    }
+
+    /// Of those, what numbers things even where its values repeat.
+    pub fn is_category_code(&self) -> bool {
+        self.ends_with(&["id", "key", "code"])
+    }
+
+    /// What a project is called.
+    pub fn is_title(&self) -> bool {
+        self.ends_with(&["name"])
+            || self.0.len() == 1
+                && self.has(&["project", "projekt", "projet", "job", "sprint", "ticket", "issue", "case"])
+    }
+
+    pub fn is_prose(&self) -> bool {
+        self.ends_with(&["summary", "title", "description", "subject", "notes", "details"])
+    }
+
+    pub fn is_finish(&self) -> bool {
+        let words = [
+            "finished",
+            "finish",
+            "completed",
+            "completion",
+            "closed",
+            "resolved",
+            "delivered",
+            "delivery",
+            "done",
+            "end",
+            "ended",
+            "shipped",
+            "ende",
+        ];
+        !self.has(PLAN) && (self.has(&words) || self.0 == ["date"] || self.0 == ["datum"])
+    }
+
+    pub fn is_creation(&self) -> bool {
+        self.has(&["created", "raised", "opened", "requested", "reported", "submitted"])
+    }
+}
+
+fn parts(word: &str) -> Vec<String> {
+    let split = STEMS.iter().filter(|_| !STEMS.contains(&word)).find_map(|stem| {
+        let at_start = word.strip_prefix(stem).filter(|rest| rest.len() >= 2).map(|rest| (*stem, rest));
+        at_start.or_else(|| word.strip_suffix(stem).filter(|rest| rest.len() >= 3).map(|rest| (rest, *stem)))
+    });
+    split.map_or_else(|| vec![word.to_owned()], |(first, second)| [parts(first), parts(second)].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn those(names: &[&'static str], holds: impl Fn(&Name) -> bool) -> Vec<&'static str> {
+        names.iter().copied().filter(|name| holds(&Name::of(name))).collect()
+    }
+
+    #[test]
+    fn what_is_known_only_afterwards() {
+        let after = [
+            "Actual.duration",
+            "ACTUALCOST",
+            "N_effort",
+            "Test hours",
+            "PDR_AFP",
+            "Hours/FP",
+            "LOC per day",
+            "Productivity",
+            "Cycle time (days)",
+            "months",
+            "Remaining estimate",
+            "Actual vs estimate",
+            "TimeSpent",
+            "Overrun %",
+            "Delivery rate",
+        ];
+        assert_eq!(those(&after, |name| name.hindsight(true).is_some()), after);
+        let before = [
+            "kloc",
+            "time",
+            "Real time",
+            "Planned duration",
+            "Quoted hours",
+            "Hours per week",
+            "Hourly rate",
+            "Team size",
+            "Experience (months)",
+            "Effort multiplier",
+            "Cost per hour",
+            "Story points",
+            "Contract type",
+            "Actors",
+            "Estimated cost",
+            "Cost centre",
+            "data",
+            "year",
+        ];
+        assert_eq!(those(&before, |name| name.hindsight(true).is_some()), [""; 0]);
+    }
+
+    #[test]
+    fn efforts_and_estimates() {
+        let names = [
+            "Real_Effort_Person_Hours",
+            "act_effort",
+            "person-days",
+            "Actual",
+            "Quoted hours",
+            "First.estimate",
+            "Estimated KLOC",
+            "Story points",
+            "Actual size",
+        ];
+        assert_eq!(those(&names, Name::is_effort), names[..4]);
+        assert_eq!(those(&names, Name::is_estimate), names[4..6]);
+        assert_eq!(
+            ["Effort (h)", "person_days", "effort"].map(|name| Name::of(name).unit()),
+            [Some("hours".into()), Some("person-days".into()), None]
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! Which column is the actual effort, and what it is counted in.
+
+use super::kinds;
+use super::names::Name;
+use crate::history::{Column, Kind, Role, TimeUnit};
+use crate::import::source::Source;
+use crate::import::values::is_duration;
+use crate::import::wording::{excerpt, list};
+use crate::import::{Error, Options, trackers};
+
+pub struct Target {
+    pub position: usize,
+    pub column: Column,
+    pub unit: Option<String>,
+}
+
+impl Target {
+    pub fn find(source: &Source, options: &Options) -> Result<Self, Error> {
+        let Source { table, export, .. } = source;
+        let logged = export.spent.find(table);
+        let position = match &options.target {
+            Some(name) => table.require("target", name)?,
+            None => logged.map_or_else(|| evident(source), Ok)?,
+        };
+        let (name, cells) = (&table.names[position], table.sample(position));
+        let duration = cells.iter().find(|cell| is_duration(cell));
+        let unit = options.unit.clone().or_else(|| Name::of(name).unit());
+        // Beside `2d`, a bare `3` could be days or hours.
+        if let Some(long) =
+            cells.iter().find(|cell| unit.is_none() && is_duration(cell) && cell.contains(['d', 'w', 'D', 'W']))
+            && let Some(bare) = cells.iter().find(|cell| crate::import::values::is_number(cell))
+        {
+            let (long, bare) = (excerpt(long), excerpt(bare));
+            return Err(Error::Ambiguous(format!(
+                "column `{name}` holds `{long}` and also `{bare}`, which has no unit; add `unit=hours` or `unit=days`"
+            )));
+        }
+        let unit =
+            unit.or_else(|| (duration.is_some() || logged == Some(position)).then(|| TimeUnit::Hours.to_string()));
+        let column =
+            Column { unit: unit.as_deref().and_then(TimeUnit::named), ..Column::new(name, Kind::Number, Role::Target) };
+        match (duration, column.unit) {
+            (Some(cell), None) => Err(Error::Invalid(format!(
+                "column `{name}` holds lengths of time, such as `{cell}`, so `unit` must be one of time, such as `unit=hours`"
+            ))),
+            _ => Ok(Self { position, column, unit }),
+        }
+    }
+}
+
+/// The one column that is named as effort is. Of several, the one that says it is the actual.
+fn evident(source: &Source) -> Result<usize, Error> {
+    let table = &source.table;
+    let is_feature = |name: &str| {
+        source.export.features.iter().any(|(names, _)| names.has(name)) || source.export.other_times.has(name)
+    };
+    let numeric = (0..table.names.len())
+        .filter(|&place| kinds::infer(&table.names[place], &table.sample(place), false).kind == Kind::Number);
+    let numeric: Vec<_> = numeric.map(|place| (place, Name::of(&table.names[place]))).collect();
+    let efforts: Vec<_> =
+        numeric.iter().filter(|(place, name)| name.is_effort() && !is_feature(&table.names[*place])).collect();
+    let actuals: Vec<_> = efforts.iter().copied().filter(|(_, name)| name.is_actual()).collect();
+    let names = |columns: &[&(usize, Name)]| list(columns.iter().map(|(place, _)| table.names[*place].as_str()));
+    match (efforts.as_slice(), actuals.as_slice()) {
+        ([(only, _)], _) | (_, [(only, _)]) => Ok(*only),
+        ([], _) if source.is_export() || numeric.iter().any(|(_, name)| name.is_points()) => {
+            Err(trackers::logs_no_time())
+        }
+        ([], _) if numeric.is_empty() => Err(Error::Invalid(format!(
+            "the file has no column of numbers to take as the effort; its columns are {}",
+            list(table.names.iter().map(String::as_str))
+        ))),
+        ([], _) => Err(Error::Ambiguous(format!(
+            "no column is named as effort is; say which of {} it is with `target=NAME`",
+            names(&numeric.iter().collect::<Vec<_>>())
+        ))),
+        (several, _) => Err(Error::Ambiguous(format!(
+            "the actual effort could be any of {}; say which with `target=NAME`",
+            names(several)
+        ))),
+    }
+}

@@ -1,0 +1,88 @@
+//! Rows that sum up other rows.
+
+use super::table::{Row, Table};
+use super::values::is_number;
+use crate::history::fold;
+
+const TOTALS: [&str; 11] = [
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "gesamt",
+    "summe",
+    "gesamtergebnis",
+    "zwischensumme",
+    "somme",
+    "totaal",
+    "totale",
+];
+const FILLERS: [&str; 6] = ["grand", "sub", "all", "overall", "général", "general"];
+const AVERAGES: [&str; 4] = ["average", "avg", "mean", "median"];
+/// A spreadsheet adds up unrounded values.
+const TOLERANCE: f64 = 2e-3;
+/// With fewer rows above it, a row may equal their sum by chance.
+const ENOUGH_ROWS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    /// `Total` or `Grand total:`
+    Total,
+    /// `Platform total`, but also `Total price is wrong`.
+    Mention,
+    Average,
+    Other,
+    None,
+}
+
+/// For each row, whether it is a total, a subtotal or an average. `efforts` has one for each row.
+pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
+    let last = efforts.iter().rposition(Option::is_some);
+    let (mut count, mut whole, mut since_total) = (0, 0.0, 0.0);
+    let mut most_filled = 0;
+    let is_total = |(index, (row, effort)): (usize, (&Row, &Option<f64>))| {
+        let filled = row.filled().count();
+        let (has_gaps, is_last) = (filled < most_filled, Some(index) >= last);
+        let equals = |sum: f64| effort.is_some_and(|effort| (effort - sum).abs() <= TOLERANCE * sum);
+        let adds_up = equals(whole) || equals(since_total);
+        let is_total = match label(row) {
+            Label::Total => adds_up || has_gaps || is_last,
+            Label::Mention => adds_up && (has_gaps || is_last || count >= ENOUGH_ROWS),
+            // `Average` is also a rating, so it needs more signs.
+            Label::Average => {
+                has_gaps && (since_total == 0.0 && count > 0 || is_last) || is_last && equals(whole / count as f64)
+            }
+            Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole),
+            Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS),
+        };
+        if is_total {
+            since_total = 0.0;
+        } else if let Some(effort) = effort {
+            (count, whole, since_total, most_filled) =
+                (count + 1, whole + effort, since_total + effort, most_filled.max(filled));
+        }
+        is_total
+    };
+    table.rows.iter().zip(efforts).enumerate().map(is_total).collect()
+}
+
+/// By the row's first cell that holds words.
+fn label(row: &Row) -> Label {
+    let Some(cell) = row
+        .filled()
+        .find(|cell| cell.contains(char::is_alphabetic) && !is_number(cell) && !super::values::is_duration(cell))
+    else {
+        return Label::None;
+    };
+    let cell = fold(cell);
+    let words: Vec<_> = cell
+        .split(|mark: char| !mark.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !FILLERS.contains(word))
+        .collect();
+    match words.as_slice() {
+        [only] if TOTALS.contains(only) => Label::Total,
+        [only] if AVERAGES.contains(only) => Label::Average,
+        words if words.iter().any(|word| TOTALS.contains(word)) => Label::Mention,
+        _ => Label::Other,
+    }
+}

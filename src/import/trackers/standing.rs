@@ -1,0 +1,262 @@
+//! Where each item stands: finished, open or dropped.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::history::fold;
+use crate::import::findings::{Findings, Reason};
+use crate::import::source::Source;
+use crate::import::table::Row;
+use crate::import::values::{is_blank, labels};
+use crate::import::wording::list;
+
+/// Words are compared by their letters alone, so `Won't Fix` is `wontfix`.
+const FINISHED: &[&str] = &[
+    "done",
+    "closed",
+    "complete",
+    "completed",
+    "finished",
+    "fixed",
+    "delivered",
+    "released",
+    "shipped",
+    "implemented",
+    "erledigt",
+    "geschlossen",
+    "abgeschlossen",
+    "fertig",
+    "fermé",
+    "terminé",
+    "cerrada",
+];
+const RESOLVED: &[&str] = &["resolved", "gelöst", "résolu", "resuelta"];
+const OPEN: &[&str] = &[
+    "open",
+    "opened",
+    "new",
+    "todo",
+    "backlog",
+    "inprogress",
+    "doing",
+    "active",
+    "reopened",
+    "blocked",
+    "onhold",
+    "inreview",
+    "feedback",
+    "planned",
+    "proposed",
+    "notstarted",
+    "ongoing",
+    "approved",
+    "committed",
+    "unresolved",
+    "neu",
+    "offen",
+    "inbearbeitung",
+    "nouveau",
+    "encours",
+    "commentaire",
+    "nueva",
+    "encurso",
+    "comentarios",
+];
+const DROPPED: &[&str] = &[
+    "wontdo",
+    "wontfix",
+    "duplicate",
+    "cannotreproduce",
+    "invalid",
+    "rejected",
+    "incomplete",
+    "outofdate",
+    "worksasdesigned",
+    "asdesigned",
+    "deferred",
+    "partiallycompleted",
+    "obsolete",
+    "removed",
+    "cancelled",
+    "canceled",
+    "abandoned",
+    "declined",
+    "notabug",
+    "notplanned",
+    "abgewiesen",
+    "rejeté",
+    "rechazada",
+    "isduplicateof",
+    "duplikatvon",
+    "duplique",
+    "duplicadade",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Finished,
+    Open,
+    /// With the tracker's word for it.
+    Dropped(String),
+    /// Finished, with all its time on its children.
+    OnChildren,
+    /// Finished, with a time that is just the sum of its children's.
+    RollUp,
+}
+
+impl Standing {
+    /// Why a row that stands so is left out.
+    pub fn reason(&self) -> Reason {
+        match self {
+            Self::Finished => "it is finished".into(),
+            Self::Open => "it is not finished".into(),
+            Self::Dropped(word) => format!("it was dropped ({word})").into(),
+            Self::OnChildren => "its time is logged on its children".into(),
+            Self::RollUp => "its time is the sum of its children's".into(),
+        }
+    }
+}
+
+fn letters(word: &str) -> String {
+    word.chars().filter(|mark| mark.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+struct Judge<'a> {
+    source: &'a Source,
+    status: Option<usize>,
+    category: Option<usize>,
+    resolution: Option<usize>,
+    date: Option<usize>,
+    marks: Vec<usize>,
+    /// Statuses and resolutions that were taken as finished for want of knowing them.
+    unknown: BTreeSet<&'a str>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(source: &'a Source) -> Self {
+        let Source { table, export, .. } = source;
+        let [status, category, resolution, date] =
+            [export.status, export.status_category, export.resolution, export.date].map(|names| names.find(table));
+        let mut judge = Self {
+            source,
+            status,
+            category,
+            resolution,
+            date,
+            marks: export.marks.all(table).collect(),
+            unknown: BTreeSet::new(),
+        };
+        // In a plain table, `Status` may hold anything, such as `New` and `Existing`.
+        let is_of_work =
+            |status: &usize| table.filled(*status).any(|word| judge.meaning(word) == Some(Standing::Finished));
+        judge.status = status.filter(|status| source.is_export() || is_of_work(status));
+        judge
+    }
+
+    /// The user's own words come first.
+    fn asked(&self, word: &str) -> Option<Standing> {
+        let is_among = |names: &[String]| names.iter().any(|name| fold(name) == fold(word));
+        let dialect = &self.source.dialect;
+        is_among(&dialect.done)
+            .then_some(Standing::Finished)
+            .or_else(|| is_among(&dialect.dropped).then(|| Standing::Dropped(fold(word).into())))
+    }
+
+    fn meaning(&self, word: &str) -> Option<Standing> {
+        self.asked(word).or_else(|| match letters(word).as_str() {
+            key if FINISHED.contains(&key) => Some(Standing::Finished),
+            key if RESOLVED.contains(&key) => {
+                Some(if self.source.export.resolved_is_finished { Standing::Finished } else { Standing::Open })
+            }
+            key if OPEN.contains(&key) => Some(Standing::Open),
+            key if DROPPED.contains(&key) => {
+                Some(Standing::Dropped(fold(word.trim_end_matches(|mark: char| !mark.is_alphabetic())).into()))
+            }
+            _ => None,
+        })
+    }
+
+    fn standing(&mut self, row: &'a Row) -> Standing {
+        let cell = |place: Option<usize>| place.map(|place| row.cell(place)).filter(|cell| !is_blank(cell));
+        let (status, resolution) =
+            (cell(self.status), cell(self.resolution).filter(|word| letters(word) != "unresolved"));
+        let by_category = || cell(self.category).and_then(|category| self.meaning(category));
+        let has_ended =
+            match status.and_then(|status| self.asked(status)).or_else(by_category).or_else(|| self.meaning(status?)) {
+                Some(standing) => standing != Standing::Open,
+                // A date of closing survives a reopening, so it counts only where the status says nothing.
+                None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
+                None => {
+                    self.unknown.extend(status);
+                    true
+                }
+            };
+        if !has_ended {
+            return Standing::Open;
+        }
+        // A scoped label is `workflow::wontfix`.
+        let marks = self
+            .marks
+            .iter()
+            .flat_map(|&place| labels(row.cell(place)))
+            .flat_map(|label| [Some(label), label.rsplit("::").next()])
+            .flatten();
+        let mut meanings = resolution.into_iter().chain(status).chain(marks).filter_map(|word| self.meaning(word));
+        let dropped = meanings.find(|meaning| matches!(meaning, Standing::Dropped(_)));
+        if dropped.is_none() {
+            self.unknown.extend(resolution.filter(|word| self.meaning(word).is_none()));
+        }
+        dropped.unwrap_or(Standing::Finished)
+    }
+}
+
+/// Whether the file says which of its rows are finished.
+pub fn has_status(source: &Source) -> bool {
+    let Judge { status, category, resolution, date, .. } = Judge::new(source);
+    status.or(category).or(resolution).or(date).is_some()
+}
+
+/// For each row. `spent` is each row's own time.
+pub fn standings(source: &Source, spent: &[Option<f64>], findings: &mut Findings) -> Vec<Standing> {
+    let mut judge = Judge::new(source);
+    let mut standings: Vec<_> = source.table.rows.iter().map(|row| judge.standing(row)).collect();
+    if let Some(first) = judge.unknown.first() {
+        let words = list(judge.unknown.iter().copied());
+        findings.warn(format!(
+            "Items marked {words} are taken as finished work. To leave such items out, add `dropped={first}`."
+        ));
+    }
+    for ((standing, children), own) in standings.iter_mut().zip(parents(source)).zip(spent) {
+        let theirs: f64 = children.iter().flatten().filter_map(|&child| spent[child]).sum();
+        match own.unwrap_or(0.0) {
+            _ if *standing != Standing::Finished || theirs <= 0.0 => {}
+            0.0 => *standing = Standing::OnChildren,
+            own if source.export.has_hand_roll_ups && (own - theirs).abs() < 1e-6 * own => *standing = Standing::RollUp,
+            _ => {}
+        }
+    }
+    standings
+}
+
+/// For each row that is a parent of others in the file, those rows.
+pub fn parents(source: &Source) -> Vec<Option<Vec<usize>>> {
+    let Source { table, export, .. } = source;
+    let keys = export
+        .parent_keys
+        .all(table)
+        .flat_map(|place| table.rows.iter().enumerate().map(move |(index, row)| (fold(row.cell(place)), index)));
+    let rows_by_key: HashMap<_, _> = keys.filter(|(key, _)| !key.is_empty()).collect();
+    let places: Vec<_> = export.parent.all(table).collect();
+    let mut children = vec![None; table.rows.len()];
+    for (child, row) in table.rows.iter().enumerate() {
+        // Redmine may write `Bug #12: its subject`.
+        let key = |&place: &usize| {
+            row.cell(place).split_once('#').map_or(row.cell(place), |(_, rest)| rest.split(':').next().unwrap_or(rest))
+        };
+        if let Some(&parent) =
+            places.iter().map(key).find_map(|key| rows_by_key.get(&fold(key))).filter(|parent| **parent != child)
+        {
+            children[parent].get_or_insert_with(Vec::new).push(child);
+        }
+    }
+    children
+}

@@ -1,0 +1,65 @@
+//! Reading a cell by its column's kind.
+
+use super::{DateOrder, Decimal, calendar_day, dates, durations, numbers, ratings};
+use crate::history::{Column, Kind, Role, Value};
+
+pub const LABEL_MARKS: [char; 3] = [',', ';', '|'];
+const BLANKS: [&str; 10] = ["", "?", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan"];
+/// Among categories these are values: `NA` may be North America.
+const BLANK_NUMBERS: [&str; 3] = ["na", "n.a.", "none"];
+
+/// A column, with its spelling settled.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<'a> {
+    pub column: &'a Column,
+    pub decimal: Decimal,
+    pub dates: DateOrder,
+}
+
+impl Reading<'_> {
+    /// The value, or what the text failed to be.
+    pub fn read(self, text: &str) -> Result<Value, String> {
+        let Column { kind, role, levels, .. } = self.column;
+        if is_blank(text) || kind.is_numeric() && BLANK_NUMBERS.iter().any(|blank| text.eq_ignore_ascii_case(blank)) {
+            return Ok(Value::Missing);
+        }
+        match kind {
+            Kind::Number => match self.number(text) {
+                // Trackers write 0 where nobody gave an estimate.
+                Some(0.0) if *role == Role::Estimate => Ok(Value::Missing),
+                Some(..0.0) if *role == Role::Estimate => Err("zero or more".into()),
+                number => number.map(Value::Number).ok_or_else(|| "a number".into()),
+            },
+            Kind::Ordinal => {
+                ratings::rank(levels, text).map(Value::Number).ok_or_else(|| format!("one of {}", levels.join(", ")))
+            }
+            Kind::Date => dates::parse_declared(text, self.dates).map(Value::Number).ok_or_else(|| "a date".into()),
+            Kind::Category | Kind::Text => Ok(Value::Text(text.into())),
+            Kind::Labels if labels(text).next().is_none() => Ok(Value::Missing),
+            Kind::Labels => Ok(Value::Labels(labels(text).map(Box::from).collect())),
+        }
+    }
+
+    fn number(self, text: &str) -> Option<f64> {
+        let duration = || numbers::in_range(durations::seconds(text, self.decimal)? / self.column.unit?.seconds());
+        numbers::parse(text, self.decimal).or_else(duration)
+    }
+}
+
+/// A value as text that reads back as it, with a decimal point.
+pub fn spell(column: &Column, value: &Value) -> String {
+    match (column.kind, value) {
+        (Kind::Ordinal, Value::Number(rank)) => column.levels.get(*rank as usize - 1).cloned().unwrap_or_default(),
+        (Kind::Date, Value::Number(day)) => calendar_day(*day).to_string(),
+        (_, Value::Number(number)) => number.to_string(),
+        _ => value.texts().join(";"),
+    }
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.len() <= 4 && BLANKS.iter().any(|blank| text.eq_ignore_ascii_case(blank))
+}
+
+pub fn labels(text: &str) -> impl Iterator<Item = &str> {
+    text.split(LABEL_MARKS).map(str::trim).filter(|label| !label.is_empty())
+}

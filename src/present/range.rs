@@ -1,0 +1,67 @@
+//! An estimate as a sentence and as a small picture.
+
+use super::{amount, figure, percent};
+use crate::methods::Interval;
+
+const PICTURE_WIDTH: usize = 44;
+
+/// A sentence that a manager could quote. `subject` is such as "This project".
+pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<&str>) -> String {
+    let chances = intervals.iter().map(|Interval { cl, lower, upper }| {
+        let span = match (figure(*lower), figure(*upper)) {
+            (lower, same) if lower == same => format!("just {}", amount(*upper, unit)),
+            (lower, _) => format!("between {lower} and {}", amount(*upper, unit)),
+        };
+        format!(" We are {} sure that it will take {span}.", percent(*cl))
+    });
+    format!("{subject} should take about {}.{}", amount(estimate, unit), chances.collect::<String>())
+}
+
+/// A bar for each interval, all on one scale, with the estimate marked and named below them.
+pub fn picture(estimate: f64, intervals: &[Interval]) -> String {
+    let (low, high) = intervals
+        .iter()
+        .fold((estimate, estimate), |(low, high), interval| (low.min(interval.lower), high.max(interval.upper)));
+    let place = |effort: f64| ((effort - low) / (high - low) * PICTURE_WIDTH as f64).round() as usize;
+    let margin = intervals.iter().map(|interval| figure(interval.lower).len()).max().unwrap_or(0);
+    let bars = intervals.iter().map(|&Interval { cl, lower, upper }| {
+        let mark = |at: usize| match at {
+            _ if at == place(estimate) => '●',
+            _ if at == place(lower) => '├',
+            _ if at == place(upper) => '┤',
+            _ => '─',
+        };
+        let (bar, indent): (String, _) = ((place(lower)..=place(upper)).map(mark).collect(), margin + place(lower));
+        format!("{:>6}  {:>indent$} {bar} {}\n", percent(cl), figure(lower), figure(upper))
+    });
+    let label = figure(estimate);
+    let end = 10 + margin + place(estimate) + label.len() / 2;
+    format!("{}{label:>end$}", bars.collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bars_share_a_scale() {
+        let intervals =
+            [Interval { cl: 0.5, lower: 150.0, upper: 300.0 }, Interval { cl: 0.95, lower: 90.0, upper: 530.0 }];
+        let expected = [
+            "   50%        150 ├────●─────────┤ 300",
+            "   95%   90 ├──────────●────────────────────────────────┤ 530",
+            "                      200",
+        ];
+        assert_eq!(picture(200.0, &intervals), expected.join("\n"));
+    }
+
+    #[test]
+    fn a_certain_estimate_is_a_point() {
+        let certain = [Interval { cl: 0.5, lower: 8.0, upper: 8.0 }];
+        assert_eq!(picture(8.0, &certain), "   50%  8 ● 8\n          8");
+        assert_eq!(
+            range("It", 8.0, &certain, Some("hours")),
+            "It should take about 8 hours. We are 50% sure that it will take just 8 hours."
+        );
+    }
+}

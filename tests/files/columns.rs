@@ -1,0 +1,171 @@
+//! What each column is taken for.
+
+use effortcast::history::{Kind, Role, Value};
+use effortcast::import::Describer;
+use effortcast::stats::random::stream;
+use rand::RngExt;
+
+use crate::{read, reasons, refused, warns, with_role};
+
+struct Project {
+    number: usize,
+    size: f64,
+    effort: f64,
+    /// Between 0.5 and 1.5, and nothing to do with the effort.
+    luck: f64,
+}
+
+/// Forty projects, with further columns.
+fn history(names: &str, cells: impl Fn(&Project) -> String) -> String {
+    let mut random = stream(3, 0);
+    let rows = (1..=40).map(|number| {
+        let size = random.random_range(20..900).into();
+        let project = Project {
+            number,
+            size,
+            effort: (size * random.random_range(4.0..12.0f64)).round(),
+            luck: random.random_range(0.5..1.5),
+        };
+        format!("{size},{},{}\n", project.effort, cells(&project))
+    });
+    format!("volume,effort,{names}\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn what_is_worked_out_from_the_effort_is_left_out_whatever_its_name() {
+    let file = history("a,b,c,Quoted hours,d", |Project { size, effort, luck, .. }| {
+        let quote = (effort * luck).round();
+        format!("{},{:.1},{:.3},{quote},{}", effort / 20.0, effort / size, size / effort, effort - quote)
+    });
+    let import = read(&file, "target=effort");
+    assert_eq!(
+        [with_role(&import, Role::Feature), with_role(&import, Role::Ignored)],
+        [vec!["volume"], vec!["a", "b", "c", "d"]]
+    );
+    warns(
+        &import,
+        "`b` is left out: it is worked out from the effort and `volume`. If it is known before work starts, `feature=b`",
+    );
+    assert_eq!(with_role(&read(&file, "target=effort&feature=a"), Role::Feature), ["volume", "a"]);
+}
+
+#[test]
+fn the_phases_of_the_effort_are_left_out() {
+    let file = history("design,build,test", |Project { effort, luck, .. }| {
+        let (design, test) = ((0.2 * effort * luck).round(), (0.15 * effort / luck).round());
+        format!("{design},{},{test}", effort - design - test)
+    });
+    assert_eq!(with_role(&read(file, ""), Role::Ignored), ["design", "build", "test"]);
+}
+
+#[test]
+fn what_is_known_only_afterwards_is_left_out_by_its_name() {
+    let file =
+        history("Actual cost,Duration,Planned duration,Team size", |Project { effort, luck, number, .. }| {
+            let team = 2 + number % 5;
+            format!("{:.0},{:.1},{:.0},{team}", 80.0 * effort * luck, effort / team as f64, 30.0 * luck)
+        });
+    assert_eq!(with_role(&read(file, ""), Role::Feature), ["volume", "Planned duration", "Team size"]);
+}
+
+#[test]
+fn correlation_alone_condemns_nothing() {
+    let file = history("gauge,kloc,Estimate", |Project { effort, luck, number, .. }| {
+        format!(
+            "{:.2},{},{:.0}",
+            effort * luck.powf(0.01),
+            effort / 100.0,
+            if number % 8 == 0 { effort * luck } else { *effort }
+        )
+    });
+    let import = read(file, "");
+    assert_eq!(
+        [with_role(&import, Role::Feature), with_role(&import, Role::Estimate)],
+        [vec!["volume", "gauge", "kloc"], vec!["Estimate"]]
+    );
+}
+
+#[test]
+fn an_estimate_far_off_the_scale_is_questioned() {
+    let file = history("Estimate", |project| format!("{:.0}", project.effort * project.luck / 8.0));
+    let import = read(&file, "");
+    assert_eq!(with_role(&import, Role::Feature), ["volume", "Estimate"]);
+    warns(&import, "times smaller than `effort`");
+    warns(&read(&file, "estimate=Estimate"), "another unit");
+}
+
+#[test]
+fn names_row_numbers_and_keys_are_not_features() {
+    let file = history("No.,n,Project name,Project key,Client code,Project", |Project { number, .. }| {
+        format!("{},{number},Portal for client {number},K-{number},{},P{}", 3 * number, number % 4, number % 3)
+    });
+    let import = read(file, "");
+    assert_eq!(
+        [with_role(&import, Role::Ignored), with_role(&import, Role::Id)],
+        [vec!["No.", "n", "Project name"], vec!["Project key"]]
+    );
+    assert_eq!(import.history.columns[6].kind, Kind::Category);
+}
+
+#[test]
+fn ratings_are_ordinal_and_can_be_asked_in_any_spelling() {
+    let file = history("rely,shirt,colour", |Project { number, .. }| {
+        [["vl", "n", "xh"], ["XS", "m", "XXL"], ["low", "red", "high"]].map(|words| words[number % 3]).join(",")
+    });
+    let columns = read(file, "").history.columns;
+    assert_eq!(
+        columns[2..].iter().map(|column| column.kind).collect::<Vec<_>>(),
+        [Kind::Ordinal, Kind::Ordinal, Kind::Category]
+    );
+    let describer = Describer::new(&columns);
+    assert_eq!(
+        describer.read([("rely", "Very_High"), ("shirt", "large")]).unwrap().values[2..4],
+        [Value::Number(5.0), Value::Number(5.0)]
+    );
+    assert!(describer.read([("rely", "4")]).unwrap_err().to_string().contains("very low, low"));
+}
+
+#[test]
+fn a_stray_word_among_numbers_is_reported_with_its_row() {
+    let import = read(
+        history(
+            "screens",
+            |project| if project.number == 12 { "tbd".into() } else { (project.number % 7).to_string() },
+        ),
+        "",
+    );
+    assert_eq!((import.history.columns[2].kind, import.history.projects.len()), (Kind::Number, 40));
+    warns(&import, "`tbd` on row 13");
+}
+
+#[test]
+fn the_target_is_the_one_evident_column() {
+    let target = |header: &str| with_role(&read(format!("{header}\n1,2,3\n"), ""), Role::Target).concat();
+    assert_eq!(
+        ["size,Quoted hours,Hours", "Effort,Actual effort,x", "points,person_days,duration"].map(target),
+        ["Hours", "Actual effort", "person_days"]
+    );
+    refused("Design hours,Test hours\n1,2\n", "", "any of `Design hours`, `Test hours`");
+    refused("a,b,c\n1,x,2\n", "", "which of `a`, `c`");
+    refused("title,Story points\nx,3\n", "", "sprint,points,person_days");
+    assert_eq!(with_role(&read("title,Story points\nx,3\n", "target=story points"), Role::Target), ["Story points"]);
+}
+
+#[test]
+fn a_status_column_keeps_unfinished_work_out_but_a_missing_date_does_not() {
+    let import = read(
+        "id,status,finished,effort\nA,Done,2026-01-05,10\nB,In progress,,3\nC,Cancelled,,7\nD,done,,12\nE,cancelled,,9\n",
+        "",
+    );
+    assert_eq!(crate::efforts(&import), [10.0, 12.0]);
+    assert_eq!(reasons(&import), [("it is not finished", 1, 3.0), ("it was dropped (cancelled)", 2, 16.0)]);
+    assert_eq!(import.findings.left_out[1].largest[0].id.as_deref(), Some("E"));
+    assert_eq!(crate::efforts(&read("status,effort\nNew,1\nExisting,2\n", "")), [1.0, 2.0]);
+}
+
+#[test]
+fn a_project_that_only_looks_like_a_total_is_kept() {
+    let file =
+        "summary,points,effort\nLog in,1,1\nLog out,2,1\nTotal price is wrong,,5\nAdd search,,7\nSum,3,2\nExport,5,9\n";
+    assert_eq!(read(file, "").history.projects.len(), 6);
+}

@@ -1,0 +1,171 @@
+//! Exports of trackers need no options.
+
+use effortcast::history::{Role, Value};
+use effortcast::import::{self, Dialect, Tracker, calendar_day};
+
+use crate::{efforts, read, reasons, refused, warns, with_role};
+
+pub const JIRA: &str = "\
+Summary,Issue key,Issue id,Parent id,Issue Type,Status,Resolution,Assignee,Created,Resolved,Fix Version/s,Labels,Labels,Original Estimate,Remaining Estimate,Time Spent,Σ Time Spent,Work Ratio,Custom field (Story Points)
+Pay by card,PAY-1,101,,Story,Done,Done,a,02/Mar/26 9:15 AM,09/Mar/26 4:00 PM,1.0,api,web,28800,0,7200,21600,25%,5
+Card form,PAY-2,102,101,Sub-task,Done,Fixed,b,02/Mar/26 9:20 AM,,1.0,web,,,3600,14400,14400,,
+Refunds,PAY-3,103,,Story,Done,Done,a,03/Mar/26 9:15 AM,12/Mar/26 4:00 PM,1.0,,,,,,5400,,8
+Refund call,PAY-4,104,103,Sub-task,Done,Shipped early,a,03/Mar/26 9:15 AM,11/Mar/26 4:00 PM,1.0,api,,3600,0,5400,5400,150%,
+Pay by cheque,PAY-5,105,,Story,Closed,Won't Do,b,04/Mar/26 9:15 AM,05/Mar/26 4:00 PM,,,,,,36000,36000,,3
+Fix a typo,PAY-6,106,,Bug,Done,Done,b,04/Mar/26 9:15 AM,05/Mar/26 4:00 PM,,,,,,,,,1
+Invoices,PAY-7,107,,Story,In Progress,,a,05/Mar/26 9:15 AM,,2.0,,,57600,,1800,1800,,8
+Invoice layout,PAY-8,108,107,Sub-task,To Do,,a,06/Mar/26 9:15 AM,,2.0,web,pdf,5400,,,,,
+=SUM(A1) is shown raw,PAY-9,109,,Bug,Reopened,Done,b,07/Mar/26 9:15 AM,08/Mar/26 4:00 PM,2.1,,,,,900,900,,2
+";
+
+#[test]
+fn jira() {
+    let import = read(JIRA, "");
+    assert_eq!(
+        (import.dialect.tracker, import.unit.as_deref(), efforts(&import)),
+        (Some(Tracker::Jira), Some("hours"), vec![2.0, 4.0, 1.5])
+    );
+    assert_eq!(with_role(&import, Role::Feature), ["Summary", "Issue Type", "Labels", "Custom field (Story Points)"]);
+    assert_eq!(
+        [Role::Id, Role::Date, Role::Created, Role::Estimate].map(|role| with_role(&import, role).concat()),
+        ["Issue key", "Resolved", "Created", "Original Estimate"]
+    );
+    assert_eq!(
+        import.history.projects[0].values[11..13],
+        [Value::Labels(["api".into(), "web".into()].into()), Value::Number(8.0)]
+    );
+    let expected = [
+        ("its time is logged on its children", 1, 0.0),
+        ("it was dropped (won't do)", 1, 10.0),
+        ("it has no logged time", 1, 0.0),
+        ("it is not finished", 3, 0.75),
+    ];
+    assert_eq!(reasons(&import), expected);
+    warns(&import, "1 of the 4 finished items (25%) have no logged time");
+    warns(&import, "still have time remaining: 1, such as `PAY-2`");
+    warns(&import, "`dropped=Shipped early`");
+}
+
+#[test]
+fn the_user_has_the_last_word_on_an_export() {
+    assert_eq!(efforts(&read(JIRA, "dropped=shipped early&done=Won't Do")), [2.0, 4.0, 10.0]);
+    assert_eq!(efforts(&read(JIRA, "unit=days")), [0.25, 0.5, 0.1875]);
+    assert!(with_role(&read(JIRA, "feature=Assignee"), Role::Feature).contains(&"Assignee"));
+}
+
+#[test]
+fn seconds_that_were_turned_into_hours_are_not_divided_again() {
+    let import = read("Issue key,Issue Type,Time Spent\nA-1,Bug,4.5\nA-2,Bug,12\n", "");
+    assert_eq!(efforts(&import), [4.5, 12.0]);
+    warns(&import, "too small");
+}
+
+#[test]
+fn a_later_upload_is_read_by_the_first_ones_decisions() {
+    let first = read(JIRA, "dropped=Shipped early");
+    let later = "Issue key,Resolution,Time Spent\nPAY-20,Done,10800\nPAY-21,Shipped early,3600\n";
+    assert_eq!(
+        efforts(
+            &import::read_more(later.as_bytes(), first.history.columns, &Dialect::default(), &first.dialect).unwrap()
+        ),
+        [3.0]
+    );
+
+    let first = read("finished;effort\n25/03/2026;1,5\n", "");
+    let later = import::read_more(
+        b"finished;effort\n03/04/2026;1.234\n",
+        first.history.columns,
+        &Dialect::default(),
+        &first.dialect,
+    )
+    .unwrap();
+    assert_eq!(
+        (efforts(&later), calendar_day(later.history.projects[0].values[0].number().unwrap()).to_string()),
+        (vec![1234.0], "2026-04-03".into())
+    );
+}
+
+#[test]
+fn a_team_that_logs_no_time_is_shown_how_to_bring_sprints() {
+    refused("Issue key,Status,Time Spent,Custom field (Story Points)\nA-1,Done,,3\n", "", "sprint,points,person_days");
+    refused("Issue key,Status,Custom field (Story Points)\nA-1,Done,3\n", "", "sprint,points,person_days");
+    refused("ID,Work Item Type,State,Effort\n1,Product Backlog Item,Done,8\n", "", "sprint,points,person_days");
+    let sprints = read("sprint,points,person_days\n1,30,45\n2,24,40\n3,35,50\n", "");
+    assert_eq!((with_role(&sprints, Role::Feature), sprints.unit.as_deref()), (vec!["points"], Some("person-days")));
+}
+
+#[test]
+fn gitlab_in_both_of_its_forms() {
+    let issues = "Title,Issue ID,State,Labels,Created At (UTC),Closed At (UTC),Time Estimate,Time Spent,Weight
+        Search,1,Closed,\"ui,api\",2026-03-01 09:15:00,2026-03-04 09:15:00 UTC,0,5400,3
+        Search again,2,Closed,workflow::duplicate,2026-03-01 09:15:00,2026-03-04 09:15:00,0,600,
+        Export,3,Open,,2026-03-01 09:15:00,,3600,1800,
+        Import,4,Closed,,2026-03-01 09:15:00,,28800,36000,5"
+        .replace("        ", "");
+    let work_items = issues
+        .replace("Issue ID", "IID")
+        .replace("5400", "1h 30m")
+        .replace("28800,36000", "1d,1d 2h")
+        .replace(",0,", ",,")
+        .replace(",600", ",10m")
+        .replace("3600,1800", "1h,30m");
+    for import in [issues, work_items].map(|file| read(file, "")) {
+        assert_eq!((import.dialect.tracker, efforts(&import)), (Some(Tracker::Gitlab), vec![1.5, 10.0]));
+        assert_eq!(import.history.values(6).collect::<Vec<_>>(), [&Value::Missing, &Value::Number(8.0)]);
+        assert_eq!(with_role(&import, Role::Feature), ["Title", "Labels", "Weight"]);
+    }
+}
+
+#[test]
+fn redmine_in_english_german_and_french() {
+    let english = "#,Tracker,Parent task,Status,Subject,Estimated time,Spent time,Total spent time,Created,Closed\n\
+        1,Feature,,Closed,Search,4.00,1.50,4.00,03/01/2026 09:15 AM,03/04/2026 09:15 AM\n\
+        2,Bug,1,Closed,Crash,,2.50,2.50,03/01/2026 09:15 AM,03/04/2026 09:15 AM\n\
+        3,Bug,,Rejected,Noise,,1.00,1.00,03/01/2026 09:15 AM,03/04/2026 09:15 AM\n\
+        4,Bug,,In Progress,Back again,,6.00,6.00,03/01/2026 09:15 AM,03/04/2026 09:15 AM\n\
+        5,Bug,,Resolved,To verify,,7.00,7.00,03/01/2026 09:15 AM,\n";
+    let translated = |header: &str, statuses: [&str; 4], date: &str| {
+        let body = english
+            .split_once('\n')
+            .unwrap()
+            .1
+            .replace(',', ";")
+            .replace('.', ",")
+            .replace("03/01/2026 09:15 AM", date)
+            .replace("03/04/2026 09:15 AM", date);
+        let body = ["Closed", "Rejected", "In Progress", "Resolved"]
+            .iter()
+            .zip(statuses)
+            .fold(body, |body, (from, to)| body.replace(from, to));
+        encoding_rs::WINDOWS_1252.encode(&format!("{header}\n{body}")).0.into_owned()
+    };
+    let german = "#;Tracker;Übergeordnetes Ticket;Status;Thema;Geschätzter Aufwand;Aufgewendete Zeit;Aufgewendete Zeit (Summe);Angelegt;Geschlossen am";
+    let french = "#;Tracker;Tâche parente;Statut;Sujet;Temps estimé;Temps passé;Temps passé total;Créé;Fermé";
+    for file in [
+        english.into(),
+        translated(german, ["Erledigt", "Abgewiesen", "In Bearbeitung", "Gelöst"], "04.03.2026 09:15"),
+        translated(french, ["Fermé", "Rejeté", "En cours", "Résolu"], "04/03/2026 09:15"),
+    ] {
+        let import = read(file, "");
+        assert_eq!(
+            (import.dialect.tracker, efforts(&import), with_role(&import, Role::Feature).len()),
+            (Some(Tracker::Redmine), vec![1.5, 2.5], 2)
+        );
+        assert_eq!(calendar_day(import.history.projects[0].values[9].number().unwrap()).to_string(), "2026-03-04");
+    }
+}
+
+#[test]
+fn azure_devops_as_a_tree() {
+    let file = "\u{feff}ID,Work Item Type,Title 1,Title 2,State,Resolved Reason,Tags,Effort,Original Estimate,Completed Work,Closed Date\n\
+        1,User Story,Search,,Closed,,ui; api,8,,9,3/24/2026 9:15:00 AM\n\
+        2,Task,,Index,Closed,,,,3,4,3/4/2026 9:15:00 AM\n\
+        3,Task,,Query,Done,,,,4,5,3/4/2026 9:15:00 AM\n\
+        4,Bug,Crash,,Closed,Duplicate,,,,1,3/4/2026 9:15:00 AM\n\
+        5,Bug,Slow,,Resolved,Fixed,,,,2,\n\
+        6,Task,Old,,Removed,,,,,3,\n";
+    let import = read(file, "");
+    assert_eq!((import.dialect.tracker, efforts(&import)), (Some(Tracker::AzureDevops), vec![4.0, 5.0]));
+    assert_eq!(reasons(&import)[0], ("its time is the sum of its children's", 1, 9.0));
+    assert_eq!(import.history.projects[1].values[2], Value::Text("Query".into()));
+}

@@ -1,0 +1,205 @@
+//! The command line.
+
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::process::Command;
+
+use calamine::{Data, Reader, Xlsx};
+use serde_json::{Value, json};
+
+use crate::harness::{App, Home, number, pluck};
+use crate::histories::bids;
+
+const BACKLOG: &str =
+    "id,size,language,team\nN1,50,go,red\n=1+1,80,cobol,@blue\nN3,20,java,Red\nN4,900,\u{1b}[2Jzig,red\n";
+
+struct Run {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    fn says(self, words: &str) -> Self {
+        assert!(self.code == 0 && self.out.contains(words), "{}{} lacks {words}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    fn json(self) -> Value {
+        serde_json::from_str(&self.says("").out).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(self, code: i32, words: &str) {
+        assert!(
+            self.code == code && self.out.is_empty() && self.err.contains(words),
+            "{}: {}{} lacks {words}",
+            self.code,
+            self.out,
+            self.err
+        );
+    }
+}
+
+/// In a folder that holds `bids.csv` and `backlog.csv`.
+fn command(home: &Home, line: &str) -> Command {
+    std::fs::write(home.folder().join("bids.csv"), bids(60).replace("effort", "Actual hours")).unwrap();
+    std::fs::write(home.folder().join("backlog.csv"), BACKLOG).unwrap();
+    let mut command = home.command();
+    command.current_dir(home.folder()).args(shlex::split(line).unwrap());
+    command
+}
+
+fn run(home: &Home, line: &str) -> Run {
+    Run::of(&mut command(home, line))
+}
+
+fn local_server() -> App {
+    App::start_with(&Home::new(), |command| command.env("RUST_LOG", "error"))
+}
+
+#[test]
+fn one_step_gives_a_sentence_and_a_picture_with_no_server() {
+    let home = Home::new();
+    let run = run(&home, "estimate --history bids.csv size=50 language=go")
+        .says("hours. We are 80% sure that it will take between")
+        .says("─●─");
+    assert!(run.out.starts_with("This project should take about 2") && run.err.contains("It learned from 60 projects"));
+    assert!(!home.folder().join("effortcast.db").exists());
+}
+
+#[test]
+fn commands_find_the_local_server_and_agree_with_a_file_learned_on_the_spot() {
+    let app = local_server();
+    let run = |line| run(&app.home, line);
+    run("upload bids.csv --dry-run").says("Nothing was stored");
+    run("datasets").says("There are no datasets");
+    run("upload bids.csv").says("`bids` has 60 projects, with effort in hours");
+    run("train bids --seed 3").says("`bids@1`: ready").says("`size` matters most");
+    for question in ["size=50 language=go --cl 0.5 --cl 0.9", "--backlog backlog.csv --group-by team"] {
+        let [mut served, mut local] = ["", "--history bids.csv --seed 3"]
+            .map(|source| Run::of(&mut command(&app.home, &format!("estimate --json {source} {question}"))).json());
+        assert_eq!(served["model"].take()["name"], local["model"].take()["name"]);
+        assert_eq!(served, local);
+    }
+
+    run("datasets add bids bids.csv").says("0 added, 0 updated and 60 unchanged");
+    assert_eq!(pluck(&run("models --json").json()["items"], "status"), json!(["ready"]));
+    run("datasets delete bids").fails(5, "`--cascade`");
+    run("models delete bids").says("Deleted");
+    run("models show bids").fails(4, "no model `bids`");
+    run("datasets delete bids").says("Deleted");
+}
+
+#[test]
+fn a_key_is_printed_alone_and_its_role_applies() {
+    let app = local_server();
+    let key = run(&app.home, "keys create board").says("ec_").out;
+    let with_key = |line| Run::of(command(&app.home, line).env("EFFORTCAST_KEY", &key));
+    with_key("models").says("There are no models");
+    with_key("upload bids.csv").fails(6, "`write`");
+    run(&app.home, "keys revoke board").says("Revoked");
+    with_key("models").fails(6, "revoked");
+}
+
+#[test]
+fn the_local_key_goes_to_the_local_server_only() {
+    let app = local_server();
+    let (home, url) = (app.home.clone(), app.url.clone());
+    let at = |url: &str| Run::of(command(&home, "datasets").env("EFFORTCAST_URL", url));
+    at(&url.replace("127.0.0.1", "localhost")).says("There are no datasets");
+
+    let stranger = TcpListener::bind("127.0.0.1:0").unwrap();
+    let stranger_url = format!("http://{}", stranger.local_addr().unwrap());
+    at(&stranger_url).fails(6, "EFFORTCAST_KEY");
+    Run::of(command(&home, "datasets").env("http_proxy", &stranger_url)).says("There are no datasets");
+    stranger.set_nonblocking(true).unwrap();
+    assert!(stranger.accept().is_err());
+
+    // Once the server is gone, whatever takes its port is a stranger too.
+    drop(app);
+    at(&url).fails(6, "EFFORTCAST_KEY");
+    run(&home, "datasets").fails(7, "effortcast serve");
+}
+
+#[test]
+fn a_redirect_is_not_followed() {
+    let (home, server) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}", server.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut connection = server.accept().unwrap().0;
+        assert!(connection.read(&mut [0; 4_096]).unwrap() > 0);
+        connection
+            .write_all(b"HTTP/1.1 307 Temporary Redirect\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n")
+            .unwrap();
+    });
+    run(&home, &format!("models --url {url} --key k")).fails(7, "answered 307");
+}
+
+#[test]
+fn a_backlog_has_a_total_for_each_group_and_for_all() {
+    let home = Home::new();
+    let plan =
+        run(&home, "estimate --history bids.csv --backlog backlog.csv --group-by team --where id!=N4 --json").json();
+    assert_eq!(
+        [pluck(&plan["estimates"], "id"), pluck(&plan["groups"], "name"), pluck(&plan["groups"], "items")],
+        [json!(["N1", "=1+1", "N3"]), json!(["@blue", "red"]), json!([1, 2])]
+    );
+    let sum = |list: Value| list.as_array().unwrap().iter().map(number).sum::<f64>();
+    for expected in [pluck(&plan["estimates"], "expected"), pluck(&pluck(&plan["groups"], "total"), "expected")] {
+        assert!((sum(expected) / number(&plan["total"]["expected"]) - 1.0).abs() < 1e-9);
+    }
+    let shown = run(&home, "estimate --history bids.csv --backlog backlog.csv --group-by language")
+        .says("In all, the backlog of 4 items should take");
+    assert!(!shown.out.contains('\u{1b}'));
+}
+
+#[test]
+fn users_text_never_becomes_a_formula() {
+    let home = Home::new();
+    for file in ["plan.csv", "plan.xlsx"] {
+        run(&home, &format!("estimate --history bids.csv --backlog backlog.csv --out {file}")).says(file);
+    }
+    let csv = std::fs::read_to_string(home.folder().join("plan.csv")).unwrap();
+    assert!(
+        csv.starts_with("id,size,language,team,estimate,expected,lower_80,upper_80,warnings\n")
+            && csv.contains("\n'=1+1,80,cobol,'@blue,"),
+        "{csv}"
+    );
+    let mut book: Xlsx<_> = calamine::open_workbook(home.folder().join("plan.xlsx")).unwrap();
+    let items = book.worksheet_range("Items").unwrap();
+    assert_eq!((&items[(2, 0)], &items[(2, 1)], items.height()), (&Data::String("=1+1".into()), &Data::Float(80.0), 5));
+    assert!(book.worksheet_formula("Items").unwrap().is_empty());
+    run(&home, "estimate --history bids.csv --backlog backlog.csv --out ./backlog.csv").fails(3, "being read");
+}
+
+#[test]
+fn each_kind_of_failure_has_its_exit_code_and_its_mend() {
+    let home = Home::new();
+    run(&home, "estimate --history bids.csv size").fails(2, "NAME=VALUE");
+    run(&home, "estimate --history nowhere.csv").fails(3, "nowhere.csv");
+    run(&home, "estimate --history backlog.csv").fails(3, "`--target=NAME`");
+    run(&home, "estimate --history bids.csv --cl 80").fails(3, "0.8 for 80%");
+    run(&home, "estimate --history bids.csv szie=3 --json").fails(3, r#""code":"unknown_name""#);
+    run(&home, "estimate --target effort").fails(3, "--history");
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let home = Home::new();
+    for name in ["", "estimate", "serve", "upload", "train", "datasets", "models", "keys", "completions"] {
+        run(&home, &format!("{name} --help")).says("Examples:");
+    }
+    run(&home, "completions bash").says("--group-by");
+}
