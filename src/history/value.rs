@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// One cell. A date is a number: days since 1970-01-01.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,13 +39,16 @@ impl Value {
 }
 
 /// The form in which names and categories are compared: letter case and stray spaces do not count,
-/// nor does the `.0` that some programs write after a whole number.
+/// nor does the `.0` that some programs write after a whole number, a full stop after a word, or which
+/// of Unicode's ways to write a letter was used.
 pub fn fold(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     let text = text.strip_suffix(".0").filter(|whole| whole.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(text);
+    let text = text.strip_suffix('.').filter(|word| word.ends_with(char::is_alphabetic)).unwrap_or(text);
     if text.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
         return text.into();
     }
+    let text: String = text.nfkc().map(|mark| if mark == '’' { '\'' } else { mark }).collect();
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().into()
 }
 
@@ -69,6 +73,7 @@ mod tests {
     #[test]
     fn folding_keeps_codes_apart() {
         assert_eq!(fold("  Data\u{a0} Platform "), "data platform");
+        assert_eq!(fold("Ｒe\u{301}paration."), "réparation");
         assert_eq!(fold("5.0"), "5");
         assert_eq!(fold("001"), "001");
         assert_eq!(fold("1.10"), "1.10");

@@ -27,6 +27,9 @@ impl Source {
         let earlier = earlier.cloned().unwrap_or_default();
         let sheet = Choice { asked: asked.sheet.as_deref(), earlier: earlier.sheet.as_deref() };
         let (table, sheet) = formats::read(bytes, sheet, is_heading)?;
+        if table.rows.is_empty() {
+            return Err(Error::Invalid("the file has no rows below its header".into()));
+        }
         let tracker = asked.tracker.or(earlier.tracker).unwrap_or_else(|| Tracker::of(&table));
         let (export, mut warnings) = (tracker.export(), Vec::new());
         let table = export.tidy(table, &mut warnings)?;

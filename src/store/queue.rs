@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, SqliteConnection};
 use tokio_stream::wrappers::WatchStream;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use uuid::Uuid;
 
 use super::{Error, Pool, Result, Store};
@@ -66,6 +67,7 @@ impl Enqueue for SqliteConnection {
 
 impl Store {
     /// Runs a queue's jobs, `at_once` at a time, until `stop`. A job whose handler fails is run again.
+    /// After `stop`, a new handler must end without the database.
     pub async fn work<F, E>(
         &self,
         queue: Queue,
@@ -77,6 +79,17 @@ impl Store {
         F: Future<Output = std::result::Result<(), E>> + Send + 'static,
         E: std::error::Error + Send + Sync + 'static,
     {
+        let running = TaskTracker::new();
+        let tracked = running.clone();
+        let handler = move |job| tracked.track_future(handler(job));
+        // While apalis drains it stops driving its own queries, and one of those may hold SQLite's write
+        // lock. So it is told only when no handler is left that could need the lock.
+        let drained = async move {
+            stop.cancelled().await;
+            running.close();
+            running.wait().await;
+            Ok::<_, WorkerError>(())
+        };
         macro_rules! run {
             ($storage:ident, $config:ty, $pool:expr) => {{
                 let config = <$config>::default().queue(queue.name()).batch_size(1);
@@ -86,10 +99,7 @@ impl Store {
                     .backend($storage::<Job>::new($pool).with_config(config).poll_with_strategy(wake))
                     .concurrency(at_once)
                     .build(handler)
-                    .run_until(async move {
-                        stop.cancelled().await;
-                        Ok::<_, WorkerError>(())
-                    })
+                    .run_until(drained)
                     .await
             }};
         }

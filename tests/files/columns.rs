@@ -59,6 +59,14 @@ fn the_phases_of_the_effort_are_left_out() {
 }
 
 #[test]
+fn a_variant_of_a_column_that_gives_the_effort_away_does_too() {
+    let file = history("Productivity,NPD_FP", |Project { size, effort, luck, number }| {
+        format!("{:.2},{:.2}", 100.0 * size / effort, 100.0 * size / effort * if number % 2 == 0 { *luck } else { 1.0 })
+    });
+    assert_eq!(with_role(&read(file, ""), Role::Feature), ["volume"]);
+}
+
+#[test]
 fn what_is_known_only_afterwards_is_left_out_by_its_name() {
     let file =
         history("Actual cost,Duration,Planned duration,Team size", |Project { effort, luck, number, .. }| {

@@ -84,7 +84,12 @@ fn titles_empty_rows_totals_and_repeated_headers() {
 
 #[test]
 fn letter_case_spaces_and_marks_for_missing() {
-    gives_the_same([CLEAN.to_uppercase(), CLEAN.to_lowercase(), rewritten(",", |_, cell| format!("\" {cell}  \""))]);
+    gives_the_same([
+        CLEAN.to_uppercase(),
+        CLEAN.to_lowercase(),
+        CLEAN.replacen('é', "e\u{301}", 1),
+        rewritten(",", |_, cell| format!("\" {cell}  \"")),
+    ]);
     gives_the_same(["?", "n/a", "N/A", "-", "NA", "null"].map(|mark| CLEAN.replace(",,", &format!(",{mark},"))));
     gives_the_same([with(COMPLEXITY, |rating| rating.split(' ').map(|word| &word[..1]).collect())]);
 }
@@ -114,6 +119,10 @@ fn decimal_commas_grouped_thousands_and_durations() {
 
 #[test]
 fn the_usual_dates() {
+    let serial = |day: &str| {
+        (day.parse::<NaiveDate>().unwrap() - NaiveDate::from_ymd_opt(1899, 12, 30).unwrap()).num_days().to_string()
+    };
+    gives_the_same([with(FINISHED, serial)]);
     let formats =
         ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%-d %B %Y", "%b %-d, %Y", "%d/%b/%y 9:15 AM", "%Y-%m-%dT09:15:00Z"];
     gives_the_same(

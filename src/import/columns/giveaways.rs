@@ -76,7 +76,7 @@ impl Plan<'_> {
             let figures = self.numbers(position, &rows).into_iter().map(|number| number.map(Figure::new)).collect();
             Suspect {
                 figures,
-                is_given: !is_left_out && (name.is_size() || name.is_estimate() || !free.contains(&position)),
+                is_given: !is_left_out && (name.is_size() || name.is_plan() || !free.contains(&position)),
                 is_left_out,
             }
         };
@@ -91,7 +91,7 @@ impl Plan<'_> {
                 Some(Identity::With(other)) => format!("it is worked out from the effort and `{}`", name(other)),
                 Some(Identity::Part) => "it is one of the parts that add up to the effort".into(),
                 Some(Identity::Copy(other)) => {
-                    format!("it mostly equals `{}`, which gives the effort away", name(other))
+                    format!("it often equals `{}`, which gives the effort away", name(other))
                 }
             };
             self.give_away(position, &why);

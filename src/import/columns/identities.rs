@@ -43,7 +43,7 @@ type Series = Vec<Option<Figure>>;
 /// A column of numbers, on a sample of rows.
 pub struct Suspect {
     pub figures: Series,
-    /// A size or an estimate: what others are worked out with, and never the result.
+    /// A size or a plan: what others are worked out with, and never the result.
     pub is_given: bool,
     pub is_left_out: bool,
 }
@@ -111,7 +111,7 @@ pub fn find(effort: &Series, suspects: &[Suspect]) -> Vec<Option<Identity>> {
         let original = paired
             .iter()
             .filter(is_out)
-            .find(|&&other| is_near_copy(&suspects[column].figures, &suspects[other].figures))
+            .find(|&&other| is_near_copy(&suspects[column].figures, &suspects[other].figures, effort))
             .copied();
         found[column] = found[column].or(original.map(Identity::Copy));
     }
@@ -162,16 +162,14 @@ fn varies(series: &Series) -> bool {
     distinct(&values) >= 3 && variance(&values).sqrt() > 6.0 * rounding && !is_constant(series, None)
 }
 
-/// Whether two columns agree in most rows, on many different values.
-fn is_near_copy(first: &Series, second: &Series) -> bool {
-    let agreed: Vec<_> = first
-        .iter()
-        .zip(second)
-        .filter_map(|(first, second)| {
-            Some((*first)?.value).filter(|value| second.is_some_and(|second| second.value == *value))
-        })
-        .collect();
-    2 * agreed.len() > first.len() && 2 * distinct(&agreed) > agreed.len().max(2 * MIN_ROWS)
+/// Whether two columns agree in a good share of rows, on many different values. To agree on the effort
+/// itself does not count: a team's estimate often does.
+fn is_near_copy(first: &Series, second: &Series, effort: &Series) -> bool {
+    let value = |series: &Series, row: usize| series[row].map(|figure| figure.value);
+    let agreed = (0..first.len())
+        .filter(|&row| value(first, row) == value(second, row) && value(first, row) != value(effort, row));
+    let agreed: Vec<_> = agreed.filter_map(|row| value(first, row)).collect();
+    3 * agreed.len() > first.len() && 3 * distinct(&agreed) > 2 * agreed.len().max(MIN_ROWS)
 }
 
 fn distinct(values: &[f64]) -> usize {

@@ -20,6 +20,8 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
         Column { levels, ..of_kind(Kind::Ordinal) }
     } else if is_category || cells.is_empty() {
         of_kind(Kind::Category)
+    } else if Name::of(name).is_only_a_date() && share(&dates::is_recent_serial) >= MOST {
+        of_kind(Kind::Date)
     } else if share(&is_amount) >= MOST || is_numbers_with_a_stray(cells) {
         let is_code = cells.iter().any(|cell| is_padded_code(cell)) || Name::of(name).is_category_code();
         let has_durations = cells.iter().filter(|cell| is_duration(cell)).count() > 1;

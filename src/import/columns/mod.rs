@@ -229,7 +229,7 @@ impl Plan<'_> {
                 let reason = format!(
                     "it holds dates. If that is when work finished, add `date={column}`; if it is when work was raised, `created={column}`"
                 );
-                self.leave_out(position, reason, self.with_role(Role::Date).is_none());
+                self.leave_out(position, reason, self.with_role(Role::Date).is_none() && !name.is_plan());
             }
         }
     }

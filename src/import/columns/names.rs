@@ -111,6 +111,24 @@ const SIZE: Words = &[
     "interfaces",
     "modules",
 ];
+const OF_SIZE: Words = &[
+    "function",
+    "story",
+    "use",
+    "case",
+    "adjusted",
+    "unadjusted",
+    "number",
+    "no",
+    "of",
+    "count",
+    "total",
+    "in",
+    "code",
+    "project",
+    "new",
+    "#",
+];
 /// A run-together name is split at these: `ACTUALEFFORT`, `recordnumber`.
 const STEMS: Words = &[
     "estimated",
@@ -196,6 +214,10 @@ impl Name {
         self.has(DONE) || self.has(&["real"])
     }
 
+    pub fn is_plan(&self) -> bool {
+        self.has(PLAN)
+    }
+
     /// `Quoted hours`, but not `Estimated KLOC` or `Planned duration`.
     pub fn is_estimate(&self) -> bool {
         self.has(PLAN) && self.is_only(&[PLAN]) && !self.has(&["target", "due", "deadline"])
@@ -205,8 +227,9 @@ impl Name {
         self.has(&["original", "first", "initial"])
     }
 
+    /// `Function points`, but not `PDR_FP` or `Team size`.
     pub fn is_size(&self) -> bool {
-        self.has(SIZE) && !self.has(&["per", "team", "staff"])
+        self.has(SIZE) && self.0.iter().all(|word| SIZE.contains(&word.as_str()) || OF_SIZE.contains(&word.as_str()))
     }
 
     pub fn is_points(&self) -> bool {
@@ -315,6 +338,11 @@ impl Name {
             "ende",
         ];
         !self.has(PLAN) && (self.has(&words) || self.0 == ["date"] || self.0 == ["datum"])
+    }
+
+    /// `Finished` or `Date created`, but not `Delivered lines`.
+    pub fn is_only_a_date(&self) -> bool {
+        (self.is_finish() || self.is_creation()) && (self.0.len() == 1 || self.has(&["date", "on", "at"]))
     }
 
     pub fn is_creation(&self) -> bool {

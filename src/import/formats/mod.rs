@@ -25,7 +25,10 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
     let text = decode(bytes);
     let table = match text.trim_start() {
         "" => Err(Error::Unreadable("the file is empty; send the file itself as the request's body".into())),
-        _ if text.contains('\0') || text.starts_with("%PDF") => Err(not_a_table()),
+        _ if text.starts_with("%PDF") => Err(not_a_table()),
+        _ if text.contains('\0') => {
+            Err(Error::Unreadable("the file holds NUL bytes, so it is not text; save it as CSV or xlsx".into()))
+        }
         start
             if ["<?xml", "<!doc", "<html"]
                 .iter()

@@ -51,6 +51,11 @@ pub fn parse_declared(text: &str, order: DateOrder) -> Option<f64> {
     }
 }
 
+/// Whether the text could be a day from 1995 to 2050, as a spreadsheet counts them.
+pub fn is_recent_serial(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(|serial| (34_700.0..55_000.0).contains(&serial))
+}
+
 /// The date that a stored day number stands for.
 pub fn calendar_day(day: f64) -> NaiveDate {
     NaiveDate::default() + TimeDelta::days(day as i64)

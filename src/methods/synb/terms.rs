@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::encoder::{Encoder, GAP};
 use super::number::FEW_VALUES;
-use crate::history::{Kind, Value};
+use crate::history::{Kind, Value, fold};
 use crate::stats::random::spaced;
 use crate::stats::summary::mean;
 
@@ -103,7 +103,7 @@ pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_pa
         paired[..index].iter().for_each(|&second| add(Group::Pair, join(first, second), 1.0));
     }
     for (column, text) in encoder.texts.iter().filter_map(|&column| Some((column, values[column].texts().first()?))) {
-        let text = text.to_lowercase();
+        let text = fold(text);
         let keys = wording(&text);
         let letters: String = text.chars().filter(|mark| mark.is_alphabetic()).collect();
         add(Group::Word, of_column(column, !xxh3_64(letters.as_bytes())), 0.7);
