@@ -8,6 +8,7 @@
 //! - [`service`]: the use cases and their jobs
 //! - [`store`]: all SQL, and the job queue
 //! - [`present`]: sentences and rounding
+//! - [`evaluation`]: backtests, and comparing methods
 //! - [`methods`]: learning, and answering with distributions
 //! - [`import`]: from the bytes of a file to a history
 //! - [`history`]: projects, columns and values
@@ -15,6 +16,7 @@
 
 pub mod api;
 pub mod cli;
+pub mod evaluation;
 pub mod history;
 pub mod import;
 pub mod methods;

@@ -8,12 +8,13 @@ const HTTP: &[&str] = &["axum", "reqwest"];
 const EFFECTS: &[&str] = &["std::fs", "std::net", "std::env", "tokio", "async "];
 
 /// From the top down, each with what it may not mention.
-const LAYERS: [(&str, &[&[&str]]); 9] = [
+const LAYERS: [(&str, &[&[&str]]); 10] = [
     ("cli", &[SQL]),
     ("api", &[SQL]),
     ("service", &[SQL, HTTP]),
     ("store", &[HTTP, &["crate::stats"]]),
     ("present", &[SQL, HTTP, EFFECTS]),
+    ("evaluation", &[SQL, HTTP, EFFECTS]),
     ("methods", &[SQL, HTTP, EFFECTS]),
     ("import", &[SQL, HTTP, EFFECTS]),
     ("history", &[SQL, HTTP, EFFECTS]),

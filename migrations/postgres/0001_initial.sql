@@ -60,6 +60,22 @@ CREATE TABLE fitted_models (
     fitted TEXT NOT NULL
 );
 
+CREATE TABLE evaluations (
+    id UUID PRIMARY KEY,
+    dataset_id UUID NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    dataset_revision BIGINT NOT NULL,
+    unit TEXT,
+    recipe TEXT NOT NULL,
+    status TEXT NOT NULL,
+    progress DOUBLE PRECISION NOT NULL,
+    attempts BIGINT NOT NULL,
+    error TEXT,
+    report TEXT,
+    created_at TIMESTAMPTZ NOT NULL,
+    finished_at TIMESTAMPTZ
+);
+CREATE INDEX evaluations_by_dataset ON evaluations (dataset_id);
+
 CREATE TABLE api_keys (
     id UUID PRIMARY KEY,
     name TEXT NOT NULL,

@@ -60,6 +60,22 @@ CREATE TABLE fitted_models (
     fitted TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE evaluations (
+    id BLOB NOT NULL PRIMARY KEY,
+    dataset_id BLOB NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    dataset_revision INTEGER NOT NULL,
+    unit TEXT,
+    recipe TEXT NOT NULL,
+    status TEXT NOT NULL,
+    progress REAL NOT NULL,
+    attempts INTEGER NOT NULL,
+    error TEXT,
+    report TEXT,
+    created_at TEXT NOT NULL,
+    finished_at TEXT
+) STRICT;
+CREATE INDEX evaluations_by_dataset ON evaluations (dataset_id);
+
 CREATE TABLE api_keys (
     id BLOB NOT NULL PRIMARY KEY,
     name TEXT NOT NULL,

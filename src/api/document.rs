@@ -17,6 +17,7 @@ const SCHEME: &str = "key";
         (name = "estimates", description = "What new work will take."),
         (name = "datasets", description = "Histories of finished work."),
         (name = "models", description = "What was learned from them."),
+        (name = "evaluations", description = "How methods would have done on past work."),
         (name = "keys", description = "Who may do what."),
         (name = "health", description = "For load balancers and supervisors."),
     ),

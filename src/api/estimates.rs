@@ -16,7 +16,9 @@ use utoipa::ToSchema;
 use super::extract::{Body, MEGABYTE, parse_json};
 use crate::history::Description;
 use crate::import::{Describer, as_cell, excerpt};
-use crate::service::{Answer, Answers, Code, MAX_BATCH, ModelName, Question, Result, Served, Service, blocking};
+use crate::service::{
+    Answer, Answers, Code, MAX_BATCH, ModelName, Question, Result, Served, Service, Together, blocking,
+};
 
 const MAX_BATCH_BYTES: usize = 32 * MEGABYTE;
 /// Reaches a feature whose name is taken by a parameter.
@@ -40,6 +42,9 @@ pub struct BatchRequest {
     /// Also estimate their sum.
     #[serde(default)]
     total: bool,
+    /// They are rival descriptions of one project; also give intervals that cover them all.
+    #[serde(default)]
+    union: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -97,6 +102,15 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
 pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATCH_BYTES>) -> Result<Response> {
     let request: BatchRequest = blocking(move || parse_json(&body)).await?;
     let question = Question::new(&request.cl)?;
+    let together = match (request.total, request.union) {
+        (true, true) => {
+            return Err(Code::InvalidValue
+                .because("projects are either parts of a `total` or rivals in a `union`; ask for one"));
+        }
+        (true, _) => Together::Summed,
+        (_, true) => Together::Rivals,
+        _ => Together::Unrelated,
+    };
     let served = service.served(request.model.as_deref()).await?;
     served.check_batch(request.projects.len())?;
     blocking(move || {
@@ -104,7 +118,7 @@ pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BAT
         let projects = numbered.map(|(project, number)| {
             describe(&served.describer, project).map_err(|error| error.at(format!("project {number}")))
         });
-        let answers = served.answer_all(&projects.collect::<Result<Vec<_>>>()?, &question, request.total)?;
+        let answers = served.answer_all(&projects.collect::<Result<Vec<_>>>()?, &question, together)?;
         Ok(Json(Reply::new(&served, answers)).into_response())
     })
     .await
@@ -115,6 +129,11 @@ fn unprefixed<'a>(describer: &Describer, name: &'a str) -> &'a str {
 }
 
 fn describe(describer: &Describer, project: &RawValue) -> Result<Description> {
+    Ok(describer.read(features(project)?)?)
+}
+
+/// A project's names and values, as text.
+pub fn features(project: &RawValue) -> Result<Vec<(String, String)>> {
     let fields: IndexMap<String, &RawValue> = serde_json::from_str(project.get())
         .map_err(|_| Code::MalformedRequest.because(r#"it must be an object of features, such as {"kloc": 40}"#))?;
     let cells = fields.iter().map(|(name, value)| {
@@ -122,9 +141,9 @@ fn describe(describer: &Describer, project: &RawValue) -> Result<Description> {
             Code::InvalidValue
                 .because(format!("`{}` is nested; give a number, text or a list of labels", excerpt(name)))
         };
-        Ok((name, as_cell(value).ok_or_else(nested)?))
+        Ok((name.clone(), as_cell(value).ok_or_else(nested)?.into_owned()))
     });
-    Ok(describer.read(cells.collect::<Result<Vec<_>>>()?)?)
+    cells.collect()
 }
 
 /// Keeps one project past the limit, so that a body of millions takes no memory to refuse.

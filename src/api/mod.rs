@@ -1,9 +1,11 @@
 //! The HTTP interface: routes, wire types, errors and the OpenAPI document.
 
 mod access;
+mod choice;
 mod datasets;
 mod document;
 mod estimates;
+mod evaluations;
 mod extract;
 mod health;
 mod keys;
@@ -14,8 +16,9 @@ mod upload;
 
 pub use datasets::{DatasetReply, RevisionReply};
 pub use estimates::Reply;
+pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
 pub use keys::{KeyRequest, NewKey};
-pub use models::{ModelReply, TrainingRequest};
+pub use models::{ModelReply, TrainingRequest, checked};
 pub use paging::Listing;
 pub use problem::Problem;
 
@@ -42,14 +45,20 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(datasets::list))
         .routes(routes!(datasets::show))
         .routes(routes!(models::list))
-        .routes(routes!(models::show));
+        .routes(routes!(models::show))
+        .routes(routes!(choice::least_risky))
+        .routes(routes!(evaluations::list))
+        .routes(routes!(evaluations::show));
     let write = Routes::new()
         .routes(routes!(datasets::upload))
         .routes(routes!(datasets::delete))
         .routes(routes!(datasets::add_projects))
         .routes(routes!(models::train))
         .routes(routes!(models::delete))
-        .routes(routes!(models::cancel));
+        .routes(routes!(models::cancel))
+        .routes(routes!(evaluations::create))
+        .routes(routes!(evaluations::cancel))
+        .routes(routes!(evaluations::delete));
     let admin = Routes::new().routes(routes!(keys::create, keys::list)).routes(routes!(keys::revoke));
     [(Some(Access::Read), read), (Some(Access::Write), write), (Some(Access::Admin), admin), (None, open)]
 }

@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::extract::{JsonBody, Patience, Query, Reference};
 use super::paging::{Listing, Paging};
-use crate::methods::{Method, MethodName, PaperParams, Recipe, Report};
+use crate::methods::{Method, MethodName, MethodSpec, Recipe, Report};
 use crate::present;
 use crate::service::{Code, Error, Result, Service, Training};
 use crate::store::{ModelRecord, Status};
@@ -28,8 +28,8 @@ pub struct TrainingRequest {
     /// By default the dataset's. A name that exists gets its next version.
     pub name: Option<String>,
     pub method: Option<MethodName>,
-    /// `synb-rvm` takes none.
-    #[schema(value_type = Option<PaperParams>)]
+    /// Those that are left out are tuned. Any method takes `features`, the columns to use.
+    #[schema(value_type = Option<Object>)]
     pub params: Option<serde_json::Map<String, serde_json::Value>>,
     /// One seed and one history give one model.
     #[schema(default = 0)]
@@ -117,15 +117,20 @@ pub async fn train(
     Patience(patience): Patience,
     JsonBody(request): JsonBody<TrainingRequest>,
 ) -> Result<impl IntoResponse> {
-    let method = Method::new(request.method.unwrap_or_default(), request.params.unwrap_or_default());
-    let recipe = Recipe {
-        method: method.map_err(|why| Code::InvalidValue.because(why))?,
-        seed: request.seed.unwrap_or_default(),
-    };
+    let method =
+        checked(MethodSpec { method: request.method.unwrap_or_default(), params: request.params.unwrap_or_default() })?;
+    let recipe = Recipe { method, seed: request.seed.unwrap_or_default() };
     let model = service.train(Training { dataset: request.dataset, name: request.name, recipe }).await?;
     let model = service.wait_for(model, patience).await?;
-    let status = if model.status.has_ended() { StatusCode::CREATED } else { StatusCode::ACCEPTED };
-    Ok((status, [(LOCATION, format!("/models/{}", model.id))], Json(ModelReply::try_from(model)?)))
+    Ok(job_started(model.status, format!("/models/{}", model.id), ModelReply::try_from(model)?))
+}
+
+pub fn checked(method: MethodSpec) -> Result<Method> {
+    method.try_into().map_err(|why| Code::InvalidValue.because(why))
+}
+
+pub fn job_started(status: Status, location: String, reply: impl Serialize) -> impl IntoResponse {
+    (if status.has_ended() { StatusCode::CREATED } else { StatusCode::ACCEPTED }, [(LOCATION, location)], Json(reply))
 }
 
 /// List models

@@ -130,7 +130,7 @@ impl BacklogArgs {
 
 fn plan<'a>(estimator: &'a Estimator, backlog: &Backlog, levels: &[f64]) -> Result<Reply<'a, Plan>> {
     let ask = |items: &[&Item]| -> Result<_> {
-        let Reply { model, unit, answer: Answers { estimates, total } } =
+        let Reply { model, unit, answer: Answers { estimates, total, .. } } =
             estimator.ask(&items.iter().map(|item| &*item.features).collect::<Vec<_>>(), levels, true)?;
         Ok((model, unit, estimates, total.context("the server gave no total")?))
     };

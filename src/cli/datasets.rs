@@ -13,10 +13,11 @@ use serde::de::DeserializeOwned;
 use super::Context;
 use super::output::{self, Bar, table};
 use crate::api::{DatasetReply, Listing, RevisionReply};
-use crate::history::Column;
+use crate::history::{Column, Role};
 use crate::import::{Dialect, MAX_BYTES, Options, excerpt};
 use crate::present::count;
 use crate::service::{Code, Reading};
+use crate::store::Details;
 
 /// Past this many, ignored columns that share a reason share a row of the table.
 const MANY: usize = 5;
@@ -106,6 +107,19 @@ impl Command {
             }
         }
     }
+}
+
+/// Reads a history here, and says on standard error how.
+pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
+    let reading = Reading::of(name_of(file), options, &read_file(file)?)?;
+    let Details { unit, columns, findings, .. } = &reading.details;
+    let target = columns.iter().find(|column| column.role == Role::Target).map_or("", |column| &column.name);
+    output::remark(&format!(
+        "Learning `{target}` from {}\n{}",
+        file.display(),
+        output::findings(findings, unit.as_deref())
+    ));
+    Ok(reading)
 }
 
 /// Reads no more than the limit on a file.

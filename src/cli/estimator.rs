@@ -1,21 +1,20 @@
 //! A model to ask: one that a server has, or one that is learned here from a file.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use super::client::Client;
-use super::datasets::{name_of, read_file};
-use super::output::{self, Bar, remark};
+use super::datasets::read_history;
+use super::output::{remark, with_progress};
 use crate::api::{DatasetReply, ModelReply, Reply};
-use crate::history::{Column, Role};
+use crate::history::Column;
 use crate::import::{Dialect, Options};
-use crate::methods::{Progress, Recipe};
+use crate::methods::Recipe;
 use crate::present;
-use crate::service::{Answers, Error, Question, Reading, Served};
+use crate::service::{Answers, Error, Question, Served, Together};
 
 /// A project's features, by name.
 pub type Features = [(String, String)];
@@ -39,23 +38,9 @@ enum Place {
 impl Estimator {
     /// Says on standard error how the file was read, and how far the model can be trusted.
     pub fn learn(file: &Path, options: &Options, recipe: &Recipe) -> Result<Self> {
-        let reading = Reading::of(name_of(file), options, &read_file(file)?)?;
+        let reading = read_history(file, options)?;
         let details = reading.details.clone();
-        let target =
-            details.columns.iter().find(|column| column.role == Role::Target).map_or("", |column| &column.name);
-        let findings = output::findings(&details.findings, details.unit.as_deref());
-        remark(format!("Learning `{target}` from {}\n{findings}", file.display()).trim_end());
-
-        let (progress, bar) = (Progress::default(), Bar::new("Learning"));
-        let (served, report) = std::thread::scope(|scope| {
-            let learning = scope.spawn(|| Served::learn(reading, recipe, &progress));
-            while !learning.is_finished() {
-                bar.set(progress.fraction());
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            learning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
-        drop(bar);
+        let (served, report) = with_progress("Learning", |progress| Served::learn(reading, recipe, progress))?;
         remark(
             &(present::summary(&report, details.unit.as_deref()).into_iter().take(3).collect::<Vec<_>>().join("\n")
                 + "\n"),
@@ -79,7 +64,10 @@ impl Estimator {
             projects.iter().map(|features| describer.read(features.iter().map(|(name, value)| (name, value))));
         let described = described.collect::<Result<Vec<_>, _>>().map_err(Error::from)?;
         match &self.place {
-            Place::Here(served) => Ok(Reply::new(served, served.answer_all(&described, &question, total)?)),
+            Place::Here(served) => Ok(Reply::new(
+                served,
+                served.answer_all(&described, &question, if total { Together::Summed } else { Together::Unrelated })?,
+            )),
             Place::Server { client, id } => {
                 let projects: Vec<_> = projects.iter().map(|features| as_object(features)).collect();
                 client.send(

@@ -5,11 +5,13 @@ mod client;
 mod datasets;
 mod estimate;
 mod estimator;
+mod evaluate;
 mod failure;
 mod home;
 mod keys;
 mod models;
 mod output;
+mod reproduce;
 mod serve;
 mod settings;
 
@@ -25,6 +27,7 @@ use output::Output;
 const EXAMPLES: &str = "Examples:
   effortcast estimate --history bids.xlsx kloc=40 kind=new     one answer, with no server
   effortcast estimate --history jira.csv --backlog jira.csv    the open items, and their total
+  effortcast evaluate jira.csv --report backtest.html          how it would have done
   effortcast serve --demo                                      the service, with a model to try
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 input refused, 4 not found, 5 conflict, 6 key refused, 7 no server";
@@ -62,6 +65,8 @@ impl Context {
 enum Command {
     /// Say what a project or a backlog will take
     Estimate(Box<estimate::Estimate>),
+    /// Show how a model would have done on past work, beside the team's own estimates
+    Evaluate(Box<evaluate::Evaluate>),
     /// Run the service
     Serve(serve::Serve),
     /// Send a history to the service
@@ -98,6 +103,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Estimate(estimate) => estimate.run(context),
+        Command::Evaluate(evaluate) => evaluate.run(context),
         Command::Serve(serve) => serve.run(&context.home),
         Command::Upload(upload) => upload.run(context),
         Command::Train(train) => train.run(context),

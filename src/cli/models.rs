@@ -7,10 +7,9 @@ use serde_json::Value;
 
 use super::Context;
 use super::output::{Bar, table};
-use crate::api::{Listing, ModelReply, TrainingRequest};
-use crate::methods::{self, MethodName, Recipe};
+use crate::api::{Listing, ModelReply, TrainingRequest, checked};
+use crate::methods::{MethodName, MethodSpec, Recipe};
 use crate::present::{count, percent};
-use crate::service::Code;
 use crate::store::Status;
 
 #[derive(Args)]
@@ -37,17 +36,18 @@ impl RecipeArgs {
     }
 
     pub fn recipe(&self) -> Result<Recipe> {
-        let method = methods::Method::new(self.method.unwrap_or_default(), self.params())
-            .map_err(|why| Code::InvalidValue.because(why))?;
+        let method = checked(MethodSpec { method: self.method.unwrap_or_default(), params: params(&self.params) })?;
         Ok(Recipe { method, seed: self.seed.unwrap_or_default() })
     }
+}
 
-    fn params(&self) -> serde_json::Map<String, Value> {
-        self.params
-            .iter()
-            .map(|(name, value)| (name.clone(), value.parse().unwrap_or_else(|_| Value::from(value.as_str()))))
-            .collect()
-    }
+/// A value is JSON if it can be. `features` is repeated to make a list.
+pub fn params(pairs: &[(String, String)]) -> serde_json::Map<String, Value> {
+    let features = || pairs.iter().filter(|(name, _)| name == "features").map(|(_, column)| column.as_str()).collect();
+    let value = |name: &str, text: &str| {
+        if name == "features" { features() } else { text.parse().unwrap_or_else(|_| text.into()) }
+    };
+    pairs.iter().map(|(name, text)| (name.clone(), value(name, text))).collect()
 }
 
 #[derive(Args)]
@@ -71,8 +71,13 @@ impl Train {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let Self { dataset, name, no_wait, recipe } = self;
         let client = context.client()?;
-        let request =
-            TrainingRequest { dataset, name, method: recipe.method, params: Some(recipe.params()), seed: recipe.seed };
+        let request = TrainingRequest {
+            dataset,
+            name,
+            method: recipe.method,
+            params: Some(params(&recipe.params)),
+            seed: recipe.seed,
+        };
         let mut model: ModelReply = client.send(client.request(Method::POST, &["models"]).json(&request))?;
         let bar = Bar::new("Training");
         while !no_wait && !model.status.has_ended() {

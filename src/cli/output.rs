@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::import::{Findings, Options};
+use crate::methods::Progress;
 use crate::present;
 
 #[derive(Args)]
@@ -38,10 +39,18 @@ pub fn remark(text: &str) {
 fn printable(text: &str) -> String {
     let text = text.replace(|mark: char| mark.is_control() && mark != '\n', " ");
     let options = Options::augment_args(Command::new(""));
-    let names = options.get_arguments().filter_map(|option| option.get_long());
-    names.fold(text.replace("`cascade=true`", "`--cascade`"), |text, name| {
-        text.replace(&format!("`{name}="), &format!("`--{name}="))
-    })
+    let as_flag = |code: &str| match code.split_once('=') {
+        Some(("cascade", "true")) => "--cascade".into(),
+        Some((name, value)) if options.get_arguments().any(|option| option.get_long() == Some(name)) => {
+            format!("--{name}={}", shlex::try_quote(value).unwrap_or_default())
+        }
+        _ => code.to_owned(),
+    };
+    let pieces = text
+        .split('`')
+        .enumerate()
+        .map(|(place, piece)| if place % 2 == 1 { as_flag(piece) } else { piece.to_owned() });
+    pieces.collect::<Vec<_>>().join("`")
 }
 
 /// Columns whose heading starts with `>` hold figures, and are set to the right.
@@ -71,6 +80,19 @@ pub fn wide_table(header: &[String], rows: impl IntoIterator<Item = Vec<String>>
 pub fn findings(findings: &Findings, unit: Option<&str>) -> String {
     let left_out = findings.left_out.iter().map(|group| format!("left out: {}\n", present::left_out(group, unit)));
     left_out.chain(findings.warnings.iter().map(|warning| format!("note: {warning}\n"))).collect()
+}
+
+/// Does some work on another thread, with a bar for its progress.
+pub fn with_progress<T: Send>(doing: &'static str, work: impl FnOnce(&Progress) -> T + Send) -> T {
+    let (progress, bar) = (Progress::default(), Bar::new(doing));
+    std::thread::scope(|scope| {
+        let working = scope.spawn(|| work(&progress));
+        while !working.is_finished() {
+            bar.set(progress.fraction());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 /// A bar that shows only on a terminal, and is cleared when dropped.

@@ -18,6 +18,9 @@ pub struct Column {
     /// What its numbers are counted in, if a length of time such as `1h 30m` may stand for one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unit: Option<TimeUnit>,
+    /// Whether effort is taken to be in proportion to it, as it is to the points in a history of sprints.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proportional: bool,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -25,7 +28,7 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, kind: Kind, role: Role) -> Self {
-        Self { name: name.to_owned(), kind, role, levels: Vec::new(), unit: None, reason: None }
+        Self { name: name.to_owned(), kind, role, levels: Vec::new(), unit: None, proportional: false, reason: None }
     }
 
     /// Drops what belonged to its former kind.

@@ -32,6 +32,11 @@ impl History {
         self.columns.iter().position(|column| column.role == role)
     }
 
+    /// The projects at those rows, in that order.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        Self { columns: self.columns.clone(), projects: rows.iter().map(|&row| self.projects[row].clone()).collect() }
+    }
+
     /// One column's values, top to bottom.
     pub fn values(&self, column: usize) -> impl Iterator<Item = &Value> + Clone {
         self.projects.iter().map(move |project| &project.values[column])

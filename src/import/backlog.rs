@@ -103,7 +103,14 @@ impl Backlog {
         for ((row, refusal), spent) in
             table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
         {
-            if let Some(reason) = refusal {
+            let is_remark = row.filled().count() == 1
+                && table.names.len() > 1
+                && predictors()
+                    .filter_map(|column| table.position(&column.name))
+                    .all(|place| row.cell(place).is_empty());
+            if let Some(reason) =
+                refusal.or_else(|| is_remark.then(|| "it has no feature, so it is taken as a heading or a note".into()))
+            {
                 findings.skip(Named { row: row.number, id: fields.name(row), effort: 0.0 }, reason);
                 continue;
             }
@@ -120,7 +127,12 @@ impl Backlog {
                 group: group_by.map(|place| row.cell(place).to_owned()),
             });
         }
-        findings.warnings.extend(fields.warnings());
+        findings.warnings.extend(
+            fields
+                .warnings()
+                .chain(lacking(table, columns))
+                .chain(filters.iter().filter_map(|filter| unmatched(table, filter))),
+        );
         if under_way > 0 {
             findings.warn(format!("Work has begun on {under_way} of the items. Their estimates are of the whole effort, including what is spent."));
         }
@@ -169,7 +181,10 @@ fn refusals(
         _ if !has_status => {
             (is_mixed && spent[index].is_some_and(|spent| spent > 0.0)).then(|| Standing::Finished.reason())
         }
-        Standing::Open => parents[index].is_some().then(|| "its children are listed, and carry its work".into()),
+        Standing::Open => {
+            let has_open_children = parents[index].iter().flatten().any(|&child| standings[child] == Standing::Open);
+            has_open_children.then(|| "its open children are listed, and carry its work".into())
+        }
         Standing::OnChildren | Standing::RollUp => Some(Standing::Finished.reason()),
         other => Some(other.reason()),
     });
@@ -205,21 +220,51 @@ fn features(columns: &[Column], values: &[Value], days_open: Option<&str>, today
     features
 }
 
-fn nothing_open(table: &Table, filters: &[(usize, &Filter)], findings: &Findings) -> Error {
-    let unmatched = filters
+/// A feature under another name would otherwise go unnoticed.
+fn lacking(table: &Table, columns: &[Column]) -> Option<String> {
+    let lacking: Vec<_> = columns
         .iter()
-        .find(|(place, filter)| !filter.is_negated && !table.filled(*place).any(|cell| filter.matches(cell)));
-    Error::Invalid(match (unmatched, findings.skipped.first()) {
-        (Some((place, filter)), _) => {
-            let known: indexmap::IndexSet<_> = table.sample(*place).into_iter().flat_map(values::labels).collect();
-            format!(
-                "no row has `{}` in `{}`; {}",
-                excerpt(&filter.value),
-                filter.column,
-                suggest(&filter.value, known.iter().copied(), "values")
-            )
-        }
-        (None, Some(skipped)) => format!("the backlog has no open work; on row {}, {}", skipped.row, skipped.reason),
-        (None, None) => "the backlog has no rows to estimate".into(),
+        .filter(|column| column.role.predicts() && table.position(&column.name).is_none())
+        .map(|column| &*column.name)
+        .collect();
+    let unused: Vec<_> = table
+        .names
+        .iter()
+        .filter(|name| !columns.iter().any(|column| fold(&column.name) == fold(name)))
+        .map(String::as_str)
+        .collect();
+    let hint = if unused.is_empty() {
+        String::new()
+    } else {
+        format!(" If that is one of {}, rename the column.", list(unused))
+    };
+    (!lacking.is_empty()).then(|| format!("The backlog has no {}, so the ranges are wider.{hint}", list(lacking)))
+}
+
+fn unmatched(table: &Table, (place, filter): &(usize, &Filter)) -> Option<String> {
+    (!table.rows.iter().any(|row| filter.matches(row.cell(*place)))).then(|| {
+        let known: indexmap::IndexSet<_> = table.sample(*place).into_iter().flat_map(values::labels).collect();
+        format!(
+            "no row has `{}` in `{}`; {}",
+            excerpt(&filter.value),
+            filter.column,
+            suggest(&filter.value, known.iter().copied(), "values")
+        )
     })
+}
+
+fn nothing_open(table: &Table, filters: &[(usize, &Filter)], findings: &Findings) -> Error {
+    let no_open_work = || {
+        findings
+            .skipped
+            .first()
+            .map(|skipped| format!("the backlog has no open work; on row {}, {}", skipped.row, skipped.reason))
+    };
+    Error::Invalid(
+        filters
+            .iter()
+            .find_map(|filter| unmatched(table, filter))
+            .or_else(no_open_work)
+            .unwrap_or_else(|| "the filters leave no rows".into()),
+    )
 }

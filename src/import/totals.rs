@@ -1,7 +1,7 @@
 //! Rows that sum up other rows.
 
 use super::table::{Row, Table};
-use super::values::is_number;
+use super::values::{Decimal, is_duration, is_number, numbers};
 use crate::history::fold;
 
 const TOTALS: [&str; 11] = [
@@ -39,7 +39,7 @@ enum Label {
 pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
     let last = efforts.iter().rposition(Option::is_some);
     let (mut count, mut whole, mut since_total) = (0, 0.0, 0.0);
-    let mut most_filled = 0;
+    let (mut most_filled, mut first) = (0, 0);
     let is_total = |(index, (row, effort)): (usize, (&Row, &Option<f64>))| {
         let filled = row.filled().count();
         let (has_gaps, is_last) = (filled < most_filled, Some(index) >= last);
@@ -52,11 +52,14 @@ pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
             Label::Average => {
                 has_gaps && (since_total == 0.0 && count > 0 || is_last) || is_last && equals(whole / count as f64)
             }
-            Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole),
+            Label::Other => {
+                count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole)
+                    || equals(since_total) && columns_that_add_up(&table.rows[first..index], row) >= 2
+            }
             Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS),
         };
         if is_total {
-            since_total = 0.0;
+            (since_total, first) = (0.0, index + 1);
         } else if let Some(effort) = effort {
             (count, whole, since_total, most_filled) =
                 (count + 1, whole + effort, since_total + effort, most_filled.max(filled));
@@ -66,11 +69,21 @@ pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
     table.rows.iter().zip(efforts).enumerate().map(is_total).collect()
 }
 
+/// Two or three rows may add up to the next by chance, even in two columns.
+fn columns_that_add_up(above: &[Row], row: &Row) -> usize {
+    let adds_up = |column: usize, decimal| {
+        let sum: f64 = above.iter().filter_map(|row| numbers::parse(row.cell(column), decimal)).sum();
+        sum > 0.0 && numbers::parse(row.cell(column), decimal).is_some_and(|own| (own - sum).abs() <= TOLERANCE * sum)
+    };
+    (0..row.cells.len())
+        .filter(|&column| above.len() > 3 && (adds_up(column, Decimal::Point) || adds_up(column, Decimal::Comma)))
+        .count()
+}
+
 /// By the row's first cell that holds words.
 fn label(row: &Row) -> Label {
-    let Some(cell) = row
-        .filled()
-        .find(|cell| cell.contains(char::is_alphabetic) && !is_number(cell) && !super::values::is_duration(cell))
+    let Some(cell) =
+        row.filled().find(|cell| cell.contains(char::is_alphabetic) && !is_number(cell) && !is_duration(cell))
     else {
         return Label::None;
     };

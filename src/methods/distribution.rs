@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use utoipa::ToSchema;
 
-use crate::stats::summary::quantile;
+use crate::stats::summary::{mean, quantile};
 
 /// A probability strictly between 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,11 +33,29 @@ pub struct Interval {
     pub cl: f64,
     #[schema(example = 131.0)]
     pub lower: f64,
-    #[schema(example = 351.7)]
+    /// Null if it has no bound, which only `bdf` intervals can lack. A `scope_error` warning then says so.
+    #[schema(example = 351.7, value_type = Option<f64>, required)]
+    #[serde(deserialize_with = "null_as_infinite")]
     pub upper: f64,
 }
 
+/// JSON has no infinity, and writes it as null.
+fn null_as_infinite<'de, D: serde::Deserializer<'de>>(bound: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(bound)?.unwrap_or(f64::INFINITY))
+}
+
 impl Interval {
+    /// Winkler's score on log effort: the width, plus a charge for a miss. Lower is better.
+    pub fn score(&self, effort: f64) -> f64 {
+        let miss = (self.lower / effort).ln().max((effort / self.upper).ln()).max(0.0);
+        if self.lower > 0.0 { (self.upper / self.lower).ln() + 2.0 / (1.0 - self.cl) * miss } else { f64::INFINITY }
+    }
+
+    /// The least interval that covers both.
+    pub fn union(self, other: Self) -> Self {
+        Self { lower: self.lower.min(other.lower), upper: self.upper.max(other.upper), ..self }
+    }
+
     pub fn holds(&self, effort: f64) -> bool {
         (self.lower..=self.upper).contains(&effort)
     }
@@ -45,7 +63,7 @@ impl Interval {
 
 /// A distribution of effort. It may have point masses.
 pub trait Distribution: Send + Sync {
-    /// The effort that is not passed with this probability: finite, and never negative.
+    /// The effort that is not passed with this probability. It is never negative, and is finite up to the median.
     fn quantile(&self, probability: f64) -> f64;
 
     /// The probability of this effort or less.
@@ -83,6 +101,36 @@ impl Distribution for ClippedNormal {
     fn expected(&self) -> f64 {
         let (normal, margin) = (Normal::standard(), self.mean / self.deviation);
         (self.mean * normal.cdf(margin) + self.deviation * normal.pdf(margin)).max(0.0)
+    }
+}
+
+/// A distribution known by its quantile function. What lies below zero is put at zero.
+pub struct ByQuantiles(Box<dyn Fn(f64) -> f64 + Send + Sync>);
+
+impl ByQuantiles {
+    pub fn new(quantile: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
+        Self(Box::new(quantile))
+    }
+}
+
+impl Distribution for ByQuantiles {
+    fn quantile(&self, probability: f64) -> f64 {
+        self.0(probability).max(0.0)
+    }
+
+    fn probability(&self, effort: f64) -> f64 {
+        (1..=40)
+            .map(|power| 0.5f64.powi(power))
+            .fold(0.0, |low, step| if self.quantile(low + step) <= effort { low + step } else { low })
+    }
+
+    /// Where there is no upper bound, the last finite quantile stands for the rest.
+    fn expected(&self) -> f64 {
+        let quantiles = (0..40).map(|step| self.quantile((f64::from(step) + 0.5) / 40.0));
+        mean(quantiles.scan(0.0, |last, effort| {
+            *last = if effort.is_finite() { effort } else { *last };
+            Some(*last)
+        }))
     }
 }
 

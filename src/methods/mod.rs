@@ -1,6 +1,7 @@
 //! Learning from a history, and answering with distributions. Nothing here does I/O.
 
 mod bag;
+mod baseline;
 mod distribution;
 mod drivers;
 mod model;
@@ -10,12 +11,13 @@ mod recipe;
 mod report;
 mod rvm;
 mod scope;
+mod scores;
 mod synb;
 
-pub use distribution::{Confidence, Distribution, Interval};
+pub use distribution::{ByQuantiles, Confidence, Distribution, Interval};
 pub use model::{Forecast, Model, Trained, Unopenable};
-pub use paper::{Combine, PaperParams};
-pub use progress::{Cancelled, Progress};
-pub use recipe::{Method, MethodName, Recipe, Unlearnable};
+pub use progress::{Cancelled, Progress, Share};
+pub use recipe::{MIN_PROJECTS, Method, MethodName, MethodSpec, Recipe, Unlearnable};
 pub use report::{Direction, Driver, HeldOut, HitRate, Report};
 pub use scope::Caveat;
+pub use scores::Encoding;

@@ -1,15 +1,23 @@
 //! A fitted model: all that is needed to answer, in a versioned stored form.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::baseline::{self, BaselineModel};
 use super::paper::PaperModel;
+use super::progress::Share;
+use super::recipe::Params;
+use super::report::Trial;
 use super::scope::Scope;
 use super::synb::SynbModel;
-use super::{Cancelled, Caveat, Distribution, Method, Progress, Recipe, Report, drivers};
+use super::{Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, drivers};
 use crate::history::{Column, Description, History, Kind, Value};
+use crate::stats::splits::folds;
 
-/// Raise this with any change to what a stored model holds, and keep reading the earlier forms.
+/// Raise this with any change to what a released model holds, and keep reading the earlier forms.
 const FORMAT: u32 = 1;
+const TUNING_FOLDS: usize = 10;
+const CHECKING_FOLDS: usize = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
@@ -24,6 +32,7 @@ pub struct Model {
 enum Fitted {
     SynbRvm(Box<SynbModel>),
     SynbRvmPaper(PaperModel),
+    Baseline(Box<BaselineModel>),
 }
 
 #[derive(Debug)]
@@ -33,6 +42,8 @@ pub struct Trained {
 }
 
 pub struct Forecast {
+    /// The learner's own estimate. For a baseline it may differ from the median, or be negative.
+    pub point: f64,
     pub effort: Box<dyn Distribution>,
     pub caveats: Vec<Caveat>,
 }
@@ -48,20 +59,52 @@ pub enum Unopenable {
 impl Model {
     /// Fits on rayon's current pool. The history must be one that the method [accepts](Method::accepts).
     pub fn fit(history: &History, recipe: &Recipe, progress: &Progress) -> Result<Trained, Cancelled> {
-        let (fitting, explaining) = (progress.whole().part(0.95), progress.whole().part(0.05));
-        let (fitted, scope, held_out, params) = match &recipe.method {
-            Method::SynbRvm => {
-                let (model, held_out) = SynbModel::fit(history, recipe.seed, fitting)?;
-                (Fitted::SynbRvm(Box::new(model)), Scope::of(history, |_| true), held_out, None)
+        let (history, whole) = (&recipe.method.narrowed(history), progress.whole());
+        let checking = if matches!(recipe.method.params, Params::Baseline(_)) { 0.3 } else { 0.0 };
+        let (model, method, held_out) = Self::learn(history, recipe, whole.part(0.95 - checking))?;
+        let settled = Recipe { method, seed: recipe.seed };
+        let held_out = held_out.map_or_else(|| cross_validate(history, &settled, whole.part(checking)), Ok)?;
+        let drivers = drivers::find(history, |values| model.fitted.log_estimate(values), whole.part(0.05))?;
+        Ok(Trained { model, report: Report::new(history, held_out, drivers, settled.method) })
+    }
+
+    /// With no report.
+    pub fn fit_bare(history: &History, recipe: &Recipe, share: Share) -> Result<Self, Cancelled> {
+        Ok(Self::learn(&recipe.method.narrowed(history), recipe, share)?.0)
+    }
+
+    /// Also gives the method as it was tuned, and held-out results if the fit yields them by the way.
+    fn learn(
+        history: &History,
+        &Recipe { ref method, seed }: &Recipe,
+        share: Share,
+    ) -> Result<(Self, Method, Option<HeldOut>), Cancelled> {
+        let splits = || folds(history.projects.len(), TUNING_FOLDS, 1, seed);
+        let (fitted, params, held_out) = match &method.params {
+            Params::SynbRvm => {
+                let (model, held_out) = SynbModel::fit(history, seed, share)?;
+                (Fitted::SynbRvm(Box::new(model)), Params::SynbRvm, Some(held_out))
             }
-            Method::SynbRvmPaper(params) => {
-                let (model, held_out, params) = PaperModel::fit(history, params, recipe.seed, fitting)?;
-                (Fitted::SynbRvmPaper(model), Scope::of(history, |kind| kind != Kind::Text), held_out, Some(params))
+            Params::Paper(params) => {
+                let (model, held_out, params) = PaperModel::fit(history, params, &splits(), seed, share)?;
+                (Fitted::SynbRvmPaper(model), Params::Paper(params), Some(held_out))
+            }
+            Params::Baseline(params) => {
+                let tuning = if params.candidates().len() > 1 { 0.8 } else { 0.0 };
+                let params = baseline::settle(history, params, &splits(), seed, share.part(tuning))?;
+                (
+                    Fitted::Baseline(Box::new(BaselineModel::fit(history, &params, seed, share.part(1.0 - tuning))?)),
+                    Params::Baseline(params),
+                    None,
+                )
             }
         };
-        let drivers = drivers::find(history, |values| fitted.log_estimate(values), explaining)?;
-        let model = Self { format: FORMAT, columns: history.columns.clone(), scope, fitted };
-        Ok(Trained { model, report: Report::new(history, held_out, drivers, params) })
+        let scope = Scope::of(history, |kind| match &params {
+            Params::SynbRvm => true,
+            Params::Baseline(params) if !params.uses_categories() => kind.is_numeric(),
+            _ => kind != Kind::Text,
+        });
+        Ok((Self { format: FORMAT, columns: history.columns.clone(), scope, fitted }, method.with(params), held_out))
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -70,15 +113,22 @@ impl Model {
 
     pub fn forecast(&self, project: &Description) -> Forecast {
         let mut caveats = self.scope.check(&project.values);
-        let effort: Box<dyn Distribution> = match &self.fitted {
-            Fitted::SynbRvm(model) => Box::new(model.forecast(project, &caveats)),
+        let (point, effort): (_, Box<dyn Distribution>) = match &self.fitted {
+            Fitted::SynbRvm(model) => {
+                let effort = model.forecast(project, &caveats);
+                (effort.median(), Box::new(effort))
+            }
             Fitted::SynbRvmPaper(model) => {
                 let effort = model.forecast(&project.values);
                 caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
-                Box::new(effort)
+                (effort.mean, Box::new(effort))
+            }
+            Fitted::Baseline(model) => {
+                let (point, effort) = model.forecast(&project.values, &mut caveats);
+                (point, Box::new(effort))
             }
         };
-        Forecast { effort, caveats }
+        Forecast { point, effort, caveats }
     }
 
     /// The distribution of the projects' summed effort, if the method knows how their errors move together.
@@ -86,7 +136,7 @@ impl Model {
         match (&self.fitted, projects) {
             (_, [only]) => Some(self.forecast(only).effort),
             (Fitted::SynbRvm(model), _) => Some(Box::new(model.total(projects, &self.scope))),
-            (Fitted::SynbRvmPaper(_), _) => None,
+            _ => None,
         }
     }
 
@@ -111,6 +161,18 @@ impl Fitted {
         match self {
             Self::SynbRvm(model) => model.log_estimate(values),
             Self::SynbRvmPaper(model) => model.log_estimate(values),
+            Self::Baseline(model) => model.log_estimate(values),
         }
     }
+}
+
+fn cross_validate(history: &History, recipe: &Recipe, share: Share) -> Result<HeldOut, Cancelled> {
+    let trials = folds(history.projects.len(), CHECKING_FOLDS, 1, recipe.seed).into_par_iter().map(|split| {
+        let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(CHECKING_FOLDS))?;
+        let tested = split.test.iter().map(|&row| &history.projects[row]);
+        Ok(tested
+            .map(|project| Trial::new(&*model.forecast(&project.into()).effort, project.effort.get()))
+            .collect::<Vec<_>>())
+    });
+    Ok(HeldOut::of(&trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect::<Vec<_>>()))
 }

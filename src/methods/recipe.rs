@@ -1,11 +1,17 @@
 //! What to fit: a method with checked parameters, and a seed.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use super::baseline::{self, BaselineParams};
 use super::paper::{self, PaperParams};
+use super::progress::{Cancelled, Share};
+use crate::history::{Column, History, Role, fold};
+use crate::import::{excerpt, suggest};
+use crate::stats::splits::Split;
 
-const MIN_PROJECTS: usize = 8;
+pub const MIN_PROJECTS: usize = 8;
 
 /// The methods that can be trained.
 #[derive(
@@ -14,19 +20,52 @@ const MIN_PROJECTS: usize = 8;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum MethodName {
-    /// Calibrated intervals, with nothing to tune.
+    /// Calibrated intervals, with nothing to tune
     #[default]
     SynbRvm,
-    /// SynB-RVM as Song, Minku and Yao published it.
+    /// SynB-RVM as Song, Minku and Yao published it
     SynbRvmPaper,
+    /// One relevance vector machine
+    Rvm,
+    /// A linear model, with each variable transformed to be least skewed
+    Atlm,
+    /// The mean of the nearest past projects
+    Knn,
+    /// Support vector regression, with a linear kernel
+    Svr,
+    /// A perceptron with one hidden layer
+    Mlp,
+    /// A regression tree
+    Tree,
+    /// Least squares
+    Linear,
+    /// Least squares on logarithms
+    LogLinear,
+}
+
+/// A method as it is asked for, before its parameters are checked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MethodSpec {
+    pub method: MethodName,
+    /// Those that are left out are tuned. Any method takes `features`, the columns to use.
+    #[schema(value_type = Object)]
+    pub params: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all = "kebab-case")]
-pub enum Method {
+#[serde(try_from = "MethodSpec", into = "MethodSpec")]
+pub struct Method {
+    pub(super) params: Params,
+    features: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Params {
     #[default]
     SynbRvm,
-    SynbRvmPaper(PaperParams),
+    Paper(PaperParams),
+    Baseline(BaselineParams),
 }
 
 /// With a history, all that decides a model.
@@ -45,46 +84,111 @@ pub enum Unlearnable {
         "every project has the same effort, so there is no spread to learn; check that `target` names the actual effort"
     )]
     OneEffort,
-    #[error("the history has {rows} projects, and this method's limit is {limit}; `synb-rvm` takes any number")]
-    TooLong { rows: usize, limit: usize },
+    #[error("the history has {rows} projects, and the limit of `{method}` is {limit}; `synb-rvm` takes any number")]
+    TooLong { method: MethodName, rows: usize, limit: usize },
+    #[error("`features` names `{name}`, which is not a feature of the history; {hint}")]
+    NoSuchFeature { name: String, hint: String },
+}
+
+impl TryFrom<MethodSpec> for Method {
+    /// Names the parameter and what it takes.
+    type Error = String;
+
+    fn try_from(MethodSpec { method, mut params }: MethodSpec) -> Result<Self, String> {
+        params.retain(|_, value| !value.is_null());
+        let features = params
+            .remove("features")
+            .map(serde_json::from_value)
+            .transpose()
+            .map_err(|_| "`features` must be a list of column names")?;
+        let params = match (method, params.keys().next()) {
+            (MethodName::SynbRvm, None) => Params::SynbRvm,
+            (MethodName::SynbRvm, Some(param)) => {
+                return Err(format!(
+                    "`synb-rvm` takes only `features`; remove `{}`, or ask for another method",
+                    excerpt(param)
+                ));
+            }
+            (MethodName::SynbRvmPaper, _) => {
+                let params = serde_path_to_error::deserialize(Value::Object(params));
+                Params::Paper(params.map_err(|error| format!("params: {error}")).and_then(PaperParams::checked)?)
+            }
+            _ => Params::Baseline(BaselineParams::new(method, params)?),
+        };
+        Ok(Self { params, features })
+    }
+}
+
+impl From<Method> for MethodSpec {
+    fn from(method: Method) -> Self {
+        let mut params = match &method.params {
+            Params::SynbRvm => Map::new(),
+            Params::Paper(params) => serde_json::json!(params).as_object().cloned().unwrap_or_default(),
+            Params::Baseline(params) => params.to_map(),
+        };
+        params.insert("features".into(), method.features.clone().into());
+        params.retain(|_, value| !value.is_null());
+        Self { method: method.name(), params }
+    }
 }
 
 impl Method {
-    /// Checks a method's parameters. The error names the parameter and what it takes.
-    pub fn new(name: MethodName, params: serde_json::Map<String, serde_json::Value>) -> Result<Self, String> {
-        match name {
-            MethodName::SynbRvm => match params.keys().next() {
-                Some(param) => {
-                    Err(format!("`synb-rvm` takes no params; remove `{param}`, or ask for `synb-rvm-paper`"))
-                }
-                None => Ok(Self::SynbRvm),
-            },
-            MethodName::SynbRvmPaper => {
-                let params = serde_path_to_error::deserialize(serde_json::Value::Object(params));
-                params
-                    .map_err(|error| format!("params: {error}"))
-                    .and_then(PaperParams::checked)
-                    .map(Self::SynbRvmPaper)
-            }
-        }
-    }
-
     pub fn name(&self) -> MethodName {
-        match self {
-            Self::SynbRvm => MethodName::SynbRvm,
-            Self::SynbRvmPaper(_) => MethodName::SynbRvmPaper,
+        match &self.params {
+            Params::SynbRvm => MethodName::SynbRvm,
+            Params::Paper(_) => MethodName::SynbRvmPaper,
+            Params::Baseline(params) => params.learner,
         }
     }
 
     /// Whether the method can learn from so many projects, whose efforts do or do not differ.
-    pub fn accepts(&self, rows: usize, efforts_differ: bool) -> Result<(), Unlearnable> {
-        match self {
-            _ if rows < MIN_PROJECTS => Err(Unlearnable::TooShort(rows)),
-            Self::SynbRvmPaper(_) if rows > paper::MAX_ROWS => {
-                Err(Unlearnable::TooLong { rows, limit: paper::MAX_ROWS })
-            }
+    pub fn accepts(&self, columns: &[Column], rows: usize, efforts_differ: bool) -> Result<(), Unlearnable> {
+        let predictors = || columns.iter().filter(|column| column.role.predicts()).map(|column| column.name.as_str());
+        if let Some(name) =
+            self.features.iter().flatten().find(|name| !predictors().any(|known| fold(known) == fold(name)))
+        {
+            return Err(Unlearnable::NoSuchFeature {
+                name: excerpt(name),
+                hint: suggest(name, predictors(), "features"),
+            });
+        }
+        let limit = match &self.params {
+            Params::SynbRvm => usize::MAX,
+            Params::Paper(_) => paper::MAX_ROWS,
+            Params::Baseline(params) => params.max_rows(),
+        };
+        match rows {
+            ..MIN_PROJECTS => Err(Unlearnable::TooShort(rows)),
+            _ if rows > limit => Err(Unlearnable::TooLong { method: self.name(), rows, limit }),
             _ if !efforts_differ => Err(Unlearnable::OneEffort),
             _ => Ok(()),
         }
+    }
+
+    /// Fills in the parameters that were left out with those whose absolute error on the splits is least.
+    pub fn tuned(&self, history: &History, splits: &[Split], seed: u64, share: Share) -> Result<Self, Cancelled> {
+        let history = &self.narrowed(history);
+        let params = match &self.params {
+            Params::SynbRvm => Params::SynbRvm,
+            Params::Paper(params) => Params::Paper(paper::settle(history, params, splits, seed, share)?.into()),
+            Params::Baseline(params) => Params::Baseline(baseline::settle(history, params, splits, seed, share)?),
+        };
+        Ok(self.with(params))
+    }
+
+    pub(super) fn with(&self, params: Params) -> Self {
+        Self { params, features: self.features.clone() }
+    }
+
+    /// The history, with every feature but those asked for ignored.
+    pub(super) fn narrowed<'a>(&self, history: &'a History) -> std::borrow::Cow<'a, History> {
+        let mut history = std::borrow::Cow::Borrowed(history);
+        if let Some(features) = &self.features {
+            let is_unwanted = |column: &&mut Column| {
+                column.role.predicts() && !features.iter().any(|name| fold(name) == fold(&column.name))
+            };
+            history.to_mut().columns.iter_mut().filter(is_unwanted).for_each(|column| column.role = Role::Ignored);
+        }
+        history
     }
 }

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Confidence, Distribution, PaperParams};
+use super::{Confidence, Distribution, Method, MethodSpec};
 use crate::history::{History, Role, Value};
 use crate::import::calendar_day;
 use crate::stats::summary::{quantile, sorted};
@@ -21,13 +21,13 @@ pub struct Report {
     pub held_out: HeldOut,
     /// The features that move its estimates, strongest first.
     pub drivers: Vec<Driver>,
-    /// The parameters that `synb-rvm-paper` used, tuned ones included.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub params: Option<PaperParams>,
+    /// The parameters that were used, tuned ones included.
+    #[schema(value_type = Object)]
+    pub params: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Results on projects that the answering part of the model had not seen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HeldOut {
     /// How many projects were checked.
     pub count: usize,
@@ -77,9 +77,9 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn new(forecast: &impl Distribution, effort: f64) -> Self {
+    pub fn new(forecast: &dyn Distribution, effort: f64) -> Self {
         let held = Confidence::REPORTED.map(|level| forecast.interval(level).holds(effort));
-        Self { held, miss: (forecast.median() / effort).ln().abs() }
+        Self { held, miss: (forecast.median() / effort).ln().abs().min(f64::MAX) }
     }
 }
 
@@ -99,7 +99,7 @@ impl HeldOut {
 }
 
 impl Report {
-    pub(super) fn new(history: &History, held_out: HeldOut, drivers: Vec<Driver>, params: Option<PaperParams>) -> Self {
+    pub(super) fn new(history: &History, held_out: HeldOut, drivers: Vec<Driver>, method: Method) -> Self {
         let days = || {
             history
                 .column_with(Role::Date)
@@ -114,7 +114,7 @@ impl Report {
             median_effort: quantile(&sorted(history.projects.iter().map(|project| project.effort.get())), 0.5),
             held_out,
             drivers,
-            params,
+            params: MethodSpec::from(method).params,
         }
     }
 }

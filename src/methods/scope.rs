@@ -25,6 +25,8 @@ pub enum Caveat {
     },
     /// A method on raw effort predicted less than nothing.
     Negative,
+    /// The discrimination function gives no sound interval for the project.
+    OutOfScope,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -33,6 +33,11 @@ pub fn percent(share: f64) -> String {
     format!("{:.digits$}%", 100.0 * share)
 }
 
+/// Small factors read better as percentages.
+pub fn by(factor: f64) -> String {
+    if factor < 1.5 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

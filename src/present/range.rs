@@ -9,6 +9,7 @@ const PICTURE_WIDTH: usize = 44;
 pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<&str>) -> String {
     let chances = intervals.iter().map(|Interval { cl, lower, upper }| {
         let span = match (figure(*lower), figure(*upper)) {
+            _ if upper.is_infinite() => format!("at least {}", amount(*lower, unit)),
             (lower, same) if lower == same => format!("just {}", amount(*upper, unit)),
             (lower, _) => format!("between {lower} and {}", amount(*upper, unit)),
         };
@@ -19,6 +20,7 @@ pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<
 
 /// A bar for each interval, all on one scale, with the estimate marked and named below them.
 pub fn picture(estimate: f64, intervals: &[Interval]) -> String {
+    let intervals: Vec<_> = intervals.iter().copied().filter(|interval| interval.upper.is_finite()).collect();
     let (low, high) = intervals
         .iter()
         .fold((estimate, estimate), |(low, high), interval| (low.min(interval.lower), high.max(interval.upper)));

@@ -22,7 +22,7 @@ impl Cell {
 
     /// With more digits than an estimate deserves, so that sums stay right.
     pub fn effort(effort: f64) -> Self {
-        Self::Number(format!("{effort:.5e}").parse().unwrap_or(effort))
+        Self::copied(&format!("{effort:.5e}").parse().unwrap_or(effort).to_string())
     }
 }
 

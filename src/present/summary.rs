@@ -1,5 +1,6 @@
 //! A model's report, as sentences.
 
+use super::figures::by;
 use super::{amount, count, percent};
 use crate::methods::{Confidence, Direction, Driver, HeldOut, Report};
 
@@ -51,9 +52,4 @@ fn influence(rank: usize, Driver { feature, factor, direction }: &Driver) -> Str
         Direction::Mixed => String::new(),
     };
     format!("{opening} typically moves an estimate by {}.{way}", by(*factor))
-}
-
-/// Small factors read better as percentages.
-fn by(factor: f64) -> String {
-    if factor < 1.5 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
 }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::history::{Column, Value};
 use crate::import::{excerpt, spell};
-use crate::methods::Caveat;
+use crate::methods::{Caveat, Interval};
 
 /// Past this many, the last warning counts the rest.
 const MAX_WARNINGS: usize = 50;
@@ -29,6 +29,8 @@ pub enum WarningCode {
     OutOfRange,
     /// A method on raw effort predicted less than nothing, and the figure is 0.
     NegativeEstimate,
+    /// The method gives no sound interval for this project.
+    ScopeError,
     /// There are more warnings than are listed.
     More,
 }
@@ -40,6 +42,17 @@ pub fn warnings(caveats: &[Caveat], columns: &[Column]) -> Vec<Warning> {
         warnings.push(Warning { code: WarningCode::More, feature: None, message });
     }
     warnings
+}
+
+pub fn unbounded(interval: &Interval) -> Warning {
+    scope_error(format!(
+        "The {} interval has no upper bound: the error that it must allow for is as large as the effort.",
+        super::percent(interval.cl)
+    ))
+}
+
+fn scope_error(message: String) -> Warning {
+    Warning { code: WarningCode::ScopeError, feature: None, message }
 }
 
 fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
@@ -55,6 +68,9 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
         Caveat::OutOfRange { column, value, min, max } => {
             let [value, min, max] = [value, min, max].map(|number| spell(&columns[column], &Value::Number(number)));
             about(column, WarningCode::OutOfRange, format!("is {value}, outside the history's {min} to {max}"))
+        }
+        Caveat::OutOfScope => {
+            scope_error("The project is too unlike the history for this method to give a sound interval.".into())
         }
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Code, Error, Result, Service, blocking, names};
-use crate::history::{Project, Role, fold};
+use crate::history::{History, Project, Role, fold};
 use crate::import::{self, Dialect, Findings, Import, Options};
 use crate::store::{self, Dataset, Deletion, Details, Page};
 
@@ -24,6 +24,11 @@ impl Reading {
             details: Details { unit, columns: history.columns, dialect, findings },
             projects: history.projects,
         })
+    }
+
+    /// With its unit.
+    pub fn into_history(self) -> (History, Option<String>) {
+        (History { columns: self.details.columns, projects: self.projects }, self.details.unit)
     }
 }
 

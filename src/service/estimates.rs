@@ -38,8 +38,9 @@ impl Question {
             .because(format!("`cl` must be strictly between 0 and 1, such as 0.8 for 80%, not `{}`", excerpt(level)))
     }
 
-    fn put_to(&self, effort: &dyn Distribution, warnings: Vec<Warning>) -> Answer {
-        let intervals = self.levels.iter().map(|level| effort.interval(*level)).collect();
+    fn put_to(&self, effort: &dyn Distribution, mut warnings: Vec<Warning>) -> Answer {
+        let intervals: Vec<_> = self.levels.iter().map(|level| effort.interval(*level)).collect();
+        warnings.extend(intervals.iter().find(|interval| interval.upper.is_infinite()).map(present::unbounded));
         Answer { estimate: effort.median(), expected: effort.expected(), intervals, warnings }
     }
 }
@@ -65,6 +66,25 @@ pub struct Answers {
     /// For the sum of the projects, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total: Option<Answer>,
+    /// For rival descriptions of one project, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub union: Option<Union>,
+}
+
+/// Intervals that cover those of every rival description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Union {
+    pub intervals: Vec<Interval>,
+}
+
+/// What a batch's projects are to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Together {
+    Unrelated,
+    /// Parts of a total.
+    Summed,
+    /// Rival descriptions of one project.
+    Rivals,
 }
 
 impl Served {
@@ -86,14 +106,18 @@ impl Served {
     }
 
     /// Uses every core, so it is not for the async threads.
-    pub fn answer_all(&self, projects: &[Description], question: &Question, with_total: bool) -> Result<Answers> {
-        let total = with_total.then(|| {
+    pub fn answer_all(&self, projects: &[Description], question: &Question, together: Together) -> Result<Answers> {
+        let total = (together == Together::Summed).then(|| {
             let total = self.model.total(projects).ok_or_else(|| {
                 Code::Unanswerable.because("this model's method does not know how errors move together, so it gives no `total`; train with `synb-rvm`")
             });
             total.map(|total| question.put_to(&*total, Vec::new()))
         });
         let total = total.transpose()?;
-        Ok(Answers { estimates: projects.par_iter().map(|project| self.answer(project, question)).collect(), total })
+        let estimates: Vec<_> = projects.par_iter().map(|project| self.answer(project, question)).collect();
+        let covering = |level: usize| estimates.iter().map(|answer| answer.intervals[level]).reduce(Interval::union);
+        let union = (together == Together::Rivals)
+            .then(|| Union { intervals: (0..question.levels.len()).filter_map(covering).collect() });
+        Ok(Answers { estimates, total, union })
     }
 }

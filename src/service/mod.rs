@@ -1,20 +1,23 @@
-//! The use cases: upload, train, estimate and manage keys. Nothing here knows HTTP or SQL.
+//! The use cases: upload, train, estimate, evaluate and manage keys. Nothing here knows HTTP or SQL.
 
+mod choice;
 mod datasets;
 mod demo;
 mod error;
 mod estimates;
+mod evaluations;
 mod keys;
 mod models;
 mod names;
 mod recent;
 mod serving;
-mod training;
+mod worker;
 
+pub use choice::Choice;
 pub use datasets::{Reading, Revision};
 pub use demo::DEMO;
 pub use error::{Code, Error, Result};
-pub use estimates::{Answer, Answers, MAX_BATCH, Question};
+pub use estimates::{Answer, Answers, MAX_BATCH, Question, Together, Union};
 pub use keys::AdminKey;
 pub use models::Training;
 pub use serving::{ModelName, Served};
@@ -31,8 +34,7 @@ pub struct Service {
     store: Store,
     keys: keys::Keys,
     serving: serving::Serving,
-    /// Fits run here, at low priority, so that estimates keep flowing.
-    fitting_pool: rayon::ThreadPool,
+    pools: worker::Pools,
     /// Tells those who wait that this instance has ended a job; they poll for other instances'.
     job_ended: watch::Sender<()>,
     stop: CancellationToken,
@@ -45,7 +47,7 @@ impl Service {
             store,
             keys: keys::Keys::new(admin_key),
             serving: serving::Serving::new(),
-            fitting_pool: training::fitting_pool()?,
+            pools: worker::Pools::new()?,
             job_ended: watch::Sender::default(),
             stop,
         }))

@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout};
 use uuid::Uuid;
 
 use super::{Code, Result, Service, names};
-use crate::methods::Recipe;
-use crate::store::{Dataset, ModelRecord, NewModel, Outcome, Page, Status};
+use crate::history::History;
+use crate::methods::{Model, Progress, Recipe, Report, Trained};
+use crate::store::{Dataset, ModelRecord, NewModel, Outcome, Page, Queue, Status};
 
-/// How soon a job that another instance ended is noticed.
-const POLL: Duration = Duration::from_millis(250);
 const NAMES_LISTED: u32 = 10;
 
 /// A request for a model.
@@ -28,7 +26,11 @@ impl Service {
         let dataset = self.dataset(&dataset).await?;
         let name = name.as_ref().unwrap_or(&dataset.name);
         names::check(name)?;
-        recipe.method.accepts(dataset.row_count as usize, self.efforts_differ(&dataset).await?)?;
+        recipe.method.accepts(
+            &dataset.details.0.columns,
+            dataset.row_count as usize,
+            self.efforts_differ(&dataset).await?,
+        )?;
         let model = self.store.create_model(NewModel { name, dataset: &dataset, recipe: &recipe }).await?;
         self.serving.forget();
         Ok(model)
@@ -48,14 +50,9 @@ impl Service {
     }
 
     /// The model as it stands when its training ends, or when `patience` runs out.
-    pub async fn wait_for(&self, mut model: ModelRecord, patience: Duration) -> Result<ModelRecord> {
-        let deadline = Instant::now() + patience;
-        let mut job_ended = self.job_ended.subscribe();
-        job_ended.mark_changed();
-        while !model.status.has_ended() && Instant::now() < deadline && !self.stop.is_cancelled() {
-            timeout(POLL.min(deadline - Instant::now()), job_ended.changed()).await.ok();
-            model = self.model(&model.id.to_string()).await?;
-        }
+    pub async fn wait_for(&self, model: ModelRecord, patience: Duration) -> Result<ModelRecord> {
+        let id = model.id.to_string();
+        let model = self.wait(model, patience, |model| model.status, || self.model(&id)).await?;
         if model.status.has_ended() && !patience.is_zero() {
             // Another instance may have trained it, and the client's next step is to use its name here.
             self.serving.forget();
@@ -99,9 +96,9 @@ impl Service {
         let model = self.model(reference).await?;
         let newest = self.store.models(Some(&model.name), None, Page { after: None, limit: 1 }).await?.pop();
         let id = newest.filter(|_| reference == model.name).map_or(model.id, |newest| newest.id);
-        let was_running = self.end_training(id, &Outcome::Cancelled).await?;
+        self.end_job(Queue::Training, id, &Outcome::Cancelled).await?;
         let model = self.model(&id.to_string()).await?;
-        if !was_running && model.status != Status::Cancelled {
+        if model.status != Status::Cancelled {
             return Err(Code::JobEnded.because(format!("`{model}` cannot be cancelled, since it is {}", model.status)));
         }
         Ok(model)
@@ -121,11 +118,15 @@ impl Service {
         self.serving.forget();
         Ok(())
     }
+}
 
-    pub(super) async fn end_training(&self, id: Uuid, outcome: &Outcome) -> Result<bool> {
-        let ended = self.store.end_training(id, outcome).await?;
-        self.serving.forget();
-        self.job_ended.send_replace(());
-        Ok(ended)
-    }
+/// The job itself.
+pub(super) fn fit(history: &History, recipe: &str, progress: &Progress) -> serde_json::Result<Outcome> {
+    let Ok(Trained { model, report }) = Model::fit(history, &serde_json::from_str(recipe)?, progress) else {
+        return Ok(Outcome::Cancelled);
+    };
+    // JSON has no infinity, so what reads back holds none.
+    let (fitted, report) = (model.to_stored()?, serde_json::to_string(&report)?);
+    serde_json::from_str::<Model>(&fitted).and(serde_json::from_str::<Report>(&report))?;
+    Ok(Outcome::Ready { report, fitted: Some(fitted) })
 }

@@ -12,7 +12,7 @@ use super::recent::Recent;
 use super::{Code, Error, Reading, Result, Service, blocking, names};
 use crate::history::History;
 use crate::import::Describer;
-use crate::methods::{MethodName, Model, Progress, Recipe, Report, Trained, Unopenable};
+use crate::methods::{HeldOut, MethodName, Model, Progress, Recipe, Report, Trained, Unopenable};
 use crate::store::{ModelRecord, Status};
 
 /// Models are weighed by their stored size, which is about what they take in memory.
@@ -37,25 +37,28 @@ pub struct Served {
     pub unit: Option<String>,
     pub describer: Describer,
     pub(super) model: Model,
+    pub(super) held_out: HeldOut,
     stored_size: usize,
 }
 
 impl Served {
     /// Learns a file's history here and now, with no store. Its model has no id.
-    pub fn learn(
-        Reading { name, details, projects }: Reading,
-        recipe: &Recipe,
-        progress: &Progress,
-    ) -> Result<(Self, Report)> {
-        recipe.method.accepts(projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))?;
-        let history = History { columns: details.columns, projects };
+    pub fn learn(reading: Reading, recipe: &Recipe, progress: &Progress) -> Result<(Self, Report)> {
+        let name = ModelName { id: Uuid::nil(), name: reading.name.clone(), version: 1, method: recipe.method.name() };
+        let (history, unit) = reading.into_history();
+        let History { columns, projects } = &history;
+        recipe.method.accepts(
+            columns,
+            projects.len(),
+            projects.iter().any(|project| project.effort != projects[0].effort),
+        )?;
         let Trained { model, report } =
             Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;
-        let name = ModelName { id: Uuid::nil(), name, version: 1, method: recipe.method.name() };
-        Ok((
-            Self { name, unit: details.unit, describer: Describer::new(model.columns()), model, stored_size: 0 },
-            report,
-        ))
+        Ok((Self::new(name, unit, model, report.held_out.clone(), 0), report))
+    }
+
+    fn new(name: ModelName, unit: Option<String>, model: Model, held_out: HeldOut, stored_size: usize) -> Self {
+        Self { name, unit, describer: Describer::new(model.columns()), model, held_out, stored_size }
     }
 }
 
@@ -104,6 +107,7 @@ impl Service {
         }
         let stored =
             self.store.fitted_model(record.id).await?.ok_or_else(|| names::not_found("model", &record.to_string()))?;
+        let held_out = record.report()?.map_or_else(HeldOut::default, |report| report.held_out);
         let ModelRecord { id, name, version, unit, recipe, .. } = record;
         let name = ModelName { id, name, version, method: recipe.0.method.name() };
         blocking(move || {
@@ -111,13 +115,7 @@ impl Service {
                 Unopenable::Newer(_) => Code::ModelNotReady.because(error.to_string()),
                 Unopenable::Damaged(_) => Error::internal(&error),
             })?;
-            Ok(Arc::new(Served {
-                name,
-                unit,
-                describer: Describer::new(model.columns()),
-                model,
-                stored_size: stored.len(),
-            }))
+            Ok(Arc::new(Served::new(name, unit, model, held_out, stored.len())))
         })
         .await
     }

@@ -71,10 +71,19 @@ pub struct Observation<const N: usize> {
 
 /// The most probable weights under independent normal priors about zero, by Fisher scoring.
 pub fn fit<const N: usize>(loss: Loss, observations: &[Observation<N>], prior_spreads: [f64; N]) -> [f64; N] {
-    const STEPS: usize = 8;
+    fit_in(8, loss, observations, prior_spreads)
+}
+
+/// The same, in at most so many steps. Each moves a weight by 1 at most.
+pub fn fit_in<const N: usize>(
+    steps: usize,
+    loss: Loss,
+    observations: &[Observation<N>],
+    prior_spreads: [f64; N],
+) -> [f64; N] {
     let prior = SMatrix::<f64, N, N>::from_diagonal(&prior_spreads.map(|spread| spread.powi(-2)).into());
     let mut weights = SVector::<f64, N>::zeros();
-    for _ in 0..STEPS {
+    for _ in 0..steps {
         let (mut gradient, mut information) = (-prior * weights, prior);
         for observation in observations {
             let inputs = SVector::from(observation.inputs);

@@ -1,8 +1,11 @@
 //! Statistics that know nothing of projects.
 
+pub mod clusters;
 pub mod glm;
 pub mod linear;
 pub mod random;
+pub mod significance;
+pub mod splits;
 pub mod summary;
 pub mod vector;
 

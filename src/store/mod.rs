@@ -1,4 +1,4 @@
-//! All SQL: datasets, models, keys and the job queue, on Postgres or SQLite.
+//! All SQL: datasets, models, evaluations, keys and the job queue, on Postgres or SQLite.
 
 /// Expands one body for both databases, with `$pool` bound to the right kind of pool.
 macro_rules! on_either {
@@ -12,6 +12,8 @@ macro_rules! on_either {
 
 mod backend;
 mod datasets;
+mod evaluations;
+mod jobs;
 mod keys;
 mod models;
 mod projects;
@@ -19,8 +21,10 @@ mod queue;
 
 pub use backend::Location;
 pub use datasets::{Dataset, Deletion, Details};
+pub use evaluations::EvaluationRecord;
+pub use jobs::{Outcome, Started, Status};
 pub use keys::{Access, Key};
-pub use models::{ModelRecord, NewModel, Outcome, Status};
+pub use models::{ModelRecord, NewModel};
 pub use queue::{Job, Queue};
 
 use std::sync::Arc;

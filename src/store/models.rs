@@ -1,35 +1,14 @@
-//! Models: their records, the state of their training, and what was fitted.
+//! Models: their records, and what was fitted.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Dataset, Job, Json, Page, Queue, Result, Store, json, now};
+use super::{Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
 use crate::methods::{Recipe, Report};
 
 pub(super) const FORGET_UNUSED_NAMES: &str = "DELETE FROM model_names WHERE name NOT IN (SELECT name FROM models)";
-
-/// Where a job stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "TEXT", rename_all = "snake_case")]
-pub enum Status {
-    Queued,
-    Training,
-    Ready,
-    Failed,
-    Cancelled,
-}
-
-impl Status {
-    pub fn has_ended(self) -> bool {
-        !matches!(self, Self::Queued | Self::Training)
-    }
-}
 
 /// One version of a model, without what was fitted.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -45,8 +24,6 @@ pub struct ModelRecord {
     pub recipe: Json<Recipe>,
     pub status: Status,
     pub progress: f64,
-    /// How often its training has been started.
-    pub attempts: i64,
     pub error: Option<String>,
     report: Option<String>,
     pub created_at: DateTime<Utc>,
@@ -71,24 +48,6 @@ pub struct NewModel<'a> {
     pub name: &'a str,
     pub dataset: &'a Dataset,
     pub recipe: &'a Recipe,
-}
-
-/// How a training ends.
-#[derive(Debug)]
-pub enum Outcome {
-    Ready { fitted: String, report: Box<Report> },
-    Failed(String),
-    Cancelled,
-}
-
-impl Outcome {
-    pub fn status(&self) -> Status {
-        match self {
-            Self::Ready { .. } => Status::Ready,
-            Self::Failed(_) => Status::Failed,
-            Self::Cancelled => Status::Cancelled,
-        }
-    }
 }
 
 impl Store {
@@ -160,56 +119,5 @@ impl Store {
             transaction.commit().await?;
         });
         Ok(())
-    }
-
-    /// Marks a model as training and counts the attempt. Gives `None` if it has ended or is gone.
-    pub async fn start_training(&self, id: Uuid) -> Result<Option<ModelRecord>> {
-        let sql = "UPDATE models SET status = 'training', progress = 0, attempts = attempts + 1
-                   WHERE id = $1 AND status IN ('queued', 'training') RETURNING *";
-        // Fetching all runs the statement to its end, which is when SQLite commits it.
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_all(pool).await?).pop())
-    }
-
-    /// Records progress, and tells whether the training is still wanted.
-    pub async fn report_progress(&self, id: Uuid, progress: f64) -> Result<bool> {
-        let sql = "UPDATE models SET progress = $2 WHERE id = $1 AND status = 'training'";
-        Ok(on_either!(self, |pool| sqlx::query(sql).bind(id).bind(progress).execute(pool).await?.rows_affected()) > 0)
-    }
-
-    /// Puts back a training that was stopped through no fault of its own; the attempt does not count.
-    pub async fn suspend_training(&self, id: Uuid) -> Result<()> {
-        let sql = "UPDATE models SET status = 'queued', progress = 0, attempts = attempts - 1
-                   WHERE id = $1 AND status = 'training'";
-        on_either!(self, |pool| sqlx::query(sql).bind(id).execute(pool).await.map(drop)?);
-        Ok(())
-    }
-
-    /// Ends a training, unless it has ended. So a job that runs twice yields one model, and a
-    /// cancelled one yields none. Tells whether this call ended it.
-    pub async fn end_training(&self, id: Uuid, outcome: &Outcome) -> Result<bool> {
-        let (error, report) = match outcome {
-            Outcome::Ready { report, .. } => (None, Some(json(report)?)),
-            Outcome::Failed(error) => (Some(error), None),
-            Outcome::Cancelled => (None, None),
-        };
-        on_either!(self, |pool| {
-            let mut transaction = pool.write().await?;
-            let sql = "UPDATE models SET status = $2, error = $3, report = $4, finished_at = $5,
-                           progress = CASE WHEN $2 = 'ready' THEN 1 ELSE progress END
-                       WHERE id = $1 AND status IN ('queued', 'training')";
-            let end = sqlx::query(sql).bind(id).bind(outcome.status()).bind(error).bind(report).bind(now());
-            if end.execute(&mut *transaction).await?.rows_affected() == 0 {
-                return Ok(false);
-            }
-            if let Outcome::Ready { fitted, .. } = outcome {
-                sqlx::query("INSERT INTO fitted_models VALUES ($1, $2)")
-                    .bind(id)
-                    .bind(fitted)
-                    .execute(&mut *transaction)
-                    .await?;
-            }
-            transaction.commit().await?;
-        });
-        Ok(true)
     }
 }

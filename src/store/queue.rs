@@ -25,12 +25,14 @@ const UNLIMITED_ATTEMPTS: usize = 1_000_000;
 #[derive(Clone, Copy, Debug)]
 pub enum Queue {
     Training,
+    Evaluation,
 }
 
 impl Queue {
     fn name(self) -> &'static str {
         match self {
             Self::Training => "training",
+            Self::Evaluation => "evaluation",
         }
     }
 }

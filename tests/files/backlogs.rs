@@ -32,6 +32,32 @@ fn an_export_is_its_own_backlog_in_the_same_units_with_no_parent_counted_twice()
 }
 
 #[test]
+fn a_parent_whose_children_are_all_finished_is_still_open_work() {
+    assert_eq!(names(backlog(JIRA, &JIRA.replace("Sub-task,To Do,", "Sub-task,Done,Done"), &[])), ["PAY-7", "PAY-9"]);
+}
+
+#[test]
+fn an_unknown_status_with_no_effort_is_open_and_a_heading_is_no_project() {
+    let sheet = "id,size,status,effort\nA,1,Done,5\nPhase 2,,,\nB,2,Won,\nC,3,,\nD,4,Done,\nSizes are provisional\n";
+    assert_eq!(names(backlog(sheet, sheet, &[])), ["B", "C"]);
+}
+
+#[test]
+fn a_feature_under_another_name_and_a_filter_that_does_nothing_are_named() {
+    let warnings = backlog("kind,fp,effort\na,1,5\nb,2,9\n", "kind,Function points\na,3\n", &["kind!=aa"])
+        .unwrap()
+        .findings
+        .warnings
+        .join(" ");
+    assert!(
+        warnings.contains("has no `fp`")
+            && warnings.contains("`Function points`")
+            && warnings.contains("did you mean `a`"),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn filters_pick_rows() {
     let picked = |filters| names(backlog(JIRA, JIRA, filters)).join(" ");
     assert_eq!(picked(&["labels=PDF"]), "PAY-8");

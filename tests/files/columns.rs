@@ -172,6 +172,30 @@ fn a_status_column_keeps_unfinished_work_out_but_a_missing_date_does_not() {
 }
 
 #[test]
+fn work_that_is_partly_done_is_not_learned() {
+    assert_eq!(crate::efforts(&read("% Complete,effort\n100%,10\n20%,3\n,12\n", "")), [10.0, 12.0]);
+}
+
+#[test]
+fn a_subtotal_is_known_by_its_sums_whatever_it_is_called() {
+    let quarter = "a,10,100\nb,20,180\nc,30,330\nd,15,140\n";
+    assert_eq!(
+        read(format!("name,size,effort\n{quarter}Q1,75,750\n{quarter}Q2,75,750\n"), "").history.projects.len(),
+        8
+    );
+}
+
+#[test]
+fn a_length_of_time_is_counted_in_its_own_columns_unit() {
+    assert_eq!(crate::efforts(&read("Effort (person-months)\n2.5m\n3\n", "")), [2.5, 3.0]);
+    let columns =
+        read(history("Estimate (days)", |project| format!("{:.0}", project.effort * project.luck / 8.0)), "unit=hours")
+            .history
+            .columns;
+    assert_eq!(Describer::new(&columns).read([("Estimate (days)", "2w")]).unwrap().values[2], Value::Number(10.0));
+}
+
+#[test]
 fn a_project_that_only_looks_like_a_total_is_kept() {
     let file =
         "summary,points,effort\nLog in,1,1\nLog out,2,1\nTotal price is wrong,,5\nAdd search,,7\nSum,3,2\nExport,5,9\n";

@@ -1,7 +1,8 @@
 //! Exports of trackers need no options.
 
 use effortcast::history::{Role, Value};
-use effortcast::import::{self, Dialect, Tracker, calendar_day};
+use effortcast::import::{self, Describer, Dialect, Tracker, calendar_day};
+use effortcast::methods::{Model, Progress, Recipe};
 
 use crate::{efforts, read, reasons, refused, warns, with_role};
 
@@ -92,6 +93,23 @@ fn a_team_that_logs_no_time_is_shown_how_to_bring_sprints() {
     refused("ID,Work Item Type,State,Effort\n1,Product Backlog Item,Done,8\n", "", "sprint,points,person_days");
     let sprints = read("sprint,points,person_days\n1,30,45\n2,24,40\n3,35,50\n", "");
     assert_eq!((with_role(&sprints, Role::Feature), sprints.unit.as_deref()), (vec!["points"], Some("person-days")));
+}
+
+#[test]
+fn sprints_teach_the_effort_of_a_point_though_capacity_never_changes() {
+    let rows: String =
+        (1..=12).map(|sprint| format!("{sprint},{},{}\n", 21 + sprint * 7 % 19, 44 + sprint % 3)).collect();
+    let history = read(format!("sprint,points,person_days\n{rows}"), "").history;
+    let model = Model::fit(&history, &Recipe::default(), &Progress::default()).unwrap().model;
+    let [some, many] = ["20", "200"]
+        .map(|points| model.forecast(&Describer::new(&history.columns).read([("points", points)]).unwrap()).point);
+    assert!((27.0..33.0).contains(&some) && (many / some - 10.0).abs() < 0.1, "{some} {many}");
+}
+
+#[test]
+fn issues_of_a_gitlab_group_are_told_apart_by_their_url() {
+    let file = "Title,Issue ID,URL,State,Created At (UTC),Time Spent\nA,1,/web/1,Closed,2026-03-01,3600\nB,1,/api/1,Closed,2026-03-01,7200\n";
+    assert_eq!(efforts(&read(file, "")), [1.0, 2.0]);
 }
 
 #[test]

@@ -185,6 +185,33 @@ fn users_text_never_becomes_a_formula() {
 }
 
 #[test]
+fn a_backtest_of_a_file_is_that_of_its_dataset_and_its_page_stands_alone() {
+    let app = local_server();
+    let name = "<img src=x>";
+    run(&app.home, &format!("upload bids.csv --name '{name}'")).says("60 projects");
+    let [local, served] = ["bids.csv", name].map(|source| {
+        run(
+            &app.home,
+            &format!("evaluate '{source}' --method synb-rvm --method knn:k=3 --folds 4 --report page.html --json"),
+        )
+        .json()
+    });
+    assert_eq!((&local["results"], &local["summary"]), (&served["results"], &served["summary"]));
+    let page = std::fs::read_to_string(app.home.folder().join("page.html")).unwrap();
+    assert_eq!(page.matches("<svg").count(), 3);
+    assert!(page.contains("knn (k=3)") && page.contains("more accurate than going by past efforts"));
+    assert!(!["<img", "<script", "<link", "url("].iter().any(|outside| page.contains(outside)));
+}
+
+#[test]
+fn the_papers_experiment_prints_its_tables_and_says_that_it_flatters() {
+    let home = Home::new();
+    std::fs::write(home.folder().join("few.csv"), bids(16)).unwrap();
+    let run = run(&home, "evaluate --paper few.csv few.csv --folds 2 --repeats 1").says("flatters").says("Table 9(b)");
+    assert_eq!(run.out.matches("Bag-SVR").count(), 4);
+}
+
+#[test]
 fn each_kind_of_failure_has_its_exit_code_and_its_mend() {
     let home = Home::new();
     run(&home, "estimate --history bids.csv size").fails(2, "NAME=VALUE");
@@ -198,7 +225,7 @@ fn each_kind_of_failure_has_its_exit_code_and_its_mend() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let home = Home::new();
-    for name in ["", "estimate", "serve", "upload", "train", "datasets", "models", "keys", "completions"] {
+    for name in ["", "estimate", "evaluate", "serve", "upload", "train", "datasets", "models", "keys", "completions"] {
         run(&home, &format!("{name} --help")).says("Examples:");
     }
     run(&home, "completions bash").says("--group-by");

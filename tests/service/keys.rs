@@ -18,7 +18,7 @@ fn every_route_needs_the_role_that_it_should() {
             let needed = match (method.as_str(), path.as_str()) {
                 (_, "/healthz" | "/readyz") => None,
                 (_, path) if path.starts_with("/keys") => Some(2),
-                ("get", _) | (_, "/estimate") => Some(0),
+                ("get", _) | (_, "/estimate" | "/least-risky") => Some(0),
                 _ => Some(1),
             };
             assert_eq!(

@@ -6,6 +6,7 @@ mod commands;
 mod datasets;
 mod document;
 mod estimates;
+mod evaluations;
 mod harness;
 mod histories;
 mod jobs;

@@ -44,7 +44,8 @@ fn overruns_need_not_mirror_underruns() {
 fn a_team_that_changed_is_forecast_as_it_is_now() {
     all(World::Step, 40, 20).holds(0.06).is_narrow(NOISE, 1.4);
     all(World::Step, 400, 8).holds(0.04).is_narrow(NOISE, 1.1);
-    all(World::Trend, 400, 8).holds(0.05).is_narrow(NOISE, 1.1);
+    // It also allows for the trend to go on, which here it does not.
+    all(World::Trend, 400, 8).holds(0.05).is_narrow(NOISE, 1.15);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The methods, on simulated teams whose truth is known. Every test is seeded.
 
+mod backtests;
+mod baselines;
 mod coverage;
 mod laws;
 mod tally;

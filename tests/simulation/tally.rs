@@ -1,10 +1,14 @@
 //! Counts how forecasts fared.
 
 use effortcast::history::History;
-use effortcast::methods::{Confidence, Distribution, Model, Progress, Recipe};
+use effortcast::methods::{Confidence, Distribution, Method, Model, Progress, Recipe};
 use rayon::prelude::*;
 
 use crate::worlds::{Later, World};
+
+pub fn method(name: &str, params: serde_json::Value) -> Method {
+    serde_json::from_value(serde_json::json!({"method": name, "params": params})).unwrap()
+}
 
 pub fn fit(history: &History) -> Model {
     Model::fit(history, &Recipe::default(), &Progress::default()).unwrap().model

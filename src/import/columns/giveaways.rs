@@ -29,7 +29,9 @@ impl Plan<'_> {
         let named = self.with_role(Role::Estimate);
         let Some(position) = named.or(evident) else { return };
         let target = self.with_role(Role::Target).unwrap_or(position);
-        self.columns[position].unit = self.columns[target].unit.or(self.columns[position].unit);
+        if self.name(position).unit().is_none() {
+            self.columns[position].unit = self.columns[target].unit.or(self.columns[position].unit);
+        }
 
         let filled: Vec<_> =
             (0..efforts.len()).filter(|&row| !self.source.table.rows[row].cell(position).is_empty()).collect();

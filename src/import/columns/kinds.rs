@@ -28,7 +28,8 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
         if is_code {
             of_kind(Kind::Category)
         } else {
-            Column { unit: has_durations.then_some(TimeUnit::Hours), ..of_kind(Kind::Number) }
+            let named = Name::of(name).unit().as_deref().and_then(TimeUnit::named);
+            Column { unit: named.or(has_durations.then_some(TimeUnit::Hours)), ..of_kind(Kind::Number) }
         }
     } else if share(&is_date) >= MOST {
         of_kind(Kind::Date)

@@ -57,6 +57,7 @@ pub fn decide(
     plan.find_names(&sorted.efforts);
     plan.find_estimate(&sorted.efforts);
     plan.find_giveaways(&sorted.efforts);
+    plan.find_sprints();
     Ok(plan.columns)
 }
 
@@ -168,8 +169,11 @@ impl Plan<'_> {
     fn follow_export(&mut self) {
         let Source { table, export, .. } = self.source;
         for (names, role) in [(export.id, Role::Id), (export.estimate, Role::Estimate)] {
-            let position =
-                names.find(table).filter(|&position| self.is_free(position) && !self.samples[position].is_empty());
+            // In the export of a GitLab group, each project numbers its own issues.
+            let unique = names.all(table).find(|&position| role == Role::Id && self.all_differ(position));
+            let position = unique
+                .or(names.find(table))
+                .filter(|&position| self.is_free(position) && !self.samples[position].is_empty());
             // An estimate of time is no baseline for a target that is not time.
             let fits = role == Role::Id
                 || self.with_role(Role::Target).is_some_and(|target| self.columns[target].unit.is_some());
@@ -272,6 +276,22 @@ impl Plan<'_> {
                 let column = &self.columns[position].name;
                 self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. `feature={column}` brings it back"), true);
             }
+        }
+    }
+
+    /// One row a sprint, with its points.
+    fn find_sprints(&mut self) {
+        let is_sprint = |position: usize| self.name(position).is_sprint() && self.all_differ(position);
+        let is_points =
+            |position: &usize| self.name(*position).is_points() && self.columns[*position].kind == Kind::Number;
+        let points =
+            (0..self.columns.len()).filter(is_points).find(|&position| self.columns[position].role == Role::Feature);
+        if let Some(points) = points.filter(|_| (0..self.columns.len()).any(is_sprint)) {
+            self.columns[points].proportional = true;
+            self.warnings.push(format!(
+                "Each row is a sprint, so effort is taken to be in proportion to `{}`.",
+                self.columns[points].name
+            ));
         }
     }
 

@@ -19,6 +19,12 @@ const PLAN: Words = &[
     "forecast",
     "bid",
     "baseline",
+    "sold",
+    "scoped",
+    "allocated",
+    "allotted",
+    "contracted",
+    "proposed",
     "predicted",
     "expected",
     "target",
@@ -29,7 +35,8 @@ const PLAN: Words = &[
     "geplant",
     "schätzung",
 ];
-const DONE: Words = &["actual", "actuals", "act", "spent", "logged", "worked", "billed", "invoiced", "ist"];
+const DONE: Words =
+    &["actual", "actuals", "act", "spent", "logged", "worked", "billed", "invoiced", "booked", "timesheet", "ist"];
 const EFFORT: Words =
     &["effort", "hours", "hrs", "aufwand", "stunden", "heures", "horas", "personentage", "mandays", "manmonths"];
 const PEOPLE: Words = &["person", "man", "staff"];
@@ -78,6 +85,9 @@ const HINDSIGHT: Words = &[
     "final",
     "revised",
     "rework",
+    "overtime",
+    "found",
+    "eac",
     "outcome",
     "resolution",
     "lessons",
@@ -232,8 +242,13 @@ impl Name {
         self.has(SIZE) && self.0.iter().all(|word| SIZE.contains(&word.as_str()) || OF_SIZE.contains(&word.as_str()))
     }
 
+    pub fn is_sprint(&self) -> bool {
+        self.has(&["sprint", "iteration"])
+    }
+
     pub fn is_points(&self) -> bool {
-        self.0 == ["points"] || self.has_phrase(&[["story", "points"], ["story", "point"]])
+        self.has(&["points"]) && self.is_only(&[&["points", "done", "completed", "delivered"]])
+            || self.has_phrase(&[["story", "points"], ["story", "point"]])
     }
 
     /// Why such a column gives the answer away, if it does.
@@ -250,6 +265,7 @@ impl Name {
                 || counts_time(below) && above.iter().any(|word| SIZE.contains(&word.as_str()))
         });
         if self.has(PLAN)
+            && !self.has_phrase(&[["at", "completion"]])
             && !self.has(&[
                 "remaining",
                 "final",
@@ -276,7 +292,7 @@ impl Name {
                 && !self.has(&["per", "rate", "driver", "centre", "center", "code"])
             || is_number
                 && (self.is_effort()
-                    || self.time_unit().is_some() && self.is_only(&[&["calendar", "open", "taken", "late"]]))
+                    || self.time_unit().is_some() && self.is_only(&[&["calendar", "open", "taken", "late", "working"]]))
             || self.has_phrase(&[
                 ["cycle", "time"],
                 ["lead", "time"],

@@ -39,6 +39,8 @@ pub struct Export {
     pub status: Names,
     pub status_category: Names,
     pub resolution: Names,
+    /// How much of the work is done.
+    pub progress: Names,
     /// Labels and links, which can mark an item as dropped.
     pub marks: Names,
     pub parent: Names,
@@ -68,6 +70,7 @@ pub const PLAIN: Export = Export {
     status: Names(&["status", "state", "project status"]),
     status_category: NONE,
     resolution: NONE,
+    progress: Names(&["% complete", "percent complete", "complete %", "% done", "progress"]),
     marks: NONE,
     parent: NONE,
     parent_keys: NONE,
@@ -103,7 +106,7 @@ pub const JIRA: Export = Export {
 pub const GITLAB: Export = Export {
     name: "GitLab",
     signature: &[Names(&["created at (utc)", "closed at (utc)"]), Names(&["title"]), Names(&["state"])],
-    id: Names(&["issue id", "id", "iid"]),
+    id: Names(&["issue id", "id", "iid", "url"]),
     spent: Names(&["time spent"]),
     estimate: Names(&["time estimate"]),
     bare_unit: "s",

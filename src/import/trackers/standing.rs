@@ -6,7 +6,7 @@ use crate::history::fold;
 use crate::import::findings::{Findings, Reason};
 use crate::import::source::Source;
 use crate::import::table::Row;
-use crate::import::values::{is_blank, labels};
+use crate::import::values::{Decimal, is_blank, labels, numbers};
 use crate::import::wording::list;
 
 /// Words are compared by their letters alone, so `Won't Fix` is `wontfix`.
@@ -47,6 +47,9 @@ const OPEN: &[&str] = &[
     "planned",
     "proposed",
     "notstarted",
+    "notcompleted",
+    "notdone",
+    "unfinished",
     "ongoing",
     "approved",
     "committed",
@@ -120,6 +123,10 @@ fn letters(word: &str) -> String {
     word.chars().filter(|mark| mark.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }
 
+fn share(cell: &str) -> Option<f64> {
+    numbers::parse(cell, Decimal::Point).or_else(|| numbers::parse(cell, Decimal::Comma))
+}
+
 struct Judge<'a> {
     source: &'a Source,
     status: Option<usize>,
@@ -127,6 +134,8 @@ struct Judge<'a> {
     resolution: Option<usize>,
     date: Option<usize>,
     marks: Vec<usize>,
+    /// With what it holds for finished work: 1 or 100.
+    progress: Option<(usize, f64)>,
     /// Statuses and resolutions that were taken as finished for want of knowing them.
     unknown: BTreeSet<&'a str>,
 }
@@ -143,6 +152,14 @@ impl<'a> Judge<'a> {
             resolution,
             date,
             marks: export.marks.all(table).collect(),
+            progress: export.progress.find(table).filter(|_| !source.is_export()).and_then(|place| {
+                table
+                    .filled(place)
+                    .filter_map(share)
+                    .reduce(f64::max)
+                    .filter(|most| [1.0, 100.0].contains(most))
+                    .map(|whole| (place, whole))
+            }),
             unknown: BTreeSet::new(),
         };
         // In a plain table, `Status` may hold anything, such as `New` and `Existing`.
@@ -175,7 +192,10 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn standing(&mut self, row: &'a Row) -> Standing {
+    fn standing(&mut self, row: &'a Row, has_effort: bool) -> Standing {
+        if self.progress.is_some_and(|(place, whole)| share(row.cell(place)).is_some_and(|done| done < whole)) {
+            return Standing::Open;
+        }
         let cell = |place: Option<usize>| place.map(|place| row.cell(place)).filter(|cell| !is_blank(cell));
         let (status, resolution) =
             (cell(self.status), cell(self.resolution).filter(|word| letters(word) != "unresolved"));
@@ -185,6 +205,7 @@ impl<'a> Judge<'a> {
                 Some(standing) => standing != Standing::Open,
                 // A date of closing survives a reopening, so it counts only where the status says nothing.
                 None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
+                None if self.status.is_some() && !has_effort => false,
                 None => {
                     self.unknown.extend(status);
                     true
@@ -211,14 +232,15 @@ impl<'a> Judge<'a> {
 
 /// Whether the file says which of its rows are finished.
 pub fn has_status(source: &Source) -> bool {
-    let Judge { status, category, resolution, date, .. } = Judge::new(source);
-    status.or(category).or(resolution).or(date).is_some()
+    let Judge { status, category, resolution, date, progress, .. } = Judge::new(source);
+    status.or(category).or(resolution).or(date).is_some() || progress.is_some()
 }
 
 /// For each row. `spent` is each row's own time.
 pub fn standings(source: &Source, spent: &[Option<f64>], findings: &mut Findings) -> Vec<Standing> {
     let mut judge = Judge::new(source);
-    let mut standings: Vec<_> = source.table.rows.iter().map(|row| judge.standing(row)).collect();
+    let mut standings: Vec<_> =
+        source.table.rows.iter().zip(spent).map(|(row, spent)| judge.standing(row, spent.is_some())).collect();
     if let Some(first) = judge.unknown.first() {
         let words = list(judge.unknown.iter().copied());
         findings.warn(format!(

@@ -1,7 +1,7 @@
 //! Reading a cell by its column's kind.
 
 use super::{DateOrder, Decimal, calendar_day, dates, durations, numbers, ratings};
-use crate::history::{Column, Kind, Role, Value};
+use crate::history::{Column, Kind, Role, TimeUnit, Value};
 
 pub const LABEL_MARKS: [char; 3] = [',', ';', '|'];
 const BLANKS: [&str; 10] = ["", "?", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan"];
@@ -41,6 +41,10 @@ impl Reading<'_> {
     }
 
     fn number(self, text: &str) -> Option<f64> {
+        // Among months, `2m` is two of them.
+        if let Some(months) = text.strip_suffix(['m', 'M']).filter(|_| self.column.unit == Some(TimeUnit::Months)) {
+            return numbers::parse(months.trim_end(), self.decimal);
+        }
         let duration = || numbers::in_range(durations::seconds(text, self.decimal)? / self.column.unit?.seconds());
         numbers::parse(text, self.decimal).or_else(duration)
     }

@@ -19,7 +19,11 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
     if let Some(percent) = text.strip_suffix('%') {
         return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
     }
-    unadorned(text.trim_matches(['$', '€', '£', '¥']).trim(), decimal)
+    let text = text.trim_matches(['$', '€', '£', '¥']).trim();
+    match text.strip_suffix(['k', 'K']) {
+        Some(thousands) => in_range(1e3 * unadorned(thousands.trim_end(), decimal)?),
+        None => unadorned(text, decimal),
+    }
 }
 
 fn unadorned(text: &str, decimal: Decimal) -> Option<f64> {
@@ -74,6 +78,7 @@ mod tests {
             ("12,34,567", Some(1_234_567.0), None),
             ("−2e3", Some(-2000.0), Some(-2000.0)),
             ("€ 1.200,50", None, Some(1200.5)),
+            ("4.4k", Some(4400.0), None),
             ("15 %", Some(0.15), Some(0.15)),
             ("1,2,3", None, None),
             ("NaN", None, None),

@@ -1,13 +1,12 @@
 //! From the bags' Gaussians to one (sections 5.2.1 and 5.3).
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::methods::distribution::ClippedNormal;
 use crate::stats::summary::{mean, variance};
 
 /// How the bags' means and deviations are averaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Combine {
     /// Plain means (Eq. 4).
@@ -21,11 +20,11 @@ pub enum Combine {
 impl Combine {
     pub(super) const ALL: [Self; 3] = [Self::Mean, Self::Hist1d, Self::Hist2d];
 
-    /// Prunes bags with a negative mean and combines the rest. If none is left, it combines them
+    /// With `pruning`, leaves out bags with a negative mean. If none would be left, it combines them
     /// all, and the negative result says so.
-    pub(super) fn apply(self, bags: &[ClippedNormal]) -> ClippedNormal {
-        let all_negative = bags.iter().all(|bag| bag.mean < 0.0);
-        let kept = bags.iter().filter(|bag| all_negative || bag.mean >= 0.0);
+    pub(super) fn apply(self, bags: &[ClippedNormal], pruning: bool) -> ClippedNormal {
+        let keeps_all = !pruning || bags.iter().all(|bag| bag.mean < 0.0);
+        let kept = bags.iter().filter(|bag| keeps_all || bag.mean >= 0.0);
         let (means, deviations): (Vec<_>, Vec<_>) = kept.map(|bag| (bag.mean, bag.deviation)).unzip();
         let average = |values: Vec<f64>| match self {
             Self::Mean => mean(values),
@@ -59,13 +58,17 @@ mod tests {
 
     #[test]
     fn negative_bags_are_pruned() {
-        assert_eq!(Combine::Mean.apply(&bags(&[-500.0, 10.0, 30.0])), ClippedNormal { mean: 20.0, deviation: 2.0 });
+        assert_eq!(Combine::Mean.apply(&bags(&[-10.0, 10.0, 30.0]), false).mean, 10.0);
+        assert_eq!(
+            Combine::Mean.apply(&bags(&[-500.0, 10.0, 30.0]), true),
+            ClippedNormal { mean: 20.0, deviation: 2.0 }
+        );
     }
 
     #[test]
     fn only_negative_bags_give_a_negative_mean() {
         for combine in Combine::ALL {
-            assert_eq!(combine.apply(&bags(&[-10.0, -30.0])).mean, -20.0);
+            assert_eq!(combine.apply(&bags(&[-10.0, -30.0]), true).mean, -20.0);
         }
     }
 
@@ -74,7 +77,7 @@ mod tests {
         // The deviation is 15.5, so Scott's widths are 18.0 (six bins) and 23.7 (five).
         let bags = bags(&[[10.0, 110.0].as_slice(), &[32.0; 25]].concat());
         let middle = |bins: f64| 10.0 + 100.0 / bins * (0.5 + 25.0 * 1.5 + bins - 0.5) / 27.0;
-        assert!((Combine::Hist1d.apply(&bags).mean - middle(6.0)).abs() < 1e-9);
-        assert!((Combine::Hist2d.apply(&bags).mean - middle(5.0)).abs() < 1e-9);
+        assert!((Combine::Hist1d.apply(&bags, true).mean - middle(6.0)).abs() < 1e-9);
+        assert!((Combine::Hist2d.apply(&bags, true).mean - middle(5.0)).abs() < 1e-9);
     }
 }

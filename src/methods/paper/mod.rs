@@ -1,7 +1,6 @@
 //! SynB-RVM as published: Song, Minku and Yao (2018), Algorithms 1 to 3.
 
 mod combine;
-mod encoding;
 mod kernel;
 mod machine;
 mod params;
@@ -9,7 +8,10 @@ mod training;
 mod tuning;
 
 pub use combine::Combine;
+pub use kernel::Kernel;
+pub use machine::Machine;
 pub use params::PaperParams;
+pub use tuning::{settle, widths};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -18,9 +20,9 @@ use super::HeldOut;
 use super::distribution::ClippedNormal;
 use super::progress::{Cancelled, Share};
 use super::report::Trial;
+use super::scores::Encoding;
 use crate::history::{History, Value};
-use encoding::Encoding;
-use machine::Machine;
+use crate::stats::splits::Split;
 use training::{TrainingSet, prune};
 
 /// Each bag needs a square kernel matrix, and tuning fits thousands of bags.
@@ -33,6 +35,7 @@ pub struct PaperModel {
     encoding: Encoding,
     machines: Vec<Machine>,
     combine: Combine,
+    pruning: bool,
     least_effort: f64,
 }
 
@@ -41,11 +44,12 @@ impl PaperModel {
     pub fn fit(
         history: &History,
         params: &PaperParams,
+        splits: &[Split],
         seed: u64,
         share: Share,
     ) -> Result<(Self, HeldOut, PaperParams), Cancelled> {
         let tuning = if params.is_complete() { 0.0 } else { 0.95 };
-        let settings = tuning::settle(history, params, seed, share.part(tuning))?;
+        let settings = settle(history, params, splits, seed, share.part(tuning))?;
         let projects: Vec<_> = history.projects.iter().collect();
         let set = TrainingSet::new(&history.columns, &projects);
         let bags =
@@ -54,12 +58,14 @@ impl PaperModel {
         let trials = (0..projects.len()).into_par_iter().filter_map(|row| {
             let unseen: Vec<_> =
                 kept.iter().filter(|bag| !bag.used[row]).map(|bag| bag.machine.predict(&set.points[row])).collect();
-            (!unseen.is_empty()).then(|| Trial::new(&settings.combine.apply(&unseen), projects[row].effort.get()))
+            (!unseen.is_empty())
+                .then(|| Trial::new(&settings.combine.apply(&unseen, settings.pruning), projects[row].effort.get()))
         });
         let held_out = HeldOut::of(&trials.collect::<Vec<_>>());
         let model = Self {
             machines: kept.iter().map(|bag| bag.machine.clone()).collect(),
             combine: settings.combine,
+            pruning: settings.pruning,
             least_effort: projects.iter().map(|project| project.effort.get()).fold(f64::MAX, f64::min),
             encoding: set.encoding,
         };
@@ -69,7 +75,8 @@ impl PaperModel {
     /// Algorithm 3. The mean is negative only if every bag's is.
     pub fn forecast(&self, values: &[Value]) -> ClippedNormal {
         let point = self.encoding.encode(values);
-        self.combine.apply(&self.machines.iter().map(|machine| machine.predict(&point)).collect::<Vec<_>>())
+        self.combine
+            .apply(&self.machines.iter().map(|machine| machine.predict(&point)).collect::<Vec<_>>(), self.pruning)
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {

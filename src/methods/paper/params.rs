@@ -1,27 +1,24 @@
 //! The paper method's parameters.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Combine;
 
 /// The parameters of `synb-rvm-paper`. Those left out are tuned over the paper's grid.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PaperParams {
     /// The width c of the Gaussian bases.
-    #[schema(minimum = 0.01, maximum = 1000)]
     pub width: Option<f64>,
     /// The number M of bootstrap bags.
-    #[schema(minimum = 1, maximum = 200)]
     pub bags: Option<usize>,
     /// How far ρ a repeated project moves toward its furthest neighbour.
-    #[schema(minimum = 0, maximum = 1)]
     pub displacement: Option<f64>,
     /// The share τ of bags, the worst on the training rows, that is dropped. One always stays.
-    #[schema(minimum = 0, maximum = 1)]
     pub prune: Option<f64>,
     pub combine: Option<Combine>,
+    /// False turns off both prunings, as the paper's ablation does.
+    pub pruning: Option<bool>,
 }
 
 /// Parameters with none left out.
@@ -32,6 +29,7 @@ pub struct Settings {
     pub displacement: f64,
     pub prune: f64,
     pub combine: Combine,
+    pub pruning: bool,
 }
 
 impl PaperParams {
@@ -47,7 +45,13 @@ impl PaperParams {
                 return Err(format!("`{name}` is {value}, and its limits are {least} and {most}"));
             }
         }
-        Ok(self)
+        match (self.pruning, self.prune) {
+            (Some(false), Some(rate)) if rate > 0.0 => {
+                Err("`prune` must be 0 or left out when `pruning` is false".into())
+            }
+            (Some(false), _) => Ok(Self { prune: Some(0.0), ..self }),
+            _ => Ok(self),
+        }
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -60,13 +64,14 @@ impl PaperParams {
 }
 
 impl From<Settings> for PaperParams {
-    fn from(Settings { width, bags, displacement, prune, combine }: Settings) -> Self {
+    fn from(Settings { width, bags, displacement, prune, combine, pruning }: Settings) -> Self {
         Self {
             width: Some(width),
             bags: Some(bags),
             displacement: Some(displacement),
             prune: Some(prune),
             combine: Some(combine),
+            pruning: (!pruning).then_some(false),
         }
     }
 }

@@ -3,12 +3,12 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::encoding::Encoding;
 use super::kernel::Kernel;
 use super::machine::Machine;
 use crate::history::{Column, Project};
 use crate::methods::bag::{self, Member};
 use crate::methods::progress::{Cancelled, Share};
+use crate::methods::scores::Encoding;
 use crate::stats::random::stream;
 use crate::stats::summary::mean;
 use crate::stats::vector::squared_distances;

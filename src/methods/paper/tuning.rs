@@ -1,4 +1,4 @@
-//! Tuning over the paper's grid (Table 7), by cross-validated absolute error on the training rows.
+//! Tuning over the paper's grid (Table 7), by cross-validated absolute error.
 //! As in section 7.5, the width is chosen for a single RVM, and the rest with that width fixed.
 
 use rayon::prelude::*;
@@ -7,29 +7,41 @@ use super::Combine;
 use super::kernel::Kernel;
 use super::params::{PaperParams, Settings};
 use super::training::{TrainingSet, prune};
-use crate::history::{History, Project};
+use crate::history::History;
 use crate::methods::progress::{Cancelled, Share};
-use crate::stats::random::{shuffled, stream};
+use crate::stats::splits::{Split, pick};
 
-const FOLDS: usize = 10;
 const BAGS: [usize; 3] = [30, 50, 80];
 const DISPLACEMENTS: [f64; 3] = [0.01, 0.1, 0.3];
 const PRUNING_RATES: [f64; 3] = [0.0, 0.1, 0.2];
 
 /// 0.1 to 14.9, in steps of 0.2.
-fn widths() -> Vec<f64> {
+pub fn widths() -> Vec<f64> {
     (0..75).map(|step| f64::from(1 + 2 * step) / 10.0).collect()
 }
 
 /// Fills in the parameters that were left out.
-pub fn settle(history: &History, given: &PaperParams, seed: u64, share: Share) -> Result<Settings, Cancelled> {
-    let folds = Folds { history, order: shuffled(history.projects.len(), &mut stream(seed, u64::MAX)) };
+pub fn settle(
+    history: &History,
+    given: &PaperParams,
+    splits: &[Split],
+    seed: u64,
+    share: Share,
+) -> Result<Settings, Cancelled> {
+    let folds = Folds { history, splits };
     let width = folds.best(&given.width.map_or_else(widths, |width| vec![width]), share.part(0.25), width_errors)?;
     let mut grid = Vec::new();
     for displacement in choices(given.displacement, DISPLACEMENTS) {
         for bags in choices(given.bags, BAGS) {
             for prune in choices(given.prune, PRUNING_RATES) {
-                let settings = |combine| Settings { width, bags, displacement, prune, combine };
+                let settings = |combine| Settings {
+                    width,
+                    bags,
+                    displacement,
+                    prune,
+                    combine,
+                    pruning: given.pruning != Some(false),
+                };
                 grid.extend(choices(given.combine, Combine::ALL).into_iter().map(settings));
             }
         }
@@ -43,7 +55,7 @@ fn choices<T: Copy>(given: Option<T>, grid: [T; 3]) -> Vec<T> {
 
 struct Folds<'a> {
     history: &'a History,
-    order: Vec<usize>,
+    splits: &'a [Split],
 }
 
 /// The test projects are prepared by what the training projects alone show.
@@ -61,22 +73,18 @@ impl Folds<'_> {
         errors: impl Fn(&Fold, &[T], Share) -> Result<Vec<f64>, Cancelled>,
     ) -> Result<T, Cancelled> {
         let mut sums = vec![0.0; candidates.len()];
-        let count = if candidates.len() > 1 { FOLDS.min(self.order.len()) } else { 0 };
-        for index in 0..count {
-            let errors = errors(&self.fold(index, count), candidates, share.one_of(count))?;
+        for split in self.splits.iter().filter(|_| candidates.len() > 1) {
+            let errors = errors(&self.fold(split), candidates, share.one_of(self.splits.len()))?;
             sums.iter_mut().zip(errors).for_each(|(sum, error)| *sum += error);
         }
         Ok(candidates[(0..sums.len()).min_by(|&a, &b| sums[a].total_cmp(&sums[b])).unwrap_or(0)])
     }
 
-    fn fold(&self, index: usize, count: usize) -> Fold {
-        let side = |is_test: bool| -> Vec<&Project> {
-            let places = self.order.iter().enumerate().filter(|(place, _)| (place % count == index) == is_test);
-            places.map(|(_, &row)| &self.history.projects[row]).collect()
-        };
-        let training = TrainingSet::new(&self.history.columns, &side(false));
-        let tests = side(true)
-            .iter()
+    fn fold(&self, split: &Split) -> Fold {
+        let History { columns, projects } = self.history;
+        let training = TrainingSet::new(columns, &pick(projects, &split.train));
+        let tests = pick(projects, &split.test)
+            .into_iter()
             .map(|project| (training.encoding.encode(&project.values), project.effort.get()))
             .collect();
         Fold { training, tests }
@@ -103,7 +111,7 @@ fn ensemble_errors(fold: &Fold, grid: &[Settings], seed: u64, share: Share) -> R
             let kept = prune(&bags[..settings.bags], settings.prune);
             let error = |(point, effort): &(Vec<f64>, f64)| {
                 let predictions: Vec<_> = kept.iter().map(|bag| bag.machine.predict(point)).collect();
-                (settings.combine.apply(&predictions).mean.max(0.0) - effort).abs()
+                (settings.combine.apply(&predictions, settings.pruning).mean.max(0.0) - effort).abs()
             };
             fold.tests.iter().map(error).sum::<f64>()
         }));

@@ -50,12 +50,10 @@ pub fn check(timeline: &Timeline, records: &[Record], calibration: &Calibration)
         step.map(move |place| {
             let (record, effort) = (&records[place], projects[place].effort.get());
             let mixture = forecast(calibration, record);
-            let interval = mixture.interval(Confidence::USUAL);
-            let miss = (interval.lower / effort).ln().max((effort / interval.upper).ln()).max(0.0);
             Checked {
                 row: timeline.rows[place],
                 rank: mixture.rank(effort),
-                score: (interval.upper / interval.lower).ln() + 2.0 / (1.0 - interval.cl) * miss,
+                score: mixture.interval(Confidence::USUAL).score(effort),
                 trial: without.as_ref().map(|without| Trial::new(&forecast(without, record), effort)),
             }
         })

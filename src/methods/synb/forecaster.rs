@@ -10,7 +10,6 @@ use super::donors::Donors;
 use super::encoder::Encoder;
 use super::ensemble::{BAGS, Drawn, Ensemble, Example, Votes};
 use super::eras::Eras;
-use super::mixture::Mixture;
 use super::refinement::{Case, Guess, Refinement, Rough};
 use super::strays::bring_in_strays;
 use super::terms::{self, TermTable};
@@ -135,10 +134,6 @@ impl Forecaster {
         self.guess(values).0.centre
     }
 
-    pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> Mixture {
-        self.item(project, caveats).effort
-    }
-
     /// The forecast, with the part of its error that other projects may share.
     pub fn item(&self, project: &Description, caveats: &[Caveat]) -> Item {
         let Description { values, days_open } = project;
@@ -189,7 +184,7 @@ impl Forecaster {
                 .flagged(column)
                 .filter(|flagged| flagged.kind == Kind::Category && !flagged.knows_newcomers)
                 .map(|_| column),
-            Caveat::OutOfRange { .. } | Caveat::Negative => None,
+            Caveat::OutOfRange { .. } | Caveat::Negative | Caveat::OutOfScope => None,
         }
     }
 
@@ -216,7 +211,7 @@ impl Forecaster {
                     });
                     novelty += bend * bend + 0.02 * spread * spread;
                 }
-                Caveat::Negative => {}
+                Caveat::Negative | Caveat::OutOfScope => {}
             }
         }
         (novelty, vagueness)

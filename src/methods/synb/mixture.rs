@@ -58,6 +58,12 @@ impl Mixture {
         Self { shape, parts: guesses.iter().map(part).collect(), largest, exact }
     }
 
+    /// Adds to its log effort. It must have no point mass, which would stay where it is.
+    pub fn shift(&mut self, by: f64) {
+        self.parts.iter_mut().for_each(|part| part.centre += by);
+        self.largest += by;
+    }
+
     /// The chance of less than this effort, plus half the chance of exactly it.
     pub fn rank(&self, effort: f64) -> f64 {
         self.probability(effort)

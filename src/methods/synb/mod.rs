@@ -12,6 +12,7 @@ mod forecaster;
 mod mixture;
 mod number;
 mod online;
+mod pace;
 mod pooled;
 mod refinement;
 mod shape;
@@ -20,6 +21,7 @@ mod terms;
 mod timeline;
 mod total;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::distribution::{Distribution, Simulated};
@@ -30,7 +32,9 @@ use crate::history::{Description, History, Role, Value};
 use checks::Checked;
 use forecaster::Forecaster;
 use mixture::Mixture;
+use pace::Pace;
 use timeline::Timeline;
+use total::Item;
 
 /// With fewer estimated projects than this, nothing can be learned of the team's estimates.
 const MIN_ESTIMATED: usize = 8;
@@ -43,12 +47,14 @@ pub struct SynbModel {
     anchored: Option<Forecaster>,
     /// The correlation between the errors of work that is done at about the same time.
     shared_error: f64,
+    pace: Option<Pace>,
 }
 
 impl SynbModel {
     pub fn fit(history: &History, seed: u64, share: Share) -> Result<(Self, HeldOut), Cancelled> {
-        let timeline = Timeline::of(history, seed);
-        let anchor = history.column_with(Role::Estimate);
+        let (pace, history) = Pace::of(history);
+        let timeline = Timeline::of(&history, seed);
+        let anchor = history.column_with(Role::Estimate).filter(|_| pace.is_none());
         let estimated = timeline.keeping(|project| anchor.is_some_and(|column| !project.values[column].is_missing()));
         let is_anchored = estimated.len() >= MIN_ESTIMATED;
         let share = share.one_of(1 + usize::from(is_anchored));
@@ -73,25 +79,32 @@ impl SynbModel {
         });
         let shared_error = total::shared_error(&timeline, &checks);
         let trials: Vec<_> = checks.into_iter().filter_map(|check| check.trial).collect();
-        Ok((Self { plain, anchored, shared_error }, HeldOut::of(&trials)))
+        Ok((Self { plain, anchored, shared_error, pace }, HeldOut::of(&trials)))
     }
 
     pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> Mixture {
-        self.forecaster(&project.values).forecast(project, caveats)
+        self.item(project, caveats).effort
     }
 
     pub fn total(&self, projects: &[Description], scope: &Scope) -> Simulated {
-        use rayon::prelude::*;
-        let items = projects
-            .par_iter()
-            .map(|project| self.forecaster(&project.values).item(project, &scope.check(&project.values)));
+        let items = projects.par_iter().map(|project| self.item(project, &scope.check(&project.values)));
         let items: Vec<_> = items.collect();
         let expected = items.iter().map(|item| item.effort.expected()).sum();
         Simulated { sorted_draws: total::simulate(&items, self.shared_error), expected }
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
-        self.forecaster(values).log_estimate(values)
+        self.forecaster(values).log_estimate(values) + self.log_amount(values)
+    }
+
+    fn item(&self, project: &Description, caveats: &[Caveat]) -> Item {
+        let mut item = self.forecaster(&project.values).item(project, caveats);
+        item.effort.shift(self.log_amount(&project.values));
+        item
+    }
+
+    fn log_amount(&self, values: &[Value]) -> f64 {
+        self.pace.as_ref().map_or(0.0, |pace| pace.amount(values).ln())
     }
 
     fn forecaster(&self, values: &[Value]) -> &Forecaster {

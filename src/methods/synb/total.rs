@@ -20,6 +20,8 @@ use crate::stats::vector::add_scaled;
 const REACH: f64 = 4.5;
 const TABLE: usize = 46;
 const BLOCKS: usize = 16;
+/// With dates, the eras take up part of each period's luck, and the errors show about this share of it.
+const VISIBLE: f64 = 0.7;
 const NEIGHBOURS: usize = 10;
 /// Bags disagree less than models of separate histories would, since they share their priors.
 const UNDERSTATEMENT: f64 = 1.3;
@@ -48,7 +50,9 @@ pub fn shared_error(timeline: &Timeline, checks: &[Checked]) -> f64 {
     let pairs = || (1..=NEIGHBOURS).flat_map(|lag| scores.iter().zip(scores.iter().skip(lag)));
     // Ties at the estimate shrink the scores, and their products twice over.
     let power = mean(scores.iter().map(|score| score * score)).clamp(0.3, 1.0);
-    let seen = mean(pairs().map(|(first, second)| first * second)) / (power * power);
+    let seen = mean(pairs().map(|(first, second)| first * second))
+        / (power * power)
+        / if timeline.is_dated { VISIBLE } else { 1.0 };
     let noise = 1.0 / (power * (pairs().count().max(1) as f64).sqrt());
     // The posterior mean: as likely as not there is none, and otherwise about 0.1.
     let candidates = (0..=160).map(|step| f64::from(step) / 200.0).map(|shared| {

@@ -1,0 +1,154 @@
+//! The Bayesian discrimination function (Sarcia', Basili and Cantone, section 5).
+//!
+//! Its input x is the log of the learner's estimate, which stands for size whatever the features are.
+//! Errors are relative: RE = (actual − estimate) / actual.
+
+use serde::{Deserialize, Serialize};
+
+use crate::methods::distribution::ByQuantiles;
+use crate::stats::glm::{self, Loss, Observation};
+use crate::stats::random::spaced;
+use crate::stats::summary::{mean, quantile, sorted, variance};
+use crate::stats::{logistic, logit};
+
+/// The classes can be parted exactly, so the weight decay alone sets the slope, and with it the interval.
+const DECAYS: [f64; 9] = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0];
+const FOLDS: usize = 5;
+const MAX_ROWS: usize = 1_000;
+/// The paper's level, at which the decay is chosen and the widening is exact.
+const TAIL: f64 = 0.025;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Bdf {
+    /// The mean and deviation of x.
+    size: (f64, f64),
+    /// The median error, and the usual distance from it.
+    error: (f64, f64),
+    /// Step 1: the median error as a curve in x.
+    median: [f64; 3],
+    network: Network,
+    /// Step 6, as a factor on the error axis.
+    widening: f64,
+}
+
+/// Steps 2 and 3: the log odds that an error lies above the median are a + b·x + (c + d·x)·error.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Network([f64; 4]);
+
+/// Both standardised.
+#[derive(Clone, Copy)]
+struct Case {
+    x: f64,
+    error: f64,
+    is_above: bool,
+}
+
+fn curve(x: f64) -> [f64; 3] {
+    [1.0, x, x.abs() - 0.8]
+}
+
+impl Network {
+    fn fit<'a>(cases: impl Iterator<Item = &'a Case>, decay: f64) -> Self {
+        let observation = |&Case { x, error, is_above }: &Case| Observation {
+            inputs: [1.0, x, error, x * error],
+            offset: 0.0,
+            observed: is_above.into(),
+            weight: 1.0,
+        };
+        let spread = decay.sqrt().recip();
+        Self(glm::fit_in(
+            40,
+            Loss::Odds,
+            &cases.map(observation).collect::<Vec<_>>(),
+            [spread, spread, spread, spread / 4.0],
+        ))
+    }
+
+    /// The offset and slope of the log odds along the error axis.
+    fn at(self, x: f64) -> (f64, f64) {
+        let [a, b, c, d] = self.0;
+        (a + b * x, c + d * x)
+    }
+
+    /// Step 4: the error at which the curve reaches a probability.
+    fn error(self, x: f64, probability: f64, widening: f64) -> f64 {
+        let (offset, slope) = self.at(x);
+        (widening * logit(probability) - offset) / slope.max(1e-9)
+    }
+}
+
+impl Bdf {
+    /// From estimates and actual efforts of projects that the learner had not seen.
+    pub fn fit(outcomes: &[(f64, f64)]) -> Self {
+        let usable = spaced(outcomes.len(), MAX_ROWS).map(|row| outcomes[row]).filter(|(estimate, _)| *estimate > 0.0);
+        let (sizes, errors): (Vec<_>, Vec<_>) =
+            usable.map(|(estimate, actual)| (estimate.ln(), 1.0 - estimate / actual)).unzip();
+        let middle = quantile(&sorted(errors.iter().copied()), 0.5);
+        let usual = quantile(&sorted(errors.iter().map(|error| (error - middle).abs())), 0.68).max(1e-6);
+        let size = (mean(sizes.iter().copied()), variance(&sizes).sqrt().max(1e-6));
+        let standardised = || {
+            sizes
+                .iter()
+                .zip(&errors)
+                .map(|(x, error)| (standard(*x, size), ((error - middle) / usual).clamp(-50.0, 50.0)))
+        };
+        let observations: Vec<_> = standardised()
+            .map(|(x, observed)| Observation { inputs: curve(x), offset: 0.0, observed, weight: 1.0 })
+            .collect();
+        let median = glm::fit_in(40, Loss::Median, &observations, [0.3; 3]);
+        let cases: Vec<_> =
+            standardised().map(|(x, error)| Case { x, error, is_above: error > median_at(median, x) }).collect();
+
+        let tried = DECAYS.map(|decay| (decay, cross_validate(&cases, decay)));
+        let (decay, (_, widening)) =
+            tried.into_iter().fold(tried[0], |best, next| if next.1.0 < best.1.0 { next } else { best });
+        Self { size, error: (middle, usual), median, network: Network::fit(cases.iter(), decay), widening }
+    }
+
+    /// Step 5: actual = estimate / (1 − RE). Also tells whether the project is within scope: the estimate is
+    /// positive, the curve rises, and its interval holds the median error.
+    pub fn forecast(&self, estimate: f64) -> (ByQuantiles, bool) {
+        if estimate <= 0.0 {
+            return (ByQuantiles::new(|_| 0.0), false);
+        }
+        let Self { network, widening, error: (middle, usual), .. } = *self;
+        let x = standard(estimate.ln(), self.size);
+        let holds_median = (network.error(x, TAIL, widening)..=network.error(x, 1.0 - TAIL, widening))
+            .contains(&median_at(self.median, x));
+        let effort = ByQuantiles::new(move |probability| {
+            let error = middle + usual * network.error(x, probability, widening);
+            // The median stays finite; an upper bound does not, once the error reaches 1.
+            estimate / (1.0 - if probability <= 0.5 { error.min(0.99) } else { error.min(1.0) })
+        });
+        (effort, holds_median && network.at(x).1 > 1e-9)
+    }
+}
+
+fn standard(size: f64, (centre, spread): (f64, f64)) -> f64 {
+    ((size - centre) / spread).clamp(-6.0, 6.0)
+}
+
+fn median_at(median: [f64; 3], x: f64) -> f64 {
+    median.iter().zip(curve(x)).map(|(weight, input)| weight * input).sum()
+}
+
+/// The interval score on held-out errors, and the widening. The paper shifts the curve up and down by its
+/// held-out RMSE, after which it never reaches 0.025. Here it is shifted sideways, by as far as it takes to
+/// rise by that RMSE at its middle, where its slope is a quarter.
+fn cross_validate(cases: &[Case], decay: f64) -> (f64, f64) {
+    let without = |fold| {
+        Network::fit(cases.iter().enumerate().filter(|(row, _)| row % FOLDS != fold).map(|(_, case)| case), decay)
+    };
+    let networks: [_; FOLDS] = std::array::from_fn(without);
+    let held_out = || cases.iter().zip(networks.iter().cycle());
+    let chance = |case: &Case, (offset, slope): (f64, f64)| logistic(offset + slope * case.error);
+    let rmse =
+        mean(held_out().map(|(case, network)| (chance(case, network.at(case.x)) - f64::from(case.is_above)).powi(2)))
+            .sqrt();
+    let widening = 1.0 + 4.0 * rmse / logit(1.0 - TAIL);
+    let score = mean(held_out().map(|(case, network)| {
+        let [low, high] = [TAIL, 1.0 - TAIL].map(|probability| network.error(case.x, probability, widening));
+        high - low + (low - case.error).max(case.error - high).max(0.0) / TAIL
+    }));
+    (score, widening)
+}

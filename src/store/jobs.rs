@@ -1,0 +1,128 @@
+//! The state of a job, which stands in the row of what it makes.
+
+use serde::{Deserialize, Serialize};
+use sqlx::AssertSqlSafe;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::backend::Writable;
+use super::{Queue, Result, Store, now};
+
+/// Where a job stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "TEXT", rename_all = "snake_case")]
+pub enum Status {
+    Queued,
+    Training,
+    Ready,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Queued | Self::Training)
+    }
+}
+
+/// How a job ends.
+#[derive(Debug)]
+pub enum Outcome {
+    /// Both are JSON. Only a training has something `fitted`.
+    Ready {
+        report: String,
+        fitted: Option<String>,
+    },
+    Failed(String),
+    Cancelled,
+}
+
+impl Outcome {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Ready { .. } => Status::Ready,
+            Self::Failed(_) => Status::Failed,
+            Self::Cancelled => Status::Cancelled,
+        }
+    }
+}
+
+/// A job that has been taken up.
+#[derive(Debug, sqlx::FromRow)]
+pub struct Started {
+    pub dataset_id: Uuid,
+    pub dataset_revision: i64,
+    /// What to do, as JSON.
+    pub recipe: String,
+    /// This one included.
+    pub attempts: i64,
+}
+
+impl Queue {
+    /// `changes` must be SQL of our own.
+    fn update(self, changes: &'static str) -> AssertSqlSafe<String> {
+        let table = match self {
+            Self::Training => "models",
+            Self::Evaluation => "evaluations",
+        };
+        AssertSqlSafe(format!("UPDATE {table} SET {changes}"))
+    }
+}
+
+impl Store {
+    /// Marks a job as running and counts the attempt. Gives `None` if it has ended or is gone.
+    pub async fn start_job(&self, queue: Queue, id: Uuid) -> Result<Option<Started>> {
+        let sql = queue.update(
+            "status = 'training', progress = 0, attempts = attempts + 1 WHERE id = $1 AND status IN ('queued', 'training')
+             RETURNING dataset_id, dataset_revision, recipe, attempts",
+        );
+        // Fetching all runs the statement to its end, which is when SQLite commits it.
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_all(pool).await?).pop())
+    }
+
+    /// Records progress, and tells whether the job is still wanted.
+    pub async fn report_progress(&self, queue: Queue, id: Uuid, progress: f64) -> Result<bool> {
+        let sql = queue.update("progress = $2 WHERE id = $1 AND status = 'training'");
+        Ok(on_either!(self, |pool| sqlx::query(sql).bind(id).bind(progress).execute(pool).await?.rows_affected()) > 0)
+    }
+
+    /// Puts back a job that was stopped through no fault of its own; the attempt does not count.
+    pub async fn suspend_job(&self, queue: Queue, id: Uuid) -> Result<()> {
+        let sql = queue
+            .update("status = 'queued', progress = 0, attempts = attempts - 1 WHERE id = $1 AND status = 'training'");
+        on_either!(self, |pool| sqlx::query(sql).bind(id).execute(pool).await.map(drop)?);
+        Ok(())
+    }
+
+    /// Ends a job, unless it has ended. So one that runs twice yields one result, and a cancelled one
+    /// yields none. Tells whether this call ended it.
+    pub async fn end_job(&self, queue: Queue, id: Uuid, outcome: &Outcome) -> Result<bool> {
+        let (error, report, fitted) = match outcome {
+            Outcome::Ready { report, fitted } => (None, Some(report), fitted.as_ref()),
+            Outcome::Failed(error) => (Some(error), None, None),
+            Outcome::Cancelled => (None, None, None),
+        };
+        let sql = queue.update(
+            "status = $2, error = $3, report = $4, finished_at = $5, progress = CASE WHEN $2 = 'ready' THEN 1 ELSE progress END
+             WHERE id = $1 AND status IN ('queued', 'training')",
+        );
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let end = sqlx::query(sql).bind(id).bind(outcome.status()).bind(error).bind(report).bind(now());
+            if end.execute(&mut *transaction).await?.rows_affected() == 0 {
+                return Ok(false);
+            }
+            if let Some(fitted) = fitted {
+                sqlx::query("INSERT INTO fitted_models VALUES ($1, $2)")
+                    .bind(id)
+                    .bind(fitted)
+                    .execute(&mut *transaction)
+                    .await?;
+            }
+            transaction.commit().await?;
+        });
+        Ok(true)
+    }
+}
