@@ -96,7 +96,7 @@ pub fn intervals(points: &[Point]) -> Drawn<String> {
     let mut points: Vec<_> = crate::stats::random::spaced(points.len(), MAX_BARS).map(|index| &points[index]).collect();
     points.sort_by(|a, b| a.date.cmp(&b.date).then(a.estimate.total_cmp(&b.estimate)));
     let span = span(points.iter().flat_map(|point| [point.actual, point.lower, point.upper.unwrap_or(0.0)]));
-    let date = |place: &i32| {
+    let date = |place: &f64| {
         points.get(*place as usize).and_then(|point| point.date).map_or(String::new(), |date| date.to_string())
     };
     let across = if points.iter().any(|point| point.date.is_some()) {
@@ -105,17 +105,20 @@ pub fn intervals(points: &[Point]) -> Drawn<String> {
         "from the smallest estimate to the largest"
     };
     svg(WIDE, |builder| {
-        let mut chart = builder.build_cartesian_2d(-1..points.len() as i32, span.clone().log_scale())?;
+        let mut chart = builder.build_cartesian_2d(-1.0..points.len() as f64, span.clone().log_scale())?;
         draw_axes!(chart, across, &date, "effort", &|effort| figure(*effort));
-        let bar = |(point, place): (&&Point, i32)| {
+        let bar = |(point, place): (&&Point, f64)| {
             PathElement::new(
                 [(place, point.lower.max(span.start)), (place, point.upper.unwrap_or(span.end).max(span.start))],
                 INK.mix(0.4).stroke_width(4),
             )
         };
-        chart.draw_series(points.iter().zip(0..).map(bar))?;
+        chart.draw_series(points.iter().zip((0..).map(f64::from)).map(bar))?;
         chart.draw_series(
-            points.iter().zip(0..).map(|(point, place)| Circle::new((place, point.actual), 3, colour(point).filled())),
+            points
+                .iter()
+                .zip((0..).map(f64::from))
+                .map(|(point, place)| Circle::new((place, point.actual), 3, colour(point).filled())),
         )?;
         Ok(())
     })

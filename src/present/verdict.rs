@@ -77,20 +77,22 @@ fn ranges(hit: f64, fit: Fit) -> String {
 }
 
 fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
-    let beside = |contest: &Contest, whom: &str| {
-        let judgement = match contest.accuracy {
-            Standing::Better => "a real gain",
-            Standing::Same => "no real difference",
-            Standing::Worse => "a real loss",
-            Standing::TooFewToTell => "too few to tell",
-        };
-        format!(
-            " Its estimates were out by {} on average, against {} for {whom}: {judgement}.",
-            by(contest.miss),
-            by(contest.their_miss)
-        )
+    let judgement = |contest: &Contest| match contest.accuracy {
+        Standing::Better => "a real gain",
+        Standing::Same => "no real difference",
+        Standing::Worse => "a real loss",
+        Standing::TooFewToTell => "too few to tell",
     };
-    beside(no_model, "past efforts alone") + &team.map_or(String::new(), |team| beside(team, "the team's own"))
+    let (ours, theirs) = (by(no_model.miss), by(no_model.their_miss));
+    let mut text = format!(
+        " On average the model was out by {ours}, and past efforts alone by {theirs}: {}.",
+        judgement(no_model)
+    );
+    text.extend(team.map(|team| {
+        let (ours, theirs) = (by(team.miss), by(team.their_miss));
+        format!(" Where the team gave an estimate, it was out by {theirs}, and the model by {ours}: {}.", judgement(team))
+    }));
+    text
 }
 
 pub fn set_aside(why: SetAside) -> String {

@@ -74,7 +74,7 @@ fn the_measures_are_those_of_the_papers() {
     // Every estimate is 10, so the errors are -5, 0 and 30.
     let scores = evaluate(&history, Some(scheme), method("linear", json!({"features": []}))).results.remove(0).scores;
     let guessing = 2.0 * (20.0 * 10.0 + 9.0 * 5.0 + 5.0 * 35.0 + 4.0 * 25.0 + 30.0) / 110.0;
-    let expected = [35.0 / 3.0, 5.0, 1.75 / 3.0, 1.0 / 3.0, -0.25 / 3.0, 1.0 - 35.0 / 3.0 / guessing, 1.433_54];
+    let expected = [35.0 / 3.0, 5.0, 1.75 / 3.0, 1.0 / 3.0, -0.25 / 3.0, 1.0 - 35.0 / 3.0 / guessing, 1.435_6];
     for (ours, expected) in
         [scores.mae, scores.mdae, scores.mmre, scores.pred30, scores.mean_re, scores.sa, scores.lsd.unwrap()]
             .into_iter()

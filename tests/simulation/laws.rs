@@ -56,7 +56,10 @@ fn quantiles_and_probabilities_agree_and_survive_storage() {
                 assert_eq!(quantile, again.quantile(*probability));
                 let reached = effort.probability(quantile * (1.0 - 1e-7) - 1e-12) - 1e-6
                     ..=effort.probability(quantile * (1.0 + 1e-7)) + 1e-6;
-                assert!(reached.contains(probability), "{world:?}: {reached:?} lacks {probability}");
+                assert!(
+                    quantile.is_infinite() || reached.contains(probability),
+                    "{world:?}: {reached:?} lacks {probability}"
+                );
             }
         }
     }

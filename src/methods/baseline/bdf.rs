@@ -12,7 +12,7 @@ use crate::stats::summary::{mean, quantile, sorted, variance};
 use crate::stats::{logistic, logit};
 
 /// The classes can be parted exactly, so the weight decay alone sets the slope, and with it the interval.
-const DECAYS: [f64; 9] = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0];
+const DECAYS: [f64; 11] = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0];
 const FOLDS: usize = 5;
 const MAX_ROWS: usize = 1_000;
 /// The paper's level, at which the decay is chosen and the widening is exact.
@@ -26,9 +26,25 @@ pub struct Bdf {
     error: (f64, f64),
     /// Step 1: the median error as a curve in x.
     median: [f64; 3],
+    /// RE has no floor but stops at 1, so one slope cannot serve both bounds. Each has its own decay.
+    below: Side,
+    above: Side,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Side {
     network: Network,
     /// Step 6, as a factor on the error axis.
     widening: f64,
+}
+
+/// How a decay did on held-out errors.
+#[derive(Clone, Copy)]
+struct Trial {
+    decay: f64,
+    widening: f64,
+    /// The interval score's two halves: that of the lower bound, and that of the upper.
+    scores: [f64; 2],
 }
 
 /// Steps 2 and 3: the log odds that an error lies above the median are a + b·x + (c + d·x)·error.
@@ -69,11 +85,17 @@ impl Network {
         let [a, b, c, d] = self.0;
         (a + b * x, c + d * x)
     }
+}
 
+impl Side {
     /// Step 4: the error at which the curve reaches a probability.
-    fn error(self, x: f64, probability: f64, widening: f64) -> f64 {
-        let (offset, slope) = self.at(x);
-        (widening * logit(probability) - offset) / slope.max(1e-9)
+    fn error(self, x: f64, probability: f64) -> f64 {
+        let (offset, slope) = self.network.at(x);
+        (self.widening * logit(probability) - offset) / slope.max(1e-9)
+    }
+
+    fn rises(self, x: f64) -> bool {
+        self.network.at(x).1 > 1e-9
     }
 }
 
@@ -99,10 +121,13 @@ impl Bdf {
         let cases: Vec<_> =
             standardised().map(|(x, error)| Case { x, error, is_above: error > median_at(median, x) }).collect();
 
-        let tried = DECAYS.map(|decay| (decay, cross_validate(&cases, decay)));
-        let (decay, (_, widening)) =
-            tried.into_iter().fold(tried[0], |best, next| if next.1.0 < best.1.0 { next } else { best });
-        Self { size, error: (middle, usual), median, network: Network::fit(cases.iter(), decay), widening }
+        let trials = DECAYS.map(|decay| cross_validate(&cases, decay));
+        let [below, above] = [0, 1].map(|side| {
+            let better = |best: Trial, next: Trial| if next.scores[side] < best.scores[side] { next } else { best };
+            let Trial { decay, widening, .. } = trials.into_iter().fold(trials[0], better);
+            Side { network: Network::fit(cases.iter(), decay), widening }
+        });
+        Self { size, error: (middle, usual), median, below, above }
     }
 
     /// Step 5: actual = estimate / (1 − RE). Also tells whether the project is within scope: the estimate is
@@ -111,16 +136,21 @@ impl Bdf {
         if estimate <= 0.0 {
             return (ByQuantiles::new(|_| 0.0), false);
         }
-        let Self { network, widening, error: (middle, usual), .. } = *self;
+        let Self { below, above, error: (middle, usual), .. } = *self;
         let x = standard(estimate.ln(), self.size);
-        let holds_median = (network.error(x, TAIL, widening)..=network.error(x, 1.0 - TAIL, widening))
-            .contains(&median_at(self.median, x));
+        let median = median_at(self.median, x);
+        let holds_median = (below.error(x, TAIL)..=above.error(x, 1.0 - TAIL)).contains(&median);
         let effort = ByQuantiles::new(move |probability| {
-            let error = middle + usual * network.error(x, probability, widening);
+            let error = match probability {
+                ..0.5 => below.error(x, probability).min(median),
+                0.5 => median,
+                _ => above.error(x, probability).max(median),
+            };
+            let error = middle + usual * error;
             // The median stays finite; an upper bound does not, once the error reaches 1.
             estimate / (1.0 - if probability <= 0.5 { error.min(0.99) } else { error.min(1.0) })
         });
-        (effort, holds_median && network.at(x).1 > 1e-9)
+        (effort, holds_median && below.rises(x) && above.rises(x))
     }
 }
 
@@ -132,10 +162,9 @@ fn median_at(median: [f64; 3], x: f64) -> f64 {
     median.iter().zip(curve(x)).map(|(weight, input)| weight * input).sum()
 }
 
-/// The interval score on held-out errors, and the widening. The paper shifts the curve up and down by its
-/// held-out RMSE, after which it never reaches 0.025. Here it is shifted sideways, by as far as it takes to
-/// rise by that RMSE at its middle, where its slope is a quarter.
-fn cross_validate(cases: &[Case], decay: f64) -> (f64, f64) {
+/// The paper shifts the curve up and down by its held-out RMSE, after which it never reaches 0.025. Here it is
+/// shifted sideways, by as far as it takes to rise by that RMSE at its middle, where its slope is a quarter.
+fn cross_validate(cases: &[Case], decay: f64) -> Trial {
     let without = |fold| {
         Network::fit(cases.iter().enumerate().filter(|(row, _)| row % FOLDS != fold).map(|(_, case)| case), decay)
     };
@@ -146,9 +175,11 @@ fn cross_validate(cases: &[Case], decay: f64) -> (f64, f64) {
         mean(held_out().map(|(case, network)| (chance(case, network.at(case.x)) - f64::from(case.is_above)).powi(2)))
             .sqrt();
     let widening = 1.0 + 4.0 * rmse / logit(1.0 - TAIL);
-    let score = mean(held_out().map(|(case, network)| {
-        let [low, high] = [TAIL, 1.0 - TAIL].map(|probability| network.error(case.x, probability, widening));
-        high - low + (low - case.error).max(case.error - high).max(0.0) / TAIL
-    }));
-    (score, widening)
+    let scores = [TAIL, 1.0 - TAIL].map(|probability| {
+        mean(held_out().map(|(case, &network)| {
+            let miss = case.error - Side { network, widening }.error(case.x, probability);
+            (probability * miss).max((probability - 1.0) * miss)
+        }))
+    });
+    Trial { decay, widening, scores }
 }
