@@ -4,6 +4,7 @@
 //! Each module imports only from those below it in this list; `docs/architecture.md` is the map.
 //!
 //! - [`cli`]: commands, settings and start-up
+//! - [`web`]: pages and sign-in
 //! - [`api`]: routes, wire types and errors
 //! - [`service`]: the use cases and their jobs
 //! - [`store`]: all SQL, and the job queue
@@ -24,3 +25,4 @@ pub mod present;
 pub mod service;
 pub mod stats;
 pub mod store;
+pub mod web;

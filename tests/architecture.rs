@@ -8,8 +8,9 @@ const HTTP: &[&str] = &["axum", "reqwest"];
 const EFFECTS: &[&str] = &["std::fs", "std::net", "std::env", "tokio", "async "];
 
 /// From the top down, each with what it may not mention.
-const LAYERS: [(&str, &[&[&str]]); 10] = [
+const LAYERS: [(&str, &[&[&str]]); 11] = [
     ("cli", &[SQL]),
+    ("web", &[SQL]),
     ("api", &[SQL]),
     ("service", &[SQL, HTTP]),
     ("store", &[HTTP, &["crate::stats"]]),

@@ -33,7 +33,8 @@ CREATE INDEX projects_by_id ON projects (dataset_id, folded_id) WHERE folded_id 
 -- Counts versions, so that deleting the newest never lets `name@version` mean another model.
 CREATE TABLE model_names (
     name TEXT PRIMARY KEY,
-    last_version BIGINT NOT NULL
+    last_version BIGINT NOT NULL,
+    retrains BOOLEAN NOT NULL
 );
 
 CREATE TABLE models (
@@ -51,9 +52,19 @@ CREATE TABLE models (
     report TEXT,
     created_at TIMESTAMPTZ NOT NULL,
     finished_at TIMESTAMPTZ,
+    automatic BOOLEAN NOT NULL,
+    pinned BOOLEAN NOT NULL,
     UNIQUE (name, version)
 );
 CREATE INDEX models_by_dataset ON models (dataset_id);
+
+-- A name serves its pinned version, or else its newest that is ready.
+CREATE VIEW model_records AS
+SELECT models.*, retrains, coalesce(models.id = (
+    SELECT id FROM models AS rival WHERE rival.name = models.name AND rival.status = 'ready'
+    ORDER BY rival.pinned DESC, rival.version DESC LIMIT 1
+), FALSE) AS serving
+FROM models JOIN model_names ON model_names.name = models.name;
 
 CREATE TABLE fitted_models (
     model_id UUID PRIMARY KEY REFERENCES models ON DELETE CASCADE,
@@ -85,3 +96,32 @@ CREATE TABLE api_keys (
     revoked_at TIMESTAMPTZ
 );
 CREATE UNIQUE INDEX live_keys_by_name ON api_keys (name) WHERE revoked_at IS NULL;
+
+-- What was promised. It names its model by value, so that it outlives that version.
+CREATE TABLE forecasts (
+    id UUID PRIMARY KEY,
+    dataset_id UUID NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    model_name TEXT NOT NULL,
+    folded_id TEXT NOT NULL,
+    forecast TEXT NOT NULL
+);
+CREATE INDEX forecasts_by_model ON forecasts (model_name, id);
+CREATE INDEX forecasts_by_dataset ON forecasts (dataset_id);
+
+-- What later uploads have said of work that is not finished.
+CREATE TABLE open_work (
+    dataset_id UUID NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    folded_id TEXT NOT NULL,
+    spent DOUBLE PRECISION NOT NULL,
+    seen_at TIMESTAMPTZ NOT NULL,
+    unstarted_at TIMESTAMPTZ,
+    PRIMARY KEY (dataset_id, folded_id)
+);
+
+-- A browser's session, or a link that starts one. One with no key is the operator's.
+CREATE TABLE sign_ins (
+    digest BYTEA NOT NULL PRIMARY KEY,
+    key_id UUID REFERENCES api_keys,
+    is_link BOOLEAN NOT NULL,
+    expires_at TIMESTAMPTZ NOT NULL
+);

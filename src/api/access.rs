@@ -16,10 +16,12 @@ pub async fn guard(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let key = bearer(request.headers())
-        .ok_or_else(|| Code::Unauthorized.because("send a key, as `Authorization: Bearer KEY`"))?;
-    service.authorize(key, role).await?;
+    service.authorize(key(request.headers())?, role).await?;
     Ok(next.run(request).await)
+}
+
+pub fn key(headers: &HeaderMap) -> Result<&str> {
+    bearer(headers).ok_or_else(|| Code::Unauthorized.because("send a key, as `Authorization: Bearer KEY`"))
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {

@@ -44,7 +44,7 @@ pub struct Trying {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct DeleteQuery {
-    /// Delete its models too.
+    /// Delete its models, evaluations and forecasts too.
     cascade: Option<bool>,
 }
 
@@ -130,7 +130,7 @@ pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> 
 /// Add or update projects
 ///
 /// The file is read by the decisions that the dataset has. A project whose id is there already is updated, and keeps
-/// the values of columns that the file lacks. Models do not change until they are trained again.
+/// the values of columns that the file lacks. Forecasts are scored by the new actuals. Models change when they are trained again.
 #[utoipa::path(post, path = "/datasets/{dataset}/projects", tag = "datasets", operation_id = "add_projects",
     params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), Dialect, Trying),
     request_body(content((String = "text/csv", example = "id,kloc,kind,effort\nP9,21,new,655\n"), (Form = "multipart/form-data"))),
@@ -171,7 +171,7 @@ pub async fn show(State(service): State<Arc<Service>>, Reference(dataset): Refer
 
 /// Delete a dataset
 ///
-/// While models depend on it, this is refused without `cascade`.
+/// While models or forecasts depend on it, this is refused without `cascade`.
 #[utoipa::path(delete, path = "/datasets/{dataset}", tag = "datasets", operation_id = "delete_dataset",
     params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), DeleteQuery),
     responses((status = 204, description = "It is gone.")))]

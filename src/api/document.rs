@@ -18,6 +18,7 @@ const SCHEME: &str = "key";
         (name = "datasets", description = "Histories of finished work."),
         (name = "models", description = "What was learned from them."),
         (name = "evaluations", description = "How methods would have done on past work."),
+        (name = "forecasts", description = "What was promised, and how that turned out."),
         (name = "keys", description = "Who may do what."),
         (name = "health", description = "For load balancers and supervisors."),
     ),

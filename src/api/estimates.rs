@@ -14,15 +14,14 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::extract::{Body, MEGABYTE, parse_json};
-use crate::history::Description;
-use crate::import::{Describer, as_cell, excerpt};
-use crate::service::{
-    Answer, Answers, Code, MAX_BATCH, ModelName, Question, Result, Served, Service, Together, blocking,
-};
+use crate::import::{Describer, Work, as_cell, excerpt};
+use crate::present::{Answer, Answers, WarningCode};
+use crate::service::{Asked, Code, MAX_BATCH, ModelName, Result, Served, Service, Together, blocking, parameter};
 
-const MAX_BATCH_BYTES: usize = 32 * MEGABYTE;
+pub const MAX_BATCH_BYTES: usize = 32 * MEGABYTE;
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
+const PARAMETERS: [&str; 8] = ["model", "cl", "p", "budget", "spent", "scope_growth", "similar", "why"];
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -35,7 +34,21 @@ pub struct BatchRequest {
     /// Confidence levels, strictly between 0 and 1. By default 0.8.
     #[serde(default)]
     cl: Vec<f64>,
-    /// Each is an object of features, and may have `days_open`.
+    /// Also give the effort that will not be passed, with each of these probabilities.
+    #[serde(default)]
+    p: Vec<f64>,
+    /// Also give the odds of staying within this effort and, for a total, how far down the list it reaches.
+    budget: Option<f64>,
+    /// The effort that each project has used so far, in their order. Null stands for not known.
+    spent: Option<Vec<Option<f64>>>,
+    /// An allowance for work that is added later: 0.2 is 20% on top of what is to come. With `total`, only that has it.
+    scope_growth: Option<f64>,
+    /// Also list so many of the nearest past projects.
+    similar: Option<usize>,
+    /// Also say which features push each estimate up or down.
+    #[serde(default)]
+    why: bool,
+    /// Each is an object of features, and may have `days_open`. A number may be a range, such as `"30..60"`.
     #[serde(deserialize_with = "first_projects")]
     #[schema(value_type = Vec<Object>, min_items = 1, max_items = 10_000)]
     projects: Vec<Box<RawValue>>,
@@ -65,33 +78,60 @@ impl<'a, T: Serialize> Reply<'a, T> {
 
 /// Estimate one project
 ///
-/// Every parameter but `model` and `cl` is a feature, such as `kloc=40`, or `days_open`. `x.NAME` reaches a feature
-/// whose name is taken. A feature that is missing, unseen or out of range widens the interval, and is named in `warnings`.
+/// Every other parameter is a feature, such as `kloc=40`, or `days_open`. `kloc=30..60` is a guess that will hold 8 times
+/// in 10. `x.NAME` reaches a feature whose name is taken. A feature that is missing, unseen or out of range widens the interval, and is named in `warnings`.
 #[utoipa::path(get, path = "/estimate", tag = "estimates", operation_id = "estimate",
     params(
         ("model" = Option<String>, Query, example = "demo",
             description = "An id, a name or `name@version`. It may be left out while there is one name."),
         ("cl" = Option<Vec<f64>>, Query, example = json!([0.8]), description = "Confidence levels, strictly between 0 and 1. By default 0.8."),
+        ("p" = Option<Vec<f64>>, Query, description = "Also give the effort that will not be passed, with each of these probabilities."),
+        ("budget" = Option<f64>, Query, description = "Also give the odds of staying within this effort."),
+        ("spent" = Option<f64>, Query, description = "The effort that is used so far. All figures are then at completion, given that."),
+        ("scope_growth" = Option<f64>, Query, description = "An allowance for work that is added later: 0.2 is 20% on top of what is to come."),
+        ("similar" = Option<usize>, Query, description = "Also list so many of the nearest past projects."),
+        ("why" = Option<bool>, Query, description = "Also say which features push the estimate up or down."),
         ("features" = Option<BTreeMap<String, String>>, Query, style = Form, explode, description = "Each is a parameter of its own.",
             example = json!({"kloc": "40", "kind": "new", "experience": "high", "integrations": "2"}))),
     responses((status = 200, description = "The estimate.", body = Reply<Answer>)))]
 pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Response> {
-    let (mut model, mut levels, mut features) = (None, Vec::new(), Vec::with_capacity(32));
+    let (mut model, mut asked, mut work) = (None, Asked::default(), Work::default());
     for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         match &*name {
-            "model" if model.is_some() => {
-                return Err(Code::InvalidValue.because("`model` is given twice; a feature of that name is `x.model`"));
-            }
-            "model" => model = Some(value),
-            "cl" => levels.push(value.parse().map_err(|_| Question::bad_level(&value))?),
-            _ => features.push((name, value)),
+            "model" => once(&mut model, &name, value.into_owned())?,
+            "cl" => asked.cl.push(parameter(&name, &value)?),
+            "p" => asked.p.push(parameter(&name, &value)?),
+            "budget" => once(&mut asked.budget, &name, parameter(&name, &value)?)?,
+            "spent" => once(&mut work.spent, &name, parameter(&name, &value)?)?,
+            "scope_growth" => once(&mut asked.scope_growth, &name, parameter(&name, &value)?)?,
+            "similar" => once(&mut asked.similar, &name, parameter(&name, &value)?)?,
+            "why" => asked.why = parameter(&name, &value)?,
+            _ => work.features.push((name.into_owned(), value.into_owned())),
         }
     }
-    let question = Question::new(&levels)?;
-    let served = service.served(model.as_deref()).await?;
-    let describer = &served.describer;
-    let project = describer.read(features.iter().map(|(name, value)| (unprefixed(describer, name), value)))?;
-    Ok(Json(Reply::new(&served, served.answer(&project, &question))).into_response())
+    let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
+    work.features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
+    let project = inquiry.served.describer.describe(&work)?;
+    let is_costly = inquiry.is_costly(&project);
+    let reply = move || {
+        let answer = with_hints(inquiry.answer(&project, work.spent));
+        Ok(Json(Reply::new(&inquiry.served, answer)).into_response())
+    };
+    if is_costly { blocking(reply).await } else { reply() }
+}
+
+fn once<T>(slot: &mut Option<T>, name: &str, value: T) -> Result<()> {
+    let twice = || Code::InvalidValue.because(format!("`{name}` is given twice; a feature of that name is `x.{name}`"));
+    slot.replace(value).map_or(Ok(()), |_| Err(twice()))
+}
+
+/// A feature that seems to be missing may have been taken for a parameter.
+fn with_hints(mut answer: Answer) -> Answer {
+    for warning in answer.warnings.iter_mut().filter(|warning| warning.code == WarningCode::MissingFeature) {
+        let taken = warning.feature.as_deref().filter(|name| PARAMETERS.contains(name));
+        warning.message.extend(taken.map(|name| format!(" That name is a parameter here, so give it as `x.{name}`.")));
+    }
+    answer
 }
 
 /// Estimate many projects, and their total
@@ -101,8 +141,8 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     responses((status = 200, description = "The estimates.", body = Reply<Answers>)))]
 pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATCH_BYTES>) -> Result<Response> {
     let request: BatchRequest = blocking(move || parse_json(&body)).await?;
-    let question = Question::new(&request.cl)?;
-    let together = match (request.total, request.union) {
+    let BatchRequest { model, cl, p, budget, spent, scope_growth, similar, why, projects, total, union } = request;
+    let together = match (total, union) {
         (true, true) => {
             return Err(Code::InvalidValue
                 .because("projects are either parts of a `total` or rivals in a `union`; ask for one"));
@@ -111,25 +151,31 @@ pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BAT
         (_, true) => Together::Rivals,
         _ => Together::Unrelated,
     };
-    let served = service.served(request.model.as_deref()).await?;
-    served.check_batch(request.projects.len())?;
+    let inquiry =
+        service.inquire(model.as_deref(), Asked { cl, p, budget, scope_growth, similar, why }.check()?).await?;
+    inquiry.check_batch(projects.len())?;
+    let spent = spent.unwrap_or_else(|| vec![None; projects.len()]);
+    if spent.len() != projects.len() {
+        let (given, needed) = (spent.len(), projects.len());
+        return Err(Code::InvalidValue
+            .because(format!("`spent` lists {given}, and must list one for each of the {needed} projects")));
+    }
     blocking(move || {
-        let numbered = request.projects.iter().zip(1..);
-        let projects = numbered.map(|(project, number)| {
-            describe(&served.describer, project).map_err(|error| error.at(format!("project {number}")))
+        let work = projects.iter().zip(spent).zip(1..).map(|((project, spent), number)| {
+            let features = features(project).map_err(|error| error.at(format!("project {number}")))?;
+            Ok(Work { id: None, features, spent })
         });
-        let answers = served.answer_all(&projects.collect::<Result<Vec<_>>>()?, &question, together)?;
-        Ok(Json(Reply::new(&served, answers)).into_response())
+        let work = work.collect::<Result<Vec<_>>>()?;
+        let answers = inquiry.answer_all(&work.iter().collect::<Vec<_>>(), together)?;
+        Ok(Json(Reply::new(&inquiry.served, answers)).into_response())
     })
     .await
 }
 
-fn unprefixed<'a>(describer: &Describer, name: &'a str) -> &'a str {
-    name.strip_prefix(FEATURE_PREFIX).filter(|bare| describer.knows(bare) || !describer.knows(name)).unwrap_or(name)
-}
-
-fn describe(describer: &Describer, project: &RawValue) -> Result<Description> {
-    Ok(describer.read(features(project)?)?)
+fn unprefix(describer: &Describer, name: &mut String) {
+    if name.strip_prefix(FEATURE_PREFIX).is_some_and(|bare| describer.knows(bare) || !describer.knows(name)) {
+        name.drain(..FEATURE_PREFIX.len());
+    }
 }
 
 /// A project's names and values, as text.
@@ -147,7 +193,7 @@ pub fn features(project: &RawValue) -> Result<Vec<(String, String)>> {
 }
 
 /// Keeps one project past the limit, so that a body of millions takes no memory to refuse.
-fn first_projects<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<Vec<Box<RawValue>>, D::Error> {
+pub fn first_projects<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<Vec<Box<RawValue>>, D::Error> {
     struct First;
     impl<'de> Visitor<'de> for First {
         type Value = Vec<Box<RawValue>>;

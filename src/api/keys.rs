@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::CACHE_CONTROL;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -30,6 +31,26 @@ pub struct NewKey {
     pub record: Key,
     /// The secret. Only its hash is stored, so it is shown this once.
     pub key: String,
+}
+
+/// Signs one browser in, once.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SignInLink {
+    /// To be put after the service's address.
+    #[schema(example = "/app/sign-in?link=ec_…")]
+    pub path: String,
+    pub expires_at: DateTime<Utc>,
+}
+
+/// Make a sign-in link for the web page
+///
+/// The sign-in has the role of the key that asks, and ends if that key is revoked.
+#[utoipa::path(post, path = "/sign-in-links", tag = "keys", operation_id = "create_sign_in_link",
+    responses((status = 201, description = "The link.", body = SignInLink)))]
+pub async fn sign_in_link(State(service): State<Arc<Service>>, headers: HeaderMap) -> Result<impl IntoResponse> {
+    let token = service.sign_in_link(super::access::key(&headers)?).await?;
+    let link = SignInLink { path: token.path(), expires_at: token.expires_at };
+    Ok((StatusCode::CREATED, [(CACHE_CONTROL, "no-store")], Json(link)))
 }
 
 /// Create a key

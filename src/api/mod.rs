@@ -7,20 +7,24 @@ mod document;
 mod estimates;
 mod evaluations;
 mod extract;
+mod forecasts;
 mod health;
 mod keys;
 mod models;
 mod paging;
 mod problem;
 mod upload;
+mod versions;
 
 pub use datasets::{DatasetReply, RevisionReply};
 pub use estimates::Reply;
 pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
-pub use keys::{KeyRequest, NewKey};
+pub use extract::{Body, MEGABYTE, Reference};
+pub use keys::{KeyRequest, NewKey, SignInLink};
 pub use models::{ModelReply, TrainingRequest, checked};
 pub use paging::Listing;
-pub use problem::Problem;
+pub use problem::{Problem, status};
+pub use upload::Upload;
 
 use std::sync::Arc;
 
@@ -48,7 +52,11 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(models::show))
         .routes(routes!(choice::least_risky))
         .routes(routes!(evaluations::list))
-        .routes(routes!(evaluations::show));
+        .routes(routes!(evaluations::show))
+        .routes(routes!(forecasts::list))
+        .routes(routes!(forecasts::show))
+        .routes(routes!(forecasts::track_record))
+        .routes(routes!(keys::sign_in_link));
     let write = Routes::new()
         .routes(routes!(datasets::upload))
         .routes(routes!(datasets::delete))
@@ -56,6 +64,10 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(models::train))
         .routes(routes!(models::delete))
         .routes(routes!(models::cancel))
+        .routes(routes!(versions::pin, versions::unpin))
+        .routes(routes!(versions::roll_back))
+        .routes(routes!(versions::start_retraining, versions::stop_retraining))
+        .routes(routes!(forecasts::keep))
         .routes(routes!(evaluations::create))
         .routes(routes!(evaluations::cancel))
         .routes(routes!(evaluations::delete));
@@ -68,7 +80,8 @@ pub fn openapi() -> OpenApi {
     document::assemble(routes().map(|(role, routes)| (role, routes.into_openapi())))
 }
 
-pub fn router(service: Arc<Service>) -> Router {
+/// With the web page's routes, so that all share one way to refuse.
+pub fn router(service: Arc<Service>, pages: Router<Arc<Service>>) -> Router {
     let guarded = routes().map(|(role, routes)| match role {
         Some(role) => Router::from(routes).route_layer(from_fn_with_state((service.clone(), role), access::guard)),
         None => routes.into(),
@@ -77,7 +90,7 @@ pub fn router(service: Arc<Service>) -> Router {
     let docs = SwaggerUi::new("/docs").url("/openapi.json", openapi()).config(Config::default().validator_url("none"));
     guarded
         .into_iter()
-        .fold(Router::from(docs), Router::merge)
+        .fold(pages.merge(docs), Router::merge)
         .fallback(problem::no_route)
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(CatchPanicLayer::custom(problem::panicked))

@@ -34,6 +34,8 @@ pub struct TrainingRequest {
     /// One seed and one history give one model.
     #[schema(default = 0)]
     pub seed: Option<u64>,
+    /// Whether the name is to be trained again whenever the dataset changes. By default, as before: at first, not.
+    pub retrain: Option<bool>,
 }
 
 /// One version of a model, and the job that trains it.
@@ -53,6 +55,13 @@ pub struct ModelReply {
     /// Why it failed.
     #[schema(example = json!(null))]
     pub error: Option<String>,
+    /// Whether its name means this version.
+    pub serving: bool,
+    pub pinned: bool,
+    /// Whether its name is trained again when the dataset changes.
+    pub retrain: bool,
+    /// Whether this version came of that.
+    pub automatic: bool,
     pub method: MethodName,
     pub seed: u64,
     /// The id of the dataset that it learns from.
@@ -84,6 +93,10 @@ impl TryFrom<ModelRecord> for ModelReply {
             status: model.status,
             progress: model.progress,
             error: model.error,
+            serving: model.serving,
+            pinned: model.pinned,
+            retrain: model.retrains,
+            automatic: model.automatic,
             method: model.recipe.0.method.name(),
             seed: model.recipe.0.seed,
             dataset: model.dataset_id,
@@ -120,7 +133,8 @@ pub async fn train(
     let method =
         checked(MethodSpec { method: request.method.unwrap_or_default(), params: request.params.unwrap_or_default() })?;
     let recipe = Recipe { method, seed: request.seed.unwrap_or_default() };
-    let model = service.train(Training { dataset: request.dataset, name: request.name, recipe }).await?;
+    let training = Training { dataset: request.dataset, name: request.name, recipe, retrain: request.retrain };
+    let model = service.train(training).await?;
     let model = service.wait_for(model, patience).await?;
     Ok(job_started(model.status, format!("/models/{}", model.id), ModelReply::try_from(model)?))
 }
@@ -172,7 +186,7 @@ pub async fn cancel(State(service): State<Arc<Service>>, Reference(model): Refer
 
 /// Delete a model
 ///
-/// Deletes one version. Its name then serves the newest ready version that is left.
+/// Deletes one version. If it served, its name then serves the newest ready version that is left. Its forecasts stay.
 #[utoipa::path(delete, path = "/models/{model}", tag = "models", operation_id = "delete_model",
     params(("model" = String, Path, description = "Its id, `name@version`, or a name that has one version.", example = "bids@2")),
     responses((status = 204, description = "It is gone.")))]

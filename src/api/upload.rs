@@ -49,6 +49,11 @@ impl Upload {
         parse_query(&self.query)
     }
 
+    /// The file and every parameter, for a caller that reads them itself.
+    pub fn into_parts(self) -> (Bytes, String) {
+        (self.form.file, self.query)
+    }
+
     /// Refuses a parameter that nobody took: a misspelt option would silently change how the file is read.
     pub fn into_file(self) -> Result<Bytes> {
         match form_urlencoded::parse(self.query.as_bytes())

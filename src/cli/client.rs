@@ -89,6 +89,11 @@ impl Client {
         })
     }
 
+    /// The address of a path that the server gave.
+    pub fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.url.as_str().trim_end_matches('/'))
+    }
+
     /// Each part of the path is escaped, so a name may hold anything.
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.url.clone();

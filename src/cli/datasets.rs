@@ -77,7 +77,7 @@ pub enum Command {
     /// Delete one
     Delete {
         dataset: String,
-        /// Delete its models too
+        /// Delete its models and forecasts too
         #[arg(long)]
         cascade: bool,
     },

@@ -6,22 +6,27 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Context;
-use super::backlog::BacklogArgs;
+use super::backlog::{BacklogArgs, Job};
 use super::estimator::Estimator;
 use super::models::{RecipeArgs, pair};
-use crate::api::Reply;
-use crate::import::Options;
-use crate::present::{self, Warning, WarningCode};
-use crate::service::{Answer, Code, Question};
+use super::output::{remark, wide_table};
+use crate::import::{Options, Work, excerpt};
+use crate::methods::{Similar, Why};
+use crate::present::{self, Answer, advice, amount, figure};
+use crate::service::{Asked, Code, KeptForecast, Together};
+
+const FEATURES_SHOWN: usize = 4;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   effortcast estimate --history bids.xlsx --target effort kloc=40 kind=new
   effortcast estimate --model bids --cl 0.5 --cl 0.9 kloc=40
+  effortcast estimate --model bids --p 0.85 --budget 300 --similar 5 --why kloc=30..60
+  effortcast estimate --model bids --spent 90 --keep P94 kloc=40
   effortcast estimate --history jira.csv --backlog jira.csv --group-by \"Fix versions\" --out plan.xlsx
   effortcast estimate --model platform --backlog jira.csv --where \"Issue Type=Bug\"")]
 pub struct Estimate {
-    /// What is known of the project
+    /// What is known of the project. `kloc=30..60` is a guess that will hold 8 times in 10
     #[arg(value_name = "NAME=VALUE", value_parser = pair, conflicts_with = "backlog")]
     features: Vec<(String, String)>,
     /// Learn from this file of finished work, with no server
@@ -30,9 +35,14 @@ pub struct Estimate {
     /// A model of the server's: a name, `name@version` or an id [default: the only one]
     #[arg(long, conflicts_with = "history")]
     model: Option<String>,
-    /// How sure a range must be, between 0 and 1 (repeatable) [default: 0.8]
-    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
-    cl: Vec<f64>,
+    /// The effort that the project has used so far
+    #[arg(long, value_name = "EFFORT", conflicts_with = "backlog", allow_negative_numbers = true)]
+    spent: Option<f64>,
+    /// Keep the forecast for the track record, under the project's id or a name for the backlog's total
+    #[arg(long, value_name = "ID", conflicts_with = "history")]
+    keep: Option<String>,
+    #[command(flatten)]
+    asked: Asked,
     #[command(flatten)]
     backlog: BacklogArgs,
     #[command(flatten)]
@@ -43,7 +53,7 @@ pub struct Estimate {
 
 impl Estimate {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        Question::new(&self.cl)?;
+        self.asked.check()?;
         let dialect = self.options.dialect.clone();
         let estimator = match &self.history {
             Some(file) => Estimator::learn(file, &self.options, &self.recipe.recipe()?)?,
@@ -57,29 +67,61 @@ impl Estimate {
             None => Estimator::find(context.client()?, self.model.as_deref())?,
         };
         if self.backlog.is_given() {
-            return self.backlog.run(&estimator, dialect, self.history.as_deref(), &self.cl, &context.output);
+            let job = Job { estimator: &estimator, asked: &self.asked, keep: self.keep.as_deref() };
+            return self.backlog.run(job, dialect, self.history.as_deref(), &context.output);
         }
-        let Reply { model, unit, answer } = estimator.ask(&[&self.features], &self.cl, false)?;
-        let answer =
-            answer.estimates.into_iter().next().ok_or_else(|| Code::Internal.because("the server gave no estimate"))?;
-        context.output.show(&Reply { model, unit, answer }, |reply| {
-            describe("This project", &reply.answer, reply.unit.as_deref())
-        })
+        let (work, unit) = (Work { id: None, features: self.features, spent: self.spent }, estimator.unit.as_deref());
+        if let Some(id) = &self.keep {
+            let kept = estimator.keep(id, &[&work], &self.asked, Together::Unrelated)?;
+            context.output.show(&kept, |kept| describe("This project", &kept.answer, unit))?;
+            say_kept(&kept);
+            return Ok(());
+        }
+        let answer = estimator.ask(&[&work], &self.asked, Together::Unrelated)?.estimates.pop();
+        let answer = answer.ok_or_else(|| Code::Internal.because("the server gave no estimate"))?;
+        context.output.show(&estimator.reply(answer), |reply| describe("This project", &reply.answer, unit))
     }
 }
 
-pub fn describe(subject: &str, Answer { estimate, intervals, warnings, .. }: &Answer, unit: Option<&str>) -> String {
-    let (missing, others): (Vec<_>, Vec<_>) =
-        warnings.iter().partition(|warning| warning.code == WarningCode::MissingFeature);
-    let missing: Vec<_> = missing.iter().filter_map(|warning| warning.feature.as_deref()).collect();
-    let missing = (!missing.is_empty())
-        .then(|| format!("Not given: `{}`. With more, the range may narrow.", missing.join("`, `")));
-    let notes =
-        others.iter().map(|Warning { message, .. }| message).chain(&missing).map(|note| format!("note: {note}\n"));
-    format!(
-        "{}\n\n{}\n\n{}",
+pub fn say_kept(KeptForecast { id, late, .. }: &KeptForecast) {
+    let fate = if *late {
+        "It will not count, since an actual is already known"
+    } else {
+        "It is scored when the dataset has the actual"
+    };
+    remark(&format!("\nKept as `{id}`. {fate}."));
+}
+
+pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
+    let Answer { estimate, intervals, similar, why, .. } = answer;
+    let notes: Vec<_> = advice::notes(answer).iter().map(|note| format!("note: {note}")).collect();
+    let parts = [
         present::range(subject, *estimate, intervals, unit),
         present::picture(*estimate, intervals),
-        notes.collect::<String>()
-    )
+        advice::advice(answer, unit).join("\n"),
+        why.as_ref().map(|why| reasons(why, unit)).unwrap_or_default(),
+        similar.as_deref().map(precedents).unwrap_or_default(),
+        notes.join("\n"),
+    ];
+    parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
+}
+
+fn reasons(Why { typical, factors, .. }: &Why, unit: Option<&str>) -> String {
+    let typical = format!("The typical past project took {}.", amount(*typical, unit));
+    if factors.is_empty() {
+        return typical + " Nothing that was given sets this one apart.";
+    }
+    let rows = factors.iter().map(|push| vec![excerpt(&push.feature), push.value.clone(), advice::push(push)]);
+    format!("{typical} This one differs by:\n{}", wide_table(&["feature", "value", ">effect"].map(String::from), rows))
+}
+
+fn precedents(similar: &[Similar]) -> String {
+    let Some(first) = similar.first() else { return "Give a feature to see similar past projects.".into() };
+    let names = first.features.keys().take(FEATURES_SHOWN).map(|name| excerpt(name));
+    let header: Vec<_> = ["id".into(), ">took".into()].into_iter().chain(names).collect();
+    let rows = similar.iter().map(|Similar { id, effort, features, .. }| {
+        let values = features.values().take(FEATURES_SHOWN).map(|value| excerpt(value));
+        [excerpt(id.as_deref().unwrap_or("–")), figure(*effort)].into_iter().chain(values).collect()
+    });
+    format!("The nearest past projects:\n{}", wide_table(&header, rows))
 }

@@ -1,38 +1,36 @@
 //! A model to ask: one that a server has, or one that is learned here from a file.
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use reqwest::Method;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::client::Client;
 use super::datasets::read_history;
 use super::output::{remark, with_progress};
 use crate::api::{DatasetReply, ModelReply, Reply};
 use crate::history::Column;
-use crate::import::{Dialect, Options};
-use crate::methods::Recipe;
-use crate::present;
-use crate::service::{Answers, Error, Question, Served, Together};
-
-/// A project's features, by name.
-pub type Features = [(String, String)];
+use crate::import::{Describer, Dialect, Options, Work};
+use crate::methods::{Precedents, Recipe};
+use crate::present::{self, Answers};
+use crate::service::{Asked, Code, Error, Inquiry, KeptForecast, ModelName, Served, Together};
 
 pub struct Estimator {
     pub columns: Vec<Column>,
     /// Of its history's file.
     pub dialect: Dialect,
+    pub unit: Option<String>,
+    /// Its id keeps every question to one version.
+    model: ModelName,
     place: Place,
 }
 
 enum Place {
-    Here(Box<Served>),
-    /// The id keeps every question to one version.
-    Server {
-        client: Client,
-        id: String,
-    },
+    Here(Arc<Served>, Arc<Precedents>),
+    Server(Client),
 }
 
 impl Estimator {
@@ -40,52 +38,68 @@ impl Estimator {
     pub fn learn(file: &Path, options: &Options, recipe: &Recipe) -> Result<Self> {
         let reading = read_history(file, options)?;
         let details = reading.details.clone();
-        let (served, report) = with_progress("Learning", |progress| Served::learn(reading, recipe, progress))?;
-        remark(
-            &(present::summary(&report, details.unit.as_deref()).into_iter().take(3).collect::<Vec<_>>().join("\n")
-                + "\n"),
-        );
-        Ok(Self { columns: details.columns, dialect: details.dialect, place: Place::Here(Box::new(served)) })
+        let (served, precedents) = with_progress("Learning", |progress| Served::learn(reading, recipe, progress))?;
+        let summary = present::summary(&served.report, details.unit.as_deref());
+        remark(&(summary.into_iter().take(3).collect::<Vec<_>>().join("\n") + "\n"));
+        Ok(Self {
+            columns: details.columns,
+            dialect: details.dialect,
+            unit: details.unit,
+            model: served.name.clone(),
+            place: Place::Here(served.into(), precedents.into()),
+        })
     }
 
     pub fn find(client: Client, model: Option<&str>) -> Result<Self> {
         // Only an estimate finds the one model when none is named.
         let probe: Reply<Value> = client.send(client.request(Method::GET, &["estimate"]).query(&[("model", model)]))?;
-        let id = probe.model.id.to_string();
-        let ModelReply { dataset, .. } = client.get(&["models", &id])?;
+        let ModelReply { dataset, unit, .. } = client.get(&["models", &probe.model.id.to_string()])?;
         let DatasetReply { columns, dialect, .. } = client.get(&["datasets", &dataset.to_string()])?;
-        Ok(Self { columns, dialect, place: Place::Server { client, id } })
+        Ok(Self { columns, dialect, unit, model: probe.model.into_owned(), place: Place::Server(client) })
     }
 
-    pub fn ask(&self, projects: &[&Features], levels: &[f64], total: bool) -> Result<Reply<'_, Answers>> {
-        let question = Question::new(levels)?;
-        let describer = crate::import::Describer::new(&self.columns);
-        let described =
-            projects.iter().map(|features| describer.read(features.iter().map(|(name, value)| (name, value))));
-        let described = described.collect::<Result<Vec<_>, _>>().map_err(Error::from)?;
+    pub fn reply<T>(&self, answer: T) -> Reply<'_, T> {
+        Reply { model: Cow::Borrowed(&self.model), unit: self.unit.as_deref().map(Cow::from), answer }
+    }
+
+    pub fn ask(&self, work: &[&Work], asked: &Asked, together: Together) -> Result<Answers> {
         match &self.place {
-            Place::Here(served) => Ok(Reply::new(
-                served,
-                served.answer_all(&described, &question, if total { Together::Summed } else { Together::Unrelated })?,
-            )),
-            Place::Server { client, id } => {
-                let projects: Vec<_> = projects.iter().map(|features| as_object(features)).collect();
-                client.send(
-                    client
-                        .request(Method::POST, &["estimate"])
-                        .json(&json!({"model": id, "cl": levels, "projects": projects, "total": total})),
-                )
+            Place::Here(served, precedents) => {
+                let inquiry =
+                    Inquiry { served: served.clone(), precedents: Some(precedents.clone()), question: asked.check()? };
+                Ok(inquiry.answer_all(work, together)?)
+            }
+            Place::Server(_) => {
+                let spent: Vec<_> = work.iter().map(|work| work.spent).collect();
+                let request =
+                    json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed});
+                self.post("estimate", asked, request)
             }
         }
     }
-}
 
-/// A name that is given twice is a set of labels, or it would have been refused.
-fn as_object(features: &Features) -> Map<String, Value> {
-    let mut object = Map::new();
-    for (name, value) in features.iter().filter(|(_, value)| !value.is_empty()) {
-        let earlier = object.get(name).and_then(Value::as_str).map(|earlier| format!("{earlier};"));
-        object.insert(name.clone(), (earlier.unwrap_or_default() + value).into());
+    /// Keeps the forecast of one project, or of a total.
+    pub fn keep(&self, id: &str, work: &[&Work], asked: &Asked, together: Together) -> Result<KeptForecast> {
+        let items = work.iter().zip(self.projects(work)?);
+        let items: Vec<_> =
+            items.map(|(work, project)| json!({"id": work.id, "project": project, "spent": work.spent})).collect();
+        let mut request = if together == Together::Summed { json!({"items": items}) } else { items[0].clone() };
+        request["id"] = id.into();
+        self.post("forecasts", asked, request)
     }
-    object
+
+    /// They are read here first, since JSON cannot say that a name was given twice.
+    fn projects(&self, work: &[&Work]) -> Result<Vec<Value>, Error> {
+        let describer = Describer::new(&self.columns);
+        work.iter().map(|work| Ok(describer.describe(work).map(|_| json!(work.by_name()))?)).collect()
+    }
+
+    fn post<T: serde::de::DeserializeOwned>(&self, path: &str, asked: &Asked, mut request: Value) -> Result<T> {
+        let Place::Server(client) = &self.place else {
+            return Err(Code::MalformedRequest.because("that needs a server, and not `--history`").into());
+        };
+        request["model"] = json!(self.model.id);
+        json!(asked).as_object().into_iter().flatten().for_each(|(name, value)| request[name] = value.clone());
+        client.send(client.request(Method::POST, &[path]).json(&request))
+    }
 }

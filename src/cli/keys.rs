@@ -1,4 +1,4 @@
-//! `effortcast keys`
+//! `effortcast keys` and `effortcast sign-in`
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -6,7 +6,7 @@ use reqwest::Method;
 
 use super::Context;
 use super::output::{remark, table};
-use crate::api::{KeyRequest, Listing, NewKey};
+use crate::api::{KeyRequest, Listing, NewKey, SignInLink};
 use crate::store::{Access, Key};
 
 #[derive(Subcommand)]
@@ -28,6 +28,12 @@ pub enum Command {
         /// Its name or id
         name: String,
     },
+}
+
+pub(super) fn sign_in(context: &Context) -> Result<()> {
+    let client = context.client()?;
+    let link: SignInLink = client.send(client.request(Method::POST, &["sign-in-links"]))?;
+    context.output.show(&link, |link| client.address(&link.path))
 }
 
 impl Command {

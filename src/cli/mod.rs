@@ -14,6 +14,7 @@ mod output;
 mod reproduce;
 mod serve;
 mod settings;
+mod track_record;
 
 use std::process::ExitCode;
 
@@ -67,8 +68,13 @@ enum Command {
     Estimate(Box<estimate::Estimate>),
     /// Show how a model would have done on past work, beside the team's own estimates
     Evaluate(Box<evaluate::Evaluate>),
+    /// Show how the forecasts that were kept have turned out
+    TrackRecord(track_record::TrackRecord),
     /// Run the service
     Serve(serve::Serve),
+    /// Print a link that signs one browser in to the web page
+    #[command(after_help = "It works once, within 15 minutes, and has the role of the key that made it.")]
+    SignIn,
     /// Send a history to the service
     Upload(Box<datasets::Upload>),
     /// Train a model on an uploaded history
@@ -78,7 +84,7 @@ enum Command {
         #[command(subcommand)]
         command: Option<datasets::Command>,
     },
-    /// List, show, cancel and delete models
+    /// List, show, pin, roll back and delete models
     Models {
         #[command(subcommand)]
         command: Option<models::Command>,
@@ -104,6 +110,8 @@ fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Estimate(estimate) => estimate.run(context),
         Command::Evaluate(evaluate) => evaluate.run(context),
+        Command::TrackRecord(record) => record.run(context),
+        Command::SignIn => keys::sign_in(context),
         Command::Serve(serve) => serve.run(&context.home),
         Command::Upload(upload) => upload.run(context),
         Command::Train(train) => train.run(context),

@@ -60,6 +60,9 @@ pub struct Train {
     /// The model's name [default: the dataset's]. One that exists gets its next version
     #[arg(long)]
     name: Option<String>,
+    /// Train it again whenever the dataset changes
+    #[arg(long)]
+    retrain: bool,
     /// Queue the training, and do not wait for it
     #[arg(long)]
     no_wait: bool,
@@ -69,7 +72,7 @@ pub struct Train {
 
 impl Train {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let Self { dataset, name, no_wait, recipe } = self;
+        let Self { dataset, name, retrain, no_wait, recipe } = self;
         let client = context.client()?;
         let request = TrainingRequest {
             dataset,
@@ -77,6 +80,7 @@ impl Train {
             method: recipe.method,
             params: Some(params(&recipe.params)),
             seed: recipe.seed,
+            retrain: retrain.then_some(true),
         };
         let mut model: ModelReply = client.send(client.request(Method::POST, &["models"]).json(&request))?;
         let bar = Bar::new("Training");
@@ -94,7 +98,9 @@ impl Train {
 }
 
 #[derive(Subcommand)]
-#[command(after_help = "Examples:\n  effortcast models show bids\n  effortcast models delete bids@2")]
+#[command(
+    after_help = "Examples:\n  effortcast models show bids\n  effortcast models pin bids@2\n  effortcast models retrain bids\n  effortcast models delete bids@2"
+)]
 pub enum Command {
     /// List every version, newest first (the default)
     List,
@@ -102,6 +108,19 @@ pub enum Command {
     Show {
         /// A name, `name@version` or an id
         model: String,
+    },
+    /// Serve this version, whatever is trained later
+    Pin { model: String },
+    /// Serve the newest version again
+    Unpin { model: String },
+    /// Pin the version before the one that serves
+    Rollback { model: String },
+    /// Train again whenever the dataset changes
+    Retrain {
+        model: String,
+        /// Stop doing so
+        #[arg(long)]
+        off: bool,
     },
     /// Stop a training
     Cancel { model: String },
@@ -112,7 +131,16 @@ pub enum Command {
 impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (client, output) = (context.client()?, &context.output);
+        let change = |method, model: &str, what| {
+            output.show(&client.send(client.request(method, &["models", model, what]))?, serving)
+        };
         match self {
+            Self::Pin { model } => change(Method::POST, &model, "pin"),
+            Self::Unpin { model } => change(Method::DELETE, &model, "pin"),
+            Self::Rollback { model } => change(Method::POST, &model, "rollback"),
+            Self::Retrain { model, off } => {
+                change(if off { Method::DELETE } else { Method::POST }, &model, "retraining")
+            }
             Self::List => output.show(&client.list("models")?, list),
             Self::Show { model } => output.show(&client.get(&["models", &model])?, describe),
             Self::Cancel { model } => {
@@ -127,11 +155,18 @@ impl Command {
 }
 
 fn status(model: &ModelReply) -> String {
-    if model.status == Status::Training {
-        format!("training ({})", percent(model.progress))
-    } else {
-        model.status.to_string()
+    match model.status {
+        Status::Training => format!("training ({})", percent(model.progress)),
+        status if model.pinned => format!("{status}, pinned"),
+        status if model.serving => format!("{status}, serving"),
+        status => status.to_string(),
     }
+}
+
+fn serving(ModelReply { name, version, pinned, retrain, .. }: &ModelReply) -> String {
+    let pin = if *pinned { ", and is pinned to it" } else { "" };
+    let retrains = if *retrain { "is trained again" } else { "stays as it is" };
+    format!("`{name}` serves version {version}{pin}. It {retrains} when its dataset changes.")
 }
 
 fn list(models: &Listing<ModelReply>) -> String {

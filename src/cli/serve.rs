@@ -1,6 +1,6 @@
 //! `effortcast serve`
 
-use std::io::{IsTerminal, stderr};
+use std::io::{IsTerminal, stderr, stdout};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::time::Duration;
@@ -14,11 +14,13 @@ use tracing_subscriber::EnvFilter;
 
 use super::home::Home;
 use super::settings::{ADMIN_KEY_VARIABLE, Settings};
-use crate::api;
-use crate::service::{DEMO, Service};
+use crate::service::{AdminKey, DEMO, Service};
 use crate::store::{Status, Store};
+use crate::{api, web};
 
 const USUAL_LOG: &str = "warn,effortcast=info,sqlx=error,apalis_core=error";
+const DEMO_PROJECT: [(&str, &str); 4] =
+    [("kloc", "40"), ("kind", "new"), ("experience", "high"), ("integrations", "2")];
 /// How long requests under way may take once a stop is asked for.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -55,8 +57,8 @@ impl Serve {
 
         let worker = tokio::spawn(service.clone().work());
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let server =
-            axum::serve(listener, api::router(service.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let server = axum::serve(listener, api::router(service.clone(), web::routes()))
+            .with_graceful_shutdown(stop.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
         if let Err(cause) = home.announce(&url) {
             tracing::warn!("commands will not find this server by themselves: {cause:#}");
@@ -64,8 +66,9 @@ impl Serve {
         println!("effortcast is listening on {url}, and describes its API at {url}/docs");
         key_file.iter().for_each(|file| println!("The admin key is in {}", file.display()));
         let demo = if self.demo { show_demo(&service, &url, key_file.as_deref()).await } else { Ok(()) };
-        if demo.is_err() {
-            stop.cancel();
+        match demo {
+            Ok(()) => invite(&service, &url, &admin_key, self.demo).await,
+            Err(_) => stop.cancel(),
         }
 
         stop.cancelled().await;
@@ -85,13 +88,26 @@ async fn show_demo(service: &Service, url: &str, key_file: Option<&Path>) -> Res
         Some(file) => format!("$(cat {})", shlex::try_quote(&file.to_string_lossy())?),
         None => format!("${ADMIN_KEY_VARIABLE}"),
     };
-    let query = format!("model={DEMO}&kloc=40&kind=new&experience=high&integrations=2");
+    let query = format!("model={DEMO}&{}", DEMO_PROJECT.map(|(name, value)| format!("{name}={value}")).join("&"));
     println!("\nThe model `{DEMO}` has learned a synthetic history. Ask it about a project:\n");
     println!("curl -H \"Authorization: Bearer {key}\" '{url}/estimate?{query}'");
     println!(
         "\nOr, in another terminal: effortcast estimate --model {DEMO} kloc=40 kind=new experience=high integrations=2"
     );
     Ok(())
+}
+
+/// Off a terminal the output may be kept in a log, which is no place for a link that signs in.
+async fn invite(service: &Service, url: &str, key: &AdminKey, is_demo: bool) {
+    let link = if stdout().is_terminal() { service.sign_in_link(key.reveal()).await.ok() } else { None };
+    let next = if is_demo { web::going_to(&web::estimate_path(DEMO, &DEMO_PROJECT)) } else { String::new() };
+    match link {
+        Some(link) => println!(
+            "\nOpen the web page with this link, which works once, within 15 minutes:\n\n{url}{}{next}",
+            link.path()
+        ),
+        None => println!("\nThe web page is at {url}/app. `effortcast sign-in` prints a link that signs in."),
+    }
 }
 
 /// How a client on this machine reaches the address.

@@ -7,6 +7,7 @@ mod outcomes;
 mod paper;
 mod plan;
 mod scores;
+pub mod track_record;
 mod verdict;
 
 pub use character::Character;
@@ -61,7 +62,7 @@ pub struct MethodResult {
     pub against_first: Option<Comparison>,
 }
 
-/// One project, beside its forecast and 80% interval.
+/// One project, beside its forecast and its interval, which in a backtest is of 80%.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Point {
     pub id: Option<String>,

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::history::{History, Role, fold};
 use crate::import::excerpt;
-use crate::methods::{Confidence, MIN_PROJECTS, Method};
+use crate::methods::{Confidence, MIN_PROJECTS, Method, Recipe};
 use crate::stats::splits::{Split, folds};
 
 /// The levels of Song, Minku and Yao.
@@ -56,6 +56,13 @@ pub struct Plan {
     /// By default, the paper's.
     pub levels: Vec<f64>,
     pub seed: u64,
+}
+
+/// The usual backtest of one model.
+impl From<&Recipe> for Plan {
+    fn from(Recipe { method, seed }: &Recipe) -> Self {
+        Self { methods: vec![method.clone()], seed: *seed, ..Self::default() }
+    }
 }
 
 impl Plan {

@@ -70,7 +70,7 @@ pub struct Totals {
     pub against_team: Option<Contest>,
 }
 
-fn miss(estimate: f64, actual: f64) -> f64 {
+pub(super) fn miss(estimate: f64, actual: f64) -> f64 {
     (estimate.max(0.0) / actual).ln().abs().min(MAX_MISS)
 }
 
@@ -140,7 +140,7 @@ impl Fit {
 }
 
 impl Contest {
-    fn of(misses: &[(f64, f64)]) -> Self {
+    pub(super) fn of(misses: &[(f64, f64)]) -> Self {
         let (miss, their_miss) =
             (mean(misses.iter().map(|pair| pair.0)).exp(), mean(misses.iter().map(|pair| pair.1)).exp());
         Self { accuracy: Standing::of(misses), miss, their_miss, ranges: None }

@@ -21,6 +21,9 @@ pub struct Column {
     /// Whether effort is taken to be in proportion to it, as it is to the points in a history of sprints.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub proportional: bool,
+    /// Whether it names the release that work belonged to. Its values are then kept, whatever its role.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub release: bool,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -28,7 +31,16 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, kind: Kind, role: Role) -> Self {
-        Self { name: name.to_owned(), kind, role, levels: Vec::new(), unit: None, proportional: false, reason: None }
+        Self {
+            name: name.to_owned(),
+            kind,
+            role,
+            levels: Vec::new(),
+            unit: None,
+            proportional: false,
+            release: false,
+            reason: None,
+        }
     }
 
     /// Drops what belonged to its former kind.

@@ -1,10 +1,14 @@
 //! Finished work as data: projects, their columns and their values.
 
 mod column;
+mod guess;
+mod profile;
 mod unit;
 mod value;
 
 pub use column::{Column, Kind, Role};
+pub use guess::Guess;
+pub use profile::Profile;
 pub use unit::TimeUnit;
 pub use value::{Effort, Value, fold};
 
@@ -44,16 +48,19 @@ impl History {
 }
 
 /// What is known of a piece of work before it is done.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Description {
-    /// One value for each column of the history.
+    /// One value for each column of the history. That of a guess is its middle.
     pub values: Vec<Value>,
+    pub guesses: Vec<Guess>,
     /// How many days the work has stayed open so far.
     pub days_open: Option<f64>,
+    /// The effort that it has used so far.
+    pub spent: f64,
 }
 
 impl From<&Project> for Description {
     fn from(project: &Project) -> Self {
-        Self { values: project.values.clone(), days_open: None }
+        Self { values: project.values.clone(), ..Self::default() }
     }
 }

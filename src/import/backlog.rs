@@ -9,10 +9,12 @@ use super::rows::{Fields, too_wide};
 use super::source::Source;
 use super::table::{Row, Table};
 use super::trackers::{self, Standing};
-use super::values::{self, is_blank, spell};
+use super::values::{is_blank, labels};
 use super::wording::{excerpt, list, suggest};
-use super::{DAYS_OPEN, Dialect, Error, totals};
-use crate::history::{Column, Role, Value, fold};
+use super::{DAYS_OPEN, Dialect, Error, Work, totals};
+use crate::history::{Column, Role, fold};
+
+const SPENT: [&str; 4] = ["spent", "spent so far", "hours spent", "spent to date"];
 
 /// Picks rows by a cell: `NAME=VALUE` or `NAME!=VALUE`.
 #[derive(Clone, Debug)]
@@ -38,7 +40,7 @@ impl FromStr for Filter {
 impl Filter {
     /// A cell that lists several values matches any of them.
     fn matches(&self, cell: &str) -> bool {
-        std::iter::once(cell).chain(values::labels(cell)).any(|value| fold(value) == self.value)
+        std::iter::once(cell).chain(labels(cell)).any(|value| fold(value) == self.value)
     }
 }
 
@@ -46,6 +48,8 @@ impl Filter {
 pub struct Backlog {
     /// Of the columns that are worth showing beside the estimates.
     pub names: Vec<String>,
+    /// Of all its columns.
+    pub headings: Vec<String>,
     pub items: Vec<Item>,
     pub findings: Findings,
 }
@@ -56,8 +60,7 @@ pub struct Item {
     pub name: String,
     /// One for each of the backlog's names.
     pub cells: Vec<String>,
-    /// Its features, as a [`Describer`](super::Describer) reads them.
-    pub features: Vec<(String, String)>,
+    pub work: Work,
     pub group: Option<String>,
 }
 
@@ -99,7 +102,6 @@ impl Backlog {
         let (refusals, spent) = refusals(&source, columns, &places, &mut findings)?;
         let mut fields = Fields::new(&source, columns, &places)?;
         let mut items = Vec::new();
-        let mut under_way = 0;
         for ((row, refusal), spent) in
             table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
         {
@@ -114,16 +116,12 @@ impl Backlog {
                 findings.skip(Named { row: row.number, id: fields.name(row), effort: 0.0 }, reason);
                 continue;
             }
-            under_way += usize::from(spent.is_some_and(|spent| spent > 0.0));
+            let days_open = table.position(DAYS_OPEN).map(|place| row.cell(place));
+            let features = features(columns, fields.spelled(row), days_open, today);
             items.push(Item {
                 name: fields.name(row).unwrap_or_else(|| format!("row {}", row.number)),
                 cells: shown.iter().map(|&place| row.cell(place).to_owned()).collect(),
-                features: features(
-                    columns,
-                    &fields.values(row),
-                    table.position(DAYS_OPEN).map(|place| row.cell(place)),
-                    today,
-                ),
+                work: Work { id: fields.id(row).map(str::to_owned), features, spent },
                 group: group_by.map(|place| row.cell(place).to_owned()),
             });
         }
@@ -133,19 +131,17 @@ impl Backlog {
                 .chain(lacking(table, columns))
                 .chain(filters.iter().filter_map(|filter| unmatched(table, filter))),
         );
-        if under_way > 0 {
-            findings.warn(format!("Work has begun on {under_way} of the items. Their estimates are of the whole effort, including what is spent."));
-        }
         if items.is_empty() {
             return Err(nothing_open(table, &filters, &findings));
         }
-        Ok(Self { names: shown.iter().map(|&place| table.names[place].clone()).collect(), items, findings })
+        let names = shown.iter().map(|&place| table.names[place].clone()).collect();
+        Ok(Self { names, headings: table.names.clone(), items, findings })
     }
 }
 
 type Amounts = Vec<Option<f64>>;
 
-/// For each row, why it is not open work, and the effort that it has. With no status, work is finished
+/// For each row, why it is not open work, and the effort that it has used. With no status, work is finished
 /// once it has an effort, unless all of it has.
 fn refusals(
     source: &Source,
@@ -188,7 +184,37 @@ fn refusals(
         Standing::OnChildren | Standing::RollUp => Some(Standing::Finished.reason()),
         other => Some(other.reason()),
     });
-    Ok((refusals.collect(), if has_status { spent.clone() } else { vec![None; rows.len()] }))
+    let so_far = match spent_so_far(source, columns)? {
+        Some(so_far) => so_far,
+        None if has_status
+            && places.iter().zip(columns).any(|(place, column)| place.is_some() && column.role == Role::Target) =>
+        {
+            spent.iter().map(|spent| Some(spent.unwrap_or(0.0).max(0.0))).collect()
+        }
+        None => vec![None; rows.len()],
+    };
+    Ok((refusals.collect(), so_far))
+}
+
+/// From a column that is there to say so.
+fn spent_so_far(source: &Source, columns: &[Column]) -> Result<Option<Amounts>, Error> {
+    let is_free =
+        |name: &&str| !columns.iter().any(|column| column.role != Role::Ignored && fold(&column.name) == *name);
+    let place = SPENT.into_iter().filter(is_free).find_map(|name| source.table.position(name));
+    let Some((place, target)) = place.zip(columns.iter().find(|column| column.role == Role::Target)) else {
+        return Ok(None);
+    };
+    let reading = source.reading(place, target)?;
+    let amounts = source.table.rows.iter().map(|row| match reading.read(row.cell(place)).map(|value| value.number()) {
+        Ok(spent @ (None | Some(0.0..))) => Ok(spent),
+        _ => Err(Error::Invalid(format!(
+            "on row {}, `{}` must be a number, zero or more, not `{}`",
+            row.number,
+            source.table.names[place],
+            excerpt(row.cell(place))
+        ))),
+    });
+    amounts.collect::<Result<_, _>>().map(Some)
 }
 
 fn is_picked(row: &Row, filters: &[(usize, &Filter)]) -> bool {
@@ -202,22 +228,21 @@ fn is_picked(row: &Row, filters: &[(usize, &Filter)]) -> bool {
     })
 }
 
-fn features(columns: &[Column], values: &[Value], days_open: Option<&str>, today: NaiveDate) -> Vec<(String, String)> {
-    let given = columns.iter().zip(values).filter(|(column, value)| column.role.predicts() && !value.is_missing());
-    let mut features: Vec<_> = given.map(|(column, value)| (column.name.clone(), spell(column, value))).collect();
-    let position = |role| columns.iter().position(|column| column.role == role);
-    if let (Some(_), Some(created)) = (position(Role::Date), position(Role::Created)) {
-        let since_created =
-            || Some((today - values::calendar_day(values[created].number()?)).num_days().max(0).to_string());
-        features.extend(
-            days_open
-                .filter(|days| !is_blank(days))
-                .map(str::to_owned)
-                .or_else(since_created)
-                .map(|days| (DAYS_OPEN.to_owned(), days)),
-        );
-    }
-    features
+fn features(
+    columns: &[Column],
+    spelled: Vec<(&Column, String)>,
+    days_open: Option<&str>,
+    today: NaiveDate,
+) -> Vec<(String, String)> {
+    let since_created = || {
+        let created = spelled.iter().find(|(column, _)| column.role == Role::Created)?.1.parse::<NaiveDate>().ok()?;
+        Some((today - created).num_days().max(0).to_string())
+    };
+    let has_dates = [Role::Date, Role::Created].iter().all(|role| columns.iter().any(|column| column.role == *role));
+    let days_open = days_open.filter(|days| !is_blank(days)).map(str::to_owned).or_else(since_created);
+    let given = spelled.into_iter().filter(|(column, _)| column.role.predicts());
+    let given = given.map(|(column, text)| (column.name.clone(), text));
+    given.chain(days_open.filter(|_| has_dates).map(|days| (DAYS_OPEN.to_owned(), days))).collect()
 }
 
 /// A feature under another name would otherwise go unnoticed.
@@ -243,7 +268,7 @@ fn lacking(table: &Table, columns: &[Column]) -> Option<String> {
 
 fn unmatched(table: &Table, (place, filter): &(usize, &Filter)) -> Option<String> {
     (!table.rows.iter().any(|row| filter.matches(row.cell(*place)))).then(|| {
-        let known: indexmap::IndexSet<_> = table.sample(*place).into_iter().flat_map(values::labels).collect();
+        let known: indexmap::IndexSet<_> = table.sample(*place).into_iter().flat_map(labels).collect();
         format!(
             "no row has `{}` in `{}`; {}",
             excerpt(&filter.value),

@@ -2,13 +2,35 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+
 use super::values::Reading;
 use super::wording::{excerpt, suggest};
 use super::{DateOrder, Decimal, Error};
-use crate::history::{Column, Description, Kind, Role, Value, fold};
+use crate::history::{Column, Description, Guess, Kind, Role, Value, fold};
 
 /// The name under which a project says how long it has been open.
 pub const DAYS_OPEN: &str = "days_open";
+
+/// Work that is to come or under way, in a user's words.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Work {
+    pub id: Option<String>,
+    pub features: Vec<(String, String)>,
+    /// The effort that it has used, if that is known.
+    pub spent: Option<f64>,
+}
+
+impl Work {
+    /// A name that is given twice is a set of labels, or reading it would be refused.
+    pub fn by_name(&self) -> IndexMap<String, String> {
+        let mut named = IndexMap::<_, String>::new();
+        for (name, value) in self.features.iter().filter(|(_, value)| !value.is_empty()) {
+            named.entry(name.clone()).and_modify(|labels| *labels += &format!(";{value}")).or_insert(value.clone());
+        }
+        named
+    }
+}
 
 /// Reads descriptions by a history's columns.
 #[derive(Debug)]
@@ -29,16 +51,25 @@ impl Describer {
         self.positions.contains_key(fold(name).as_ref())
     }
 
+    pub fn describe(&self, Work { features, spent, .. }: &Work) -> Result<Description, Error> {
+        let description = self.read(features.iter().map(|(name, value)| (name, value)))?;
+        match spent.unwrap_or_default() {
+            spent @ 0.0..=1e30 => Ok(Description { spent, ..description }),
+            spent => Err(Error::Invalid(format!("`spent` must be from 0 to 1e30, not {spent:?}"))),
+        }
+    }
+
     pub fn read<N: AsRef<str>, V: AsRef<str>>(
         &self,
         pairs: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Description, Error> {
-        let mut description = Description { values: vec![Value::Missing; self.columns.len()], days_open: None };
+        let mut description =
+            Description { values: vec![Value::Missing; self.columns.len()], ..Description::default() };
         for (name, text) in pairs {
             let (name, text) = (name.as_ref(), text.as_ref().trim());
             let position = self.positions.get(fold(name).as_ref());
             match position.filter(|&&position| self.columns[position].role.predicts() || fold(name) != DAYS_OPEN) {
-                Some(&position) => set(&mut description.values[position], &self.columns[position], text)?,
+                Some(&position) => self.set(&mut description, position, text)?,
                 None if fold(name) == DAYS_OPEN => {
                     // A history may have a column of that name, and no dates.
                     description.days_open =
@@ -57,6 +88,31 @@ impl Describer {
         Ok(description)
     }
 
+    fn set(&self, description: &mut Description, position: usize, text: &str) -> Result<(), Error> {
+        let column = &self.columns[position];
+        if !column.role.predicts() {
+            return Ok(());
+        }
+        let value = match text.split_once("..").filter(|_| column.kind == Kind::Number) {
+            Some(ends) => {
+                let guess = guess(column, position, ends)?;
+                description.guesses.extend((guess.low < guess.high).then_some(guess));
+                Value::Number(guess.at(0.0))
+            }
+            None => read(column, text)?,
+        };
+        if description.guesses.len() > Guess::LIMIT {
+            return Err(Error::TooLarge(format!("more than {} numbers are ranges, which is the limit", Guess::LIMIT)));
+        }
+        let slot = &mut description.values[position];
+        *slot = match (std::mem::take(slot), value) {
+            (Value::Missing, value) | (value, Value::Missing) => value,
+            (Value::Labels(earlier), Value::Labels(more)) => Value::Labels([earlier, more].concat().into()),
+            _ => return Err(Error::Invalid(format!("`{}` is given twice; give it once", column.name))),
+        };
+        Ok(())
+    }
+
     fn days_open(&self, text: &str) -> Result<Option<f64>, Error> {
         let has = |role| self.columns.iter().any(|column| column.role == role);
         match read(&Column::new(DAYS_OPEN, Kind::Number, Role::Feature), text)?.number() {
@@ -69,16 +125,18 @@ impl Describer {
     }
 }
 
-fn set(slot: &mut Value, column: &Column, text: &str) -> Result<(), Error> {
-    if !column.role.predicts() {
-        return Ok(());
+fn guess(column: &Column, position: usize, (low, high): (&str, &str)) -> Result<Guess, Error> {
+    match (read(column, low.trim())?.number(), read(column, high.trim())?.number()) {
+        (Some(from), Some(to)) if from <= to && !high.starts_with('.') => {
+            Ok(Guess { column: position, low: from, high: to })
+        }
+        _ => Err(Error::Invalid(format!(
+            "`{}` is `{}..{}`; a range is two numbers, the lower first, such as `30..60`",
+            column.name,
+            excerpt(low),
+            excerpt(high)
+        ))),
     }
-    *slot = match (std::mem::take(slot), read(column, text)?) {
-        (Value::Missing, value) | (value, Value::Missing) => value,
-        (Value::Labels(earlier), Value::Labels(more)) => Value::Labels([earlier, more].concat().into()),
-        _ => return Err(Error::Invalid(format!("`{}` is given twice; give it once", column.name))),
-    };
-    Ok(())
 }
 
 /// One value has no column to settle its spelling, so a comma or a slash counts only where it is certain.
@@ -93,6 +151,10 @@ fn read(column: &Column, text: &str) -> Result<Value, Error> {
             Err(Error::Ambiguous(format!("`{name}` is `{}`, which can be read in two ways; write it {mend}", shown())))
         }
         (Ok(value), _) | (_, Some(Ok(value))) => Ok(value),
-        (Err(expected), _) => Err(Error::Invalid(format!("`{name}` must be {expected}, not `{}`", shown()))),
+        (Err(expected), _) => {
+            let may_be_range = column.kind == Kind::Number && (text.contains(['-', '–']) || text.contains(" to "));
+            let hint = if may_be_range { "; a range is written as `30..60`" } else { "" };
+            Err(Error::Invalid(format!("`{name}` must be {expected}, not `{}`{hint}", shown())))
+        }
     }
 }

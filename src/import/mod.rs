@@ -19,10 +19,11 @@ mod values;
 mod wording;
 
 pub use backlog::{Backlog, Filter, Item};
-pub use description::{DAYS_OPEN, Describer};
+pub use description::{DAYS_OPEN, Describer, Work};
 pub use findings::{Findings, LeftOut, Named, Skipped};
 pub use formats::as_cell;
 pub use options::{Dialect, Options};
+pub use rows::MAX_ID_LENGTH;
 pub use table::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
 pub use trackers::Tracker;
 pub use values::{DateOrder, Decimal, calendar_day, spell};
@@ -61,6 +62,19 @@ pub struct Import {
     pub findings: Findings,
     /// For each column of the history, whether this file had it.
     pub present: Vec<bool>,
+    pub open: Vec<OpenWork>,
+}
+
+/// Work that a file lists as not finished.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpenWork {
+    pub id: String,
+    pub spent: f64,
+}
+
+/// The names of a file's columns, for someone who must say which is the effort.
+pub fn headings(bytes: &[u8], dialect: &Dialect) -> Result<Vec<String>, Error> {
+    Ok(Source::open(bytes, dialect, None, &columns::could_head_a_history)?.table.names)
 }
 
 /// Reads a first file, and decides what each column is.

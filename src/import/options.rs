@@ -32,6 +32,9 @@ pub struct Options {
     /// The column of the team's own estimate, in the target's unit
     #[arg(long, value_name = "COLUMN")]
     pub estimate: Option<String>,
+    /// The column of the release that work belonged to, to see how releases grew
+    #[arg(long, value_name = "COLUMN")]
+    pub release: Option<String>,
     /// A column to use that would be left out (repeatable)
     #[arg(long, value_name = "COLUMN")]
     pub feature: Vec<String>,

@@ -1,17 +1,17 @@
 //! Sorts a table's rows into projects and the rest, and reads the projects' cells.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::findings::{Findings, Named, Reason};
 use super::source::Source;
 use super::table::Row;
 use super::trackers::{self, Standing};
-use super::values::{Reading, is_blank};
+use super::values::{Reading, is_blank, spell};
 use super::wording::excerpt;
-use super::{Error, Import, totals};
+use super::{Error, Import, OpenWork, totals};
 use crate::history::{Column, Effort, History, Kind, Project, Role, Value, fold};
 
-const MAX_ID_LENGTH: usize = 200;
+pub const MAX_ID_LENGTH: usize = 200;
 const STRAYS_NAMED: usize = 5;
 
 /// What is known once only finished projects are left in the table.
@@ -20,6 +20,8 @@ pub struct Sorted {
     pub efforts: Vec<Effort>,
     pub findings: Findings,
     left_out: Vec<(Row, f64, Reason)>,
+    /// The numbers of the rows whose work is still open.
+    open_rows: HashSet<usize>,
 }
 
 impl Sorted {
@@ -33,6 +35,8 @@ impl Sorted {
         trackers::remark_on_logged_time(source, &standings, &amounts, &mut findings);
         let totals = totals::find(&source.table, &amounts);
 
+        let open_rows = source.table.rows.iter().zip(&standings).filter(|(_, standing)| **standing == Standing::Open);
+        let open_rows = open_rows.map(|(row, _)| row.number).collect();
         let (mut efforts, mut left_out) = (Vec::new(), Vec::new());
         for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
             let effort = match &standings[index] {
@@ -64,12 +68,12 @@ impl Sorted {
                 None => Error::Invalid("the file has no rows below its header".into()),
             });
         }
-        Ok(Self { efforts, findings, left_out })
+        Ok(Self { efforts, findings, left_out, open_rows })
     }
 
     /// Reads `columns` from their `places` in the table.
     pub fn read(self, mut source: Source, columns: Vec<Column>, places: &[Option<usize>]) -> Result<Import, Error> {
-        let Self { efforts, mut findings, mut left_out } = self;
+        let Self { efforts, mut findings, mut left_out, open_rows } = self;
         let mut fields = Fields::new(&source, &columns, places)?;
         let mut ids = Ids::default();
         let mut projects = Vec::with_capacity(efforts.len());
@@ -81,12 +85,22 @@ impl Sorted {
             }
         }
         left_out.sort_by_key(|(row, ..)| row.number);
+        let mut open = Vec::new();
         for (row, effort, reason) in left_out {
+            let id = fields.id(&row).filter(|id| open_rows.contains(&row.number) && ids.claim(id, row.number).is_ok());
+            open.extend(id.map(|id| OpenWork { id: id.to_owned(), spent: effort }));
             findings.skip(Named { row: row.number, id: fields.name(&row), effort }, reason);
         }
         findings.warnings.extend(fields.warnings());
         let present = places.iter().map(Option::is_some).collect();
-        Ok(Import { history: History { columns, projects }, unit: None, dialect: source.dialect, findings, present })
+        Ok(Import {
+            history: History { columns, projects },
+            unit: None,
+            dialect: source.dialect,
+            findings,
+            present,
+            open,
+        })
     }
 }
 
@@ -143,6 +157,19 @@ struct Field<'a> {
     stray_count: usize,
 }
 
+impl Field<'_> {
+    /// A cell that cannot be read counts as missing, and is noted.
+    fn value(&mut self, row: &Row) -> Value {
+        self.reading.read(row.cell(self.place)).unwrap_or_else(|expected| {
+            (self.expected, self.stray_count) = (expected, self.stray_count + 1);
+            if self.strays.len() < STRAYS_NAMED {
+                self.strays.push(format!("`{}` on row {}", excerpt(row.cell(self.place)), row.number));
+            }
+            Value::Missing
+        })
+    }
+}
+
 impl<'a> Fields<'a> {
     pub fn new(source: &Source, columns: &'a [Column], places: &[Option<usize>]) -> Result<Self, Error> {
         let located = || {
@@ -152,7 +179,8 @@ impl<'a> Fields<'a> {
                 .enumerate()
                 .filter_map(|(position, (column, place))| Some((position, column, (*place)?)))
         };
-        let fields = located().filter(|(_, column, _)| !matches!(column.role, Role::Target | Role::Id | Role::Ignored));
+        let fields = located()
+            .filter(|(_, column, _)| column.release || !matches!(column.role, Role::Target | Role::Id | Role::Ignored));
         let fields = fields.map(|(position, column, place)| {
             Ok(Field {
                 reading: source.reading(place, column)?,
@@ -167,7 +195,7 @@ impl<'a> Fields<'a> {
         Ok(Self { fields: fields.collect::<Result<_, _>>()?, id, width: columns.len() })
     }
 
-    fn id<'r>(&self, row: &'r Row) -> Option<&'r str> {
+    pub fn id<'r>(&self, row: &'r Row) -> Option<&'r str> {
         Some(row.cell(self.id?)).filter(|id| !is_blank(id))
     }
 
@@ -176,21 +204,19 @@ impl<'a> Fields<'a> {
         self.id(row).or_else(|| row.filled().next().filter(|cell| cell.contains(char::is_alphabetic))).map(excerpt)
     }
 
-    /// A cell that cannot be read counts as missing, and is noted.
     pub fn values(&mut self, row: &Row) -> Vec<Value> {
         let mut values = vec![Value::Missing; self.width];
-        for field in &mut self.fields {
-            match field.reading.read(row.cell(field.place)) {
-                Ok(value) => values[field.position] = value,
-                Err(expected) => {
-                    (field.expected, field.stray_count) = (expected, field.stray_count + 1);
-                    if field.strays.len() < STRAYS_NAMED {
-                        field.strays.push(format!("`{}` on row {}", excerpt(row.cell(field.place)), row.number));
-                    }
-                }
-            }
-        }
+        self.fields.iter_mut().for_each(|field| values[field.position] = field.value(row));
         values
+    }
+
+    /// The values of work to come, as text. A number may then be a range.
+    pub fn spelled(&mut self, row: &Row) -> Vec<(&'a Column, String)> {
+        let spelled = self.fields.iter_mut().map(|field| match field.reading.range(row.cell(field.place)) {
+            Some([low, high]) => (field.reading.column, format!("{low}..{high}")),
+            None => (field.reading.column, spell(field.reading.column, &field.value(row))),
+        });
+        spelled.filter(|(_, text)| !text.is_empty()).collect()
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {

@@ -40,7 +40,7 @@ pub struct Interval {
 }
 
 /// JSON has no infinity, and writes it as null.
-fn null_as_infinite<'de, D: serde::Deserializer<'de>>(bound: D) -> Result<f64, D::Error> {
+pub fn null_as_infinite<'de, D: serde::Deserializer<'de>>(bound: D) -> Result<f64, D::Error> {
     Ok(Option::deserialize(bound)?.unwrap_or(f64::INFINITY))
 }
 
@@ -49,6 +49,10 @@ impl Interval {
     pub fn score(&self, effort: f64) -> f64 {
         let miss = (self.lower / effort).ln().max((effort / self.upper).ln()).max(0.0);
         if self.lower > 0.0 { (self.upper / self.lower).ln() + 2.0 / (1.0 - self.cl) * miss } else { f64::INFINITY }
+    }
+
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self { lower: change(self.lower), upper: change(self.upper), ..self }
     }
 
     /// The least interval that covers both.
@@ -124,14 +128,18 @@ impl Distribution for ByQuantiles {
             .fold(0.0, |low, step| if self.quantile(low + step) <= effort { low + step } else { low })
     }
 
-    /// Where there is no upper bound, the last finite quantile stands for the rest.
     fn expected(&self) -> f64 {
-        let quantiles = (0..40).map(|step| self.quantile((f64::from(step) + 0.5) / 40.0));
-        mean(quantiles.scan(0.0, |last, effort| {
-            *last = if effort.is_finite() { effort } else { *last };
-            Some(*last)
-        }))
+        trimmed_mean(self)
     }
+}
+
+/// The mean of 40 quantiles. Where there is no upper bound, the last finite one stands for the rest.
+pub fn trimmed_mean(effort: &dyn Distribution) -> f64 {
+    let quantiles = (0..40).map(|step| effort.quantile((f64::from(step) + 0.5) / 40.0));
+    mean(quantiles.scan(0.0, |last, effort| {
+        *last = if effort.is_finite() { effort } else { *last };
+        Some(*last)
+    }))
 }
 
 /// A distribution known by its draws.
@@ -143,7 +151,8 @@ pub struct Simulated {
 
 impl Distribution for Simulated {
     fn quantile(&self, probability: f64) -> f64 {
-        quantile(&self.sorted_draws, probability)
+        // Between two draws that have no bound there is no number.
+        Some(quantile(&self.sorted_draws, probability)).filter(|effort| !effort.is_nan()).unwrap_or(f64::INFINITY)
     }
 
     fn probability(&self, effort: f64) -> f64 {

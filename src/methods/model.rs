@@ -1,5 +1,7 @@
 //! A fitted model: all that is needed to answer, in a versioned stored form.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +11,9 @@ use super::progress::Share;
 use super::recipe::Params;
 use super::report::Trial;
 use super::scope::Scope;
-use super::synb::SynbModel;
-use super::{Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, drivers};
+use super::synb::{SynbModel, Ties};
+use super::under_way::UnderWay;
+use super::{Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, Sum, drivers, guessing};
 use crate::history::{Column, Description, History, Kind, Value};
 use crate::stats::splits::folds;
 
@@ -44,8 +47,11 @@ pub struct Trained {
 pub struct Forecast {
     /// The learner's own estimate. For a baseline it may differ from the median, or be negative.
     pub point: f64,
-    pub effort: Box<dyn Distribution>,
+    /// At completion.
+    pub effort: Arc<dyn Distribution>,
     pub caveats: Vec<Caveat>,
+    pub spent: f64,
+    pub(super) ties: Option<Ties>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +70,7 @@ impl Model {
         let (model, method, held_out) = Self::learn(history, recipe, whole.part(0.95 - checking))?;
         let settled = Recipe { method, seed: recipe.seed };
         let held_out = held_out.map_or_else(|| cross_validate(history, &settled, whole.part(checking)), Ok)?;
-        let drivers = drivers::find(history, |values| model.fitted.log_estimate(values), whole.part(0.05))?;
+        let drivers = drivers::find(history, |values| model.log_estimate(values), whole.part(0.05))?;
         Ok(Trained { model, report: Report::new(history, held_out, drivers, settled.method) })
     }
 
@@ -112,31 +118,63 @@ impl Model {
     }
 
     pub fn forecast(&self, project: &Description) -> Forecast {
+        let mut forecast = self.before_work(project);
+        if !project.guesses.is_empty() {
+            forecast.effort = Arc::new(guessing::mixture(project, |variant| self.before_work(variant).effort));
+            let ends =
+                [guessing::settled(project, |_, guess| guess.low), guessing::settled(project, |_, guess| guess.high)];
+            for caveat in ends.iter().flat_map(|end| self.scope.check(&end.values)) {
+                if forecast.caveats.iter().all(|known| known.column() != caveat.column()) {
+                    forecast.caveats.push(caveat);
+                }
+            }
+        }
+        if project.spent > 0.0 {
+            let effort = UnderWay::new(forecast.effort, project.spent);
+            forecast.caveats.extend(effort.is_beyond_the_history().then_some(Caveat::Overrun));
+            (forecast.effort, forecast.spent) = (Arc::new(effort), project.spent);
+        }
+        forecast
+    }
+
+    /// Takes each guess at its middle.
+    fn before_work(&self, project: &Description) -> Forecast {
         let mut caveats = self.scope.check(&project.values);
-        let (point, effort): (_, Box<dyn Distribution>) = match &self.fitted {
+        let (point, effort, ties): (_, Arc<dyn Distribution>, _) = match &self.fitted {
             Fitted::SynbRvm(model) => {
-                let effort = model.forecast(project, &caveats);
-                (effort.median(), Box::new(effort))
+                let (effort, ties) = model.forecast(project, &caveats);
+                (effort.median(), Arc::new(effort), Some(ties))
             }
             Fitted::SynbRvmPaper(model) => {
                 let effort = model.forecast(&project.values);
                 caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
-                (effort.mean, Box::new(effort))
+                (effort.mean, Arc::new(effort), None)
             }
             Fitted::Baseline(model) => {
                 let (point, effort) = model.forecast(&project.values, &mut caveats);
-                (point, Box::new(effort))
+                (point, Arc::new(effort), None)
             }
         };
-        Forecast { point, effort, caveats }
+        Forecast { point, effort, caveats, spent: 0.0, ties }
     }
 
-    /// The distribution of the projects' summed effort, if the method knows how their errors move together.
-    pub fn total(&self, projects: &[Description]) -> Option<Box<dyn Distribution>> {
-        match (&self.fitted, projects) {
-            (_, [only]) => Some(self.forecast(only).effort),
-            (Fitted::SynbRvm(model), _) => Some(Box::new(model.total(projects, &self.scope))),
-            _ => None,
+    /// Of this model's forecasts. There is none if the method does not know how their errors move together.
+    pub fn sum<'a>(&self, forecasts: &'a [Forecast]) -> Option<Sum<'a>> {
+        Sum::of(forecasts, if let Fitted::SynbRvm(model) = &self.fitted { model.shared_error } else { 0.0 })
+    }
+
+    /// The distribution of the projects' summed effort.
+    pub fn total(&self, projects: &[Description]) -> Option<Arc<dyn Distribution>> {
+        let forecasts: Vec<_> = projects.par_iter().map(|project| self.forecast(project)).collect();
+        self.sum(&forecasts).map(|sum| sum.total())
+    }
+
+    /// The log of the learner's own estimate, which is quicker to have than a forecast.
+    pub(super) fn log_estimate(&self, values: &[Value]) -> f64 {
+        match &self.fitted {
+            Fitted::SynbRvm(model) => model.log_estimate(values),
+            Fitted::SynbRvmPaper(model) => model.log_estimate(values),
+            Fitted::Baseline(model) => model.log_estimate(values),
         }
     }
 
@@ -152,16 +190,6 @@ impl Model {
         match serde_json::from_str::<Header>(stored)?.format {
             ..=FORMAT => Ok(serde_json::from_str(stored)?),
             newer => Err(Unopenable::Newer(newer)),
-        }
-    }
-}
-
-impl Fitted {
-    fn log_estimate(&self, values: &[Value]) -> f64 {
-        match self {
-            Self::SynbRvm(model) => model.log_estimate(values),
-            Self::SynbRvmPaper(model) => model.log_estimate(values),
-            Self::Baseline(model) => model.log_estimate(values),
         }
     }
 }

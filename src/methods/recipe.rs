@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::baseline::{self, BaselineParams};
 use super::paper::{self, PaperParams};
 use super::progress::{Cancelled, Share};
-use crate::history::{Column, History, Role, fold};
+use crate::history::{Column, History, Project, Role, fold};
 use crate::import::{excerpt, suggest};
 use crate::stats::splits::Split;
 
@@ -163,6 +163,10 @@ impl Method {
             _ if !efforts_differ => Err(Unlearnable::OneEffort),
             _ => Ok(()),
         }
+    }
+
+    pub fn accepts_projects(&self, columns: &[Column], projects: &[Project]) -> Result<(), Unlearnable> {
+        self.accepts(columns, projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))
     }
 
     /// Fills in the parameters that were left out with those whose absolute error on the splits is least.

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Confidence, Distribution, Method, MethodSpec};
+use super::{Confidence, Distribution, Growth, Method, MethodSpec};
 use crate::history::{History, Role, Value};
 use crate::import::calendar_day;
 use crate::stats::summary::{quantile, sorted};
@@ -21,6 +21,8 @@ pub struct Report {
     pub held_out: HeldOut,
     /// The features that move its estimates, strongest first.
     pub drivers: Vec<Driver>,
+    /// How much releases grew, where the history has releases and both dates.
+    pub release_growth: Option<Growth>,
     /// The parameters that were used, tuned ones included.
     #[schema(value_type = Object)]
     pub params: serde_json::Map<String, serde_json::Value>,
@@ -114,6 +116,7 @@ impl Report {
             median_effort: quantile(&sorted(history.projects.iter().map(|project| project.effort.get())), 0.5),
             held_out,
             drivers,
+            release_growth: Growth::of(history),
             params: MethodSpec::from(method).params,
         }
     }

@@ -27,6 +27,17 @@ pub enum Caveat {
     Negative,
     /// The discrimination function gives no sound interval for the project.
     OutOfScope,
+    /// The work has used more than nearly any such work takes.
+    Overrun,
+}
+
+impl Caveat {
+    pub fn column(&self) -> Option<usize> {
+        match *self {
+            Self::Missing { column } | Self::Unseen { column, .. } | Self::OutOfRange { column, .. } => Some(column),
+            Self::Negative | Self::OutOfScope | Self::Overrun => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

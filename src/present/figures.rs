@@ -24,6 +24,10 @@ pub fn count(count: usize) -> String {
     }
 }
 
+pub fn items(number: usize) -> String {
+    if number == 1 { "1 item".into() } else { format!("{} items", count(number)) }
+}
+
 /// Whole percents, with more digits only where a share would pass for none or all.
 pub fn percent(share: f64) -> String {
     let is_extreme = |digits: &usize| {

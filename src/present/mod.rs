@@ -1,20 +1,25 @@
 //! Figures and findings in words that a manager can read.
 
+pub mod advice;
+pub mod answer;
+pub mod backlog;
 pub mod comparison;
 mod figures;
 mod left_out;
 mod page;
-mod plots;
+pub mod plots;
 mod range;
+pub mod record;
 mod spreadsheet;
 mod summary;
 mod verdict;
 mod warnings;
 
-pub use figures::{amount, count, figure, percent};
+pub use answer::{Answer, Answers, Union};
+pub use figures::{amount, count, figure, items, percent};
 pub use left_out::left_out;
-pub use page::backtest_page;
-pub use range::{picture, range};
+pub use page::{Backtest, STYLE, Unrenderable, backtest_page};
+pub use range::{bounds, picture, range};
 pub use spreadsheet::{Cell, Sheet};
 pub use summary::summary;
 pub use verdict::{set_aside, verdict};

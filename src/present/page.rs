@@ -1,47 +1,53 @@
-//! A backtest as one self-contained page.
+//! A backtest as HTML: a part of the web page, or one self-contained page.
 
 use askama::Template;
 
 use super::{comparison, plots, verdict};
 use crate::evaluation::{Character, Evaluation};
 
+/// Of every page.
+pub const STYLE: &str = include_str!("../../assets/app.css");
+
+pub type Unrenderable = Box<dyn std::error::Error + Send + Sync>;
+
 #[derive(Template)]
-#[template(path = "backtest.html")]
-struct Page<'a> {
-    name: &'a str,
-    unit: Option<&'a str>,
+#[template(path = "parts/backtest.html")]
+pub struct Backtest {
+    unit: Option<String>,
     verdict: [String; 3],
     hit_rates: String,
-    /// Each line's colour and label.
-    legend: Vec<(String, String)>,
+    /// The label of each of its lines.
+    legend: Vec<String>,
     estimates: String,
     intervals: String,
     header: [&'static str; 8],
     rows: Vec<[String; 8]>,
-    history: &'a Character,
+    history: Character,
 }
 
-pub fn backtest_page(
-    name: &str,
-    unit: Option<&str>,
-    evaluation: &Evaluation,
-) -> Result<String, Box<dyn std::error::Error + Send + Sync>> {
-    let page = Page {
-        name,
-        unit,
-        verdict: verdict(evaluation),
-        hit_rates: plots::hit_rates(evaluation.results.iter().map(|result| &result.scores))?,
-        legend: evaluation
-            .results
-            .iter()
-            .enumerate()
-            .map(|(place, result)| (plots::series_colour(place), comparison::label(result)))
-            .collect(),
-        estimates: plots::estimates(&evaluation.points)?,
-        intervals: plots::intervals(&evaluation.points)?,
-        header: comparison::HEADER.map(|heading| heading.trim_start_matches('>')),
-        rows: comparison::rows(evaluation),
-        history: &evaluation.history,
-    };
-    Ok(page.render()?)
+impl Backtest {
+    pub fn of(evaluation: &Evaluation, unit: Option<&str>) -> plots::Drawn<Self> {
+        Ok(Self {
+            unit: unit.map(Into::into),
+            verdict: verdict(evaluation),
+            hit_rates: plots::hit_rates(evaluation.results.iter().map(|result| &result.scores))?,
+            legend: evaluation.results.iter().map(comparison::label).collect(),
+            estimates: plots::estimates(&evaluation.points)?,
+            intervals: plots::intervals(&evaluation.points)?,
+            header: comparison::HEADER,
+            rows: comparison::rows(evaluation),
+            history: evaluation.history.clone(),
+        })
+    }
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Report<'a> {
+    name: &'a str,
+    backtest: Backtest,
+}
+
+pub fn backtest_page(name: &str, unit: Option<&str>, evaluation: &Evaluation) -> Result<String, Unrenderable> {
+    Ok(Report { name, backtest: Backtest::of(evaluation, unit)? }.render()?)
 }

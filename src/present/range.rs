@@ -7,15 +7,27 @@ const PICTURE_WIDTH: usize = 44;
 
 /// A sentence that a manager could quote. `subject` is such as "This project".
 pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<&str>) -> String {
-    let chances = intervals.iter().map(|Interval { cl, lower, upper }| {
-        let span = match (figure(*lower), figure(*upper)) {
-            _ if upper.is_infinite() => format!("at least {}", amount(*lower, unit)),
-            (lower, same) if lower == same => format!("just {}", amount(*upper, unit)),
-            (lower, _) => format!("between {lower} and {}", amount(*upper, unit)),
-        };
-        format!(" We are {} sure that it will take {span}.", percent(*cl))
-    });
+    let chances = intervals
+        .iter()
+        .map(|interval| format!(" We are {} sure that it will take {}.", percent(interval.cl), span(interval, unit)));
     format!("{subject} should take about {}.{}", amount(estimate, unit), chances.collect::<String>())
+}
+
+pub(super) fn span(&Interval { lower, upper, .. }: &Interval, unit: Option<&str>) -> String {
+    match (figure(lower), figure(upper)) {
+        _ if upper.is_infinite() => format!("at least {}", amount(lower, unit)),
+        (lower, same) if lower == same => format!("just {}", amount(upper, unit)),
+        (lower, _) => format!("between {lower} and {}", amount(upper, unit)),
+    }
+}
+
+/// For a cell of a table.
+pub fn bounds(&Interval { lower, upper, .. }: &Interval) -> String {
+    if upper.is_finite() {
+        format!("{} to {}", figure(lower), figure(upper))
+    } else {
+        format!("{} or more", figure(lower))
+    }
 }
 
 /// A bar for each interval, all on one scale, with the estimate marked and named below them.

@@ -18,7 +18,7 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
         period.unwrap_or_default(),
         amount(report.median_effort, unit)
     )];
-    sentences.extend(track_record(&report.held_out));
+    sentences.extend(held_out_rate(&report.held_out));
     if report.drivers.is_empty() {
         sentences.push(
             "No feature says much about effort, so each estimate is close to the plain spread of past efforts.".into(),
@@ -26,10 +26,11 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
     }
     sentences
         .extend(report.drivers.iter().take(DRIVERS_NAMED).enumerate().map(|(rank, driver)| influence(rank, driver)));
+    sentences.extend(report.release_growth.as_ref().map(super::advice::release_growth));
     sentences
 }
 
-fn track_record(held_out: &HeldOut) -> Option<String> {
+fn held_out_rate(held_out: &HeldOut) -> Option<String> {
     let usual = held_out.levels.iter().find(|level| level.cl == Confidence::USUAL.get())?;
     let (checked, promised, held) = (count(held_out.count), percent(usual.cl), percent(usual.hit));
     let mut sentence =

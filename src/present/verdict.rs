@@ -76,13 +76,16 @@ fn ranges(hit: f64, fit: Fit) -> String {
     format!("The 80% ranges held {} of the time, {judgement}.", percent(hit))
 }
 
-fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
-    let judgement = |contest: &Contest| match contest.accuracy {
+pub(super) fn judgement(contest: &Contest) -> &'static str {
+    match contest.accuracy {
         Standing::Better => "a real gain",
         Standing::Same => "no real difference",
         Standing::Worse => "a real loss",
         Standing::TooFewToTell => "too few to tell",
-    };
+    }
+}
+
+fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
     let (ours, theirs) = (by(no_model.miss), by(no_model.their_miss));
     let mut text = format!(
         " On average the model was out by {ours}, and past efforts alone by {theirs}: {}.",
@@ -90,7 +93,10 @@ fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
     );
     text.extend(team.map(|team| {
         let (ours, theirs) = (by(team.miss), by(team.their_miss));
-        format!(" Where the team gave an estimate, it was out by {theirs}, and the model by {ours}: {}.", judgement(team))
+        format!(
+            " Where the team gave an estimate, it was out by {theirs}, and the model by {ours}: {}.",
+            judgement(team)
+        )
     }));
     text
 }

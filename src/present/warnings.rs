@@ -31,6 +31,8 @@ pub enum WarningCode {
     NegativeEstimate,
     /// The method gives no sound interval for this project.
     ScopeError,
+    /// The work has used more than nearly any such work takes.
+    Overrun,
     /// There are more warnings than are listed.
     More,
 }
@@ -72,6 +74,11 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
         Caveat::OutOfScope => {
             scope_error("The project is too unlike the history for this method to give a sound interval.".into())
         }
+        Caveat::Overrun => Warning {
+            code: WarningCode::Overrun,
+            feature: None,
+            message: "It has used more than 999 in 1,000 such projects take, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
+        },
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,
             feature: None,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Code, ModelName, Question, Result, Served, Service, Union, blocking};
+use super::{Code, ModelName, Result, Served, Service, blocking, question};
 use crate::evaluation::{Risk, least_risky};
 use crate::methods::Confidence;
-use crate::present;
+use crate::present::{self, Union};
 
 const MAX_MODELS: usize = 20;
 const MAX_RIVALS: usize = 100;
@@ -42,7 +42,7 @@ impl Service {
         level: f64,
         rivals: Vec<Vec<(String, String)>>,
     ) -> Result<Choice> {
-        let level = Confidence::new(level).ok_or_else(|| Question::bad_level(&level.to_string()))?;
+        let level = question::level("cl", level)?;
         if !(1..=MAX_MODELS).contains(&references.len()) || !(1..=MAX_RIVALS).contains(&rivals.len()) {
             return Err(Code::InvalidValue
                 .because(format!("`models` must list 1 to {MAX_MODELS}, and `projects` 1 to {MAX_RIVALS}")));
@@ -85,5 +85,5 @@ fn risk(served: &Served, all: &[Arc<Served>], rivals: &[Vec<(String, String)>], 
         let own = rival.iter().filter(|(name, _)| is_own(name)).map(|(name, value)| (name, value));
         served.describer.read(own).map_err(|error| super::Error::from(error).at(format!("project {number}")))
     });
-    Ok(Risk::of(&served.model, &served.held_out, &described.collect::<Result<Vec<_>>>()?, level))
+    Ok(Risk::of(&served.model, &served.report.held_out, &described.collect::<Result<Vec<_>>>()?, level))
 }

@@ -58,6 +58,7 @@ impl Service {
     }
 
     pub async fn create_dataset(&self, Reading { name, details, projects }: Reading) -> Result<Dataset> {
+        names::check(&name)?;
         match self.store.create_dataset(&name, details, &projects).await {
             Err(store::Error::NameTaken) => Err(name_taken(&name)),
             dataset => Ok(dataset?),
@@ -93,6 +94,10 @@ impl Service {
                 self.store.revise_dataset(dataset, &placed).await?
             };
             if let Some(dataset) = revised {
+                if !dry_run {
+                    self.store.note_open_work(id, &import.open).await?;
+                    self.retrain_stale().await;
+                }
                 let unchanged = import.history.projects.len() - placed.len();
                 return Ok(Revision {
                     dataset,
@@ -118,8 +123,13 @@ impl Service {
 
     pub async fn delete_dataset(&self, reference: &str, cascade: bool) -> Result<()> {
         let Dataset { id, name, .. } = self.dataset(reference).await?;
-        if let Deletion::Refused { models } = self.store.delete_dataset(id, cascade).await? {
-            let detail = format!("`{name}` has models ({models}); delete them first, or add `cascade=true`");
+        if let Deletion::Refused { models, forecasts } = self.store.delete_dataset(id, cascade).await? {
+            let detail = match forecasts {
+                0 => format!("`{name}` has models ({models}); delete them first, or add `cascade=true`"),
+                _ => format!(
+                    "`{name}` has models ({models}) and kept forecasts ({forecasts}); to delete them too, add `cascade=true`"
+                ),
+            };
             return Err(Code::DatasetInUse.because(detail));
         }
         self.serving.forget();

@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
 use super::{Code, Result, Service, Training};
+use crate::evaluation::Plan;
 use crate::import::{Options, calendar_day};
 use crate::methods::Recipe;
 use crate::stats::random::stream;
@@ -20,7 +21,7 @@ const LABEL: &str = "This history is synthetic: it was generated for the demo, a
 const PATIENCE: Duration = Duration::from_secs(120);
 
 impl Service {
-    /// Loads and trains the demo, as far as an earlier start has not.
+    /// Loads, trains and backtests the demo, as far as an earlier start has not.
     pub async fn demo(&self) -> Result<ModelRecord> {
         if self.store.dataset(DATASET).await?.is_none() {
             let options = Options { unit: Some("hours".into()), ..Options::for_target("effort") };
@@ -37,8 +38,14 @@ impl Service {
             }
             Some(model) if !matches!(model.status, Status::Failed | Status::Cancelled) => model,
             _ => {
-                self.train(Training { dataset: DATASET.into(), name: Some(DEMO.into()), recipe: Recipe::default() })
-                    .await?
+                self.evaluate(DATASET, Plan::from(&Recipe::default())).await?;
+                self.train(Training {
+                    dataset: DATASET.into(),
+                    name: Some(DEMO.into()),
+                    recipe: Recipe::default(),
+                    retrain: None,
+                })
+                .await?
             }
         };
         self.wait_for(model, PATIENCE).await

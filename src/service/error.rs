@@ -20,7 +20,7 @@ pub enum Code {
     NotFound,
     MethodNotAllowed,
     NameTaken,
-    /// Models depend on the dataset.
+    /// Models or kept forecasts depend on the dataset.
     DatasetInUse,
     /// The model's training has not ended, or ended without a model.
     ModelNotReady,

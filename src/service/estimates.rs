@@ -1,81 +1,22 @@
-//! Putting questions to a model.
+//! Putting a question to a model.
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{Code, Result, Served};
+use super::{Code, Error, Question, Result, Served, Service};
 use crate::history::Description;
-use crate::import::excerpt;
-use crate::methods::{Confidence, Distribution, Interval};
-use crate::present::{self, Warning, count};
+use crate::import::Work;
+use crate::methods::{Distribution, Forecast, Grown, Interval, Precedents, Sum, Why};
+use crate::present::answer::{Allowance, Budget, Quantile, Reach, Remaining};
+use crate::present::{self, Answer, Answers, Union, advice, count};
 
 pub const MAX_BATCH: usize = 10_000;
 /// A full batch fits while its model has 500 columns or fewer.
 const MAX_BATCH_CELLS: usize = 5_000_000;
-const MAX_LEVELS: usize = 100;
-
-/// What is asked of each project.
-#[derive(Clone, Debug)]
-pub struct Question {
-    levels: Vec<Confidence>,
-}
-
-impl Question {
-    /// With no levels, it asks for the 80% interval.
-    pub fn new(levels: &[f64]) -> Result<Self> {
-        if levels.len() > MAX_LEVELS {
-            return Err(Code::TooLarge.because(format!("`cl` has more than {MAX_LEVELS} levels, which is the limit")));
-        }
-        let levels =
-            levels.iter().map(|level| Confidence::new(*level).ok_or_else(|| Self::bad_level(&level.to_string())));
-        let levels = levels.collect::<Result<Vec<_>>>()?;
-        Ok(Self { levels: if levels.is_empty() { vec![Confidence::USUAL] } else { levels } })
-    }
-
-    pub fn bad_level(level: &str) -> super::Error {
-        Code::InvalidValue
-            .because(format!("`cl` must be strictly between 0 and 1, such as 0.8 for 80%, not `{}`", excerpt(level)))
-    }
-
-    fn put_to(&self, effort: &dyn Distribution, mut warnings: Vec<Warning>) -> Answer {
-        let intervals: Vec<_> = self.levels.iter().map(|level| effort.interval(*level)).collect();
-        warnings.extend(intervals.iter().find(|interval| interval.upper.is_infinite()).map(present::unbounded));
-        Answer { estimate: effort.median(), expected: effort.expected(), intervals, warnings }
-    }
-}
-
-/// What a project, or several together, will take.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Answer {
-    /// The median: the effort is as likely to be more as less. Medians do not add up.
-    #[schema(example = 212.4)]
-    pub estimate: f64,
-    /// The mean, made safe against the far tail. This is the figure to add up.
-    #[schema(example = 231.9)]
-    pub expected: f64,
-    /// In the order asked.
-    pub intervals: Vec<Interval>,
-    pub warnings: Vec<Warning>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Answers {
-    /// In the order sent.
-    pub estimates: Vec<Answer>,
-    /// For the sum of the projects, if that was asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub total: Option<Answer>,
-    /// For rival descriptions of one project, if that was asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub union: Option<Union>,
-}
-
-/// Intervals that cover those of every rival description.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Union {
-    pub intervals: Vec<Interval>,
-}
+/// Of projects that take hundreds of estimates each: those with a range, and any that `why` or `similar` is asked of.
+const MAX_COSTLY: usize = 1_000;
+const CURVE_STEPS: u32 = 200;
 
 /// What a batch's projects are to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,15 +28,38 @@ pub enum Together {
     Rivals,
 }
 
-impl Served {
-    pub fn answer(&self, project: &Description, question: &Question) -> Answer {
-        let forecast = self.model.forecast(project);
-        question.put_to(&*forecast.effort, present::warnings(&forecast.caveats, self.model.columns()))
+/// A question, with the model that it is put to.
+pub struct Inquiry {
+    pub served: Arc<Served>,
+    /// They must be there if the question looks back.
+    pub precedents: Option<Arc<Precedents>>,
+    pub question: Question,
+}
+
+impl Service {
+    pub async fn inquire(&self, model: Option<&str>, question: Question) -> Result<Inquiry> {
+        let served = self.served(model).await?;
+        let precedents = if question.looks_back() { Some(Box::pin(self.precedents(&served)).await?) } else { None };
+        Ok(Inquiry { served, precedents, question })
+    }
+}
+
+impl Inquiry {
+    /// Whether the answer would hold up an async thread.
+    pub fn is_costly(&self, project: &Description) -> bool {
+        self.question.looks_back() || !project.guesses.is_empty()
+    }
+
+    /// `spent` is the project's, if that was given.
+    pub fn answer(&self, project: &Description, spent: Option<f64>) -> Answer {
+        let forecast = self.served.model.forecast(project);
+        let answer = self.of_project(project, &forecast, spent, self.question.scope_growth);
+        Answer { curve: self.question.curve(&forecast.effort, spent), ..answer }
     }
 
     /// Refuses a batch that is too large, before its projects are read.
     pub fn check_batch(&self, projects: usize) -> Result<()> {
-        let limit = MAX_BATCH.min(MAX_BATCH_CELLS / self.model.columns().len());
+        let limit = MAX_BATCH.min(MAX_BATCH_CELLS / self.served.model.columns().len());
         match projects {
             0 => Err(Code::InvalidValue.because("`projects` is empty; list at least one")),
             _ if projects > limit => {
@@ -106,18 +70,137 @@ impl Served {
     }
 
     /// Uses every core, so it is not for the async threads.
-    pub fn answer_all(&self, projects: &[Description], question: &Question, together: Together) -> Result<Answers> {
-        let total = (together == Together::Summed).then(|| {
-            let total = self.model.total(projects).ok_or_else(|| {
-                Code::Unanswerable.because("this model's method does not know how errors move together, so it gives no `total`; train with `synb-rvm`")
-            });
-            total.map(|total| question.put_to(&*total, Vec::new()))
-        });
-        let total = total.transpose()?;
-        let estimates: Vec<_> = projects.par_iter().map(|project| self.answer(project, question)).collect();
+    pub fn answer_all(&self, work: &[&Work], together: Together) -> Result<Answers> {
+        let (Served { model, .. }, Question { levels, scope_growth, .. }) = (&*self.served, &self.question);
+        let projects = self.describe(work)?;
+        let forecasts: Vec<_> = projects.par_iter().map(|project| model.forecast(project)).collect();
+        let sum = (together == Together::Summed).then(|| model.sum(&forecasts).ok_or_else(no_total)).transpose()?;
+        // What is added to a total is new items, and not more of each.
+        let own_growth = scope_growth.filter(|_| sum.is_none());
+        let answer =
+            |((project, forecast), work): ((_, _), &&Work)| self.of_project(project, forecast, work.spent, own_growth);
+        let mut estimates: Vec<_> = projects.par_iter().zip(&forecasts).zip(work).map(answer).collect();
+        for (answer, share) in estimates.iter_mut().zip(sum.iter().flat_map(Sum::risk_shares)) {
+            answer.risk_share = Some(share);
+        }
         let covering = |level: usize| estimates.iter().map(|answer| answer.intervals[level]).reduce(Interval::union);
         let union = (together == Together::Rivals)
-            .then(|| Union { intervals: (0..question.levels.len()).filter_map(covering).collect() });
-        Ok(Answers { estimates, total, union })
+            .then(|| Union { intervals: (0..levels.len()).filter_map(covering).collect() });
+        Ok(Answers { total: sum.map(|sum| self.of_total(&sum, work)), union, estimates })
     }
+
+    fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
+        self.check_batch(work.len())?;
+        let described = work.iter().zip(1..).map(|(one, number)| {
+            self.served.describer.describe(one).map_err(|error| match (Error::from(error), &one.id) {
+                (error, _) if work.len() == 1 => error,
+                (error, Some(id)) => error.at(format!("`{}`", crate::import::excerpt(id))),
+                (error, None) => error.at(format!("project {number}")),
+            })
+        });
+        let projects = described.collect::<Result<Vec<_>>>()?;
+        if projects.iter().filter(|project| self.is_costly(project)).count() > MAX_COSTLY {
+            let limit = count(MAX_COSTLY);
+            return Err(Code::TooLarge
+                .because(format!("a batch may have at most {limit} projects with a range, `why` or `similar`")));
+        }
+        Ok(projects)
+    }
+
+    fn of_project(
+        &self,
+        project: &Description,
+        forecast: &Forecast,
+        spent: Option<f64>,
+        growth: Option<f64>,
+    ) -> Answer {
+        let (Served { model, report, .. }, Question { similar, why, .. }) = (&*self.served, &self.question);
+        let mut answer = self.question.put_to(&forecast.effort, spent, growth);
+        answer.warnings.splice(..0, present::warnings(&forecast.caveats, model.columns()));
+        if let Some(precedents) = &self.precedents {
+            answer.similar = similar.map(|count| precedents.nearest(&project.values, count));
+            answer.why = why.then(|| Why::of(model, precedents, report.median_effort, project));
+        }
+        answer
+    }
+
+    fn of_total(&self, sum: &Sum, work: &[&Work]) -> Answer {
+        let Question { levels, probabilities, scope_growth, .. } = &self.question;
+        let spent = work.iter().filter_map(|work| work.spent).reduce(|sum, spent| sum + spent);
+        let (effort, growth) = (sum.total(), scope_growth.unwrap_or(0.0));
+        let mut total = Answer {
+            curve: self.question.curve(&effort, spent),
+            ..self.question.put_to(&effort, spent, *scope_growth)
+        };
+        if let Some(budget) = &mut total.budget {
+            let p = probabilities.first().unwrap_or(&levels[0]).get();
+            budget.reach = Some(Reach { p, items: sum.reach(budget.effort, p, growth) });
+        }
+        Answer { covers: Some(advice::covers(work.len(), growth, self.served.report.release_growth.as_ref())), ..total }
+    }
+}
+
+impl Question {
+    fn put_to(&self, listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>) -> Answer {
+        let effort = grown(listed, spent, growth);
+        let (estimate, expected) = (effort.median(), effort.expected());
+        let intervals: Vec<_> = self.levels.iter().map(|level| effort.interval(*level)).collect();
+        let remaining = |spent: f64| Remaining {
+            estimate: estimate - spent,
+            expected: expected - spent,
+            intervals: intervals.iter().map(|interval| interval.map(|bound| bound - spent)).collect(),
+        };
+        Answer {
+            quantiles: self
+                .probabilities
+                .iter()
+                .map(|p| Quantile { p: p.get(), effort: effort.quantile(p.get()) })
+                .collect(),
+            budget: self.budget.map(|budget| Budget {
+                effort: budget,
+                probability: effort.probability(budget),
+                reach: None,
+            }),
+            remaining: spent.map(remaining),
+            scope_growth: growth.map(|share| Allowance { share, effort: (estimate - listed.median()).max(0.0) }),
+            warnings: intervals
+                .iter()
+                .find(|interval| interval.upper.is_infinite())
+                .map(present::unbounded)
+                .into_iter()
+                .collect(),
+            estimate,
+            expected,
+            intervals,
+            spent,
+            ..Answer::default()
+        }
+    }
+
+    /// It spans nearly all of the distribution, and the budget if that is not far off.
+    fn curve(&self, listed: &Arc<dyn Distribution>, spent: Option<f64>) -> Vec<Quantile> {
+        if !self.is_drawn {
+            return Vec::new();
+        }
+        let effort = grown(listed, spent, self.scope_growth);
+        let far = [0.98, 0.9, 0.5].map(|p| effort.quantile(p)).into_iter().find(|far| far.is_finite()).unwrap_or(0.0);
+        let near = effort.quantile(0.002);
+        let width = (far - near).max(0.01 * far).max(1e-30);
+        let budget = self.budget.filter(|budget| (near - width..far + width).contains(budget));
+        let (low, high) =
+            (budget.map_or(near, |budget| budget.min(near)), budget.map_or(far, |budget| budget.max(far)));
+        let (low, high) = ((low - 0.05 * width).max(0.0), high + 0.05 * width);
+        let at = |step: u32| low + (high - low) * f64::from(step) / f64::from(CURVE_STEPS);
+        (0..=CURVE_STEPS).map(at).map(|at| Quantile { p: effort.probability(at), effort: at }).collect()
+    }
+}
+
+fn grown(listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>) -> Grown {
+    Grown { listed: listed.clone(), spent: spent.unwrap_or(0.0), share: growth.unwrap_or(0.0) }
+}
+
+fn no_total() -> Error {
+    Code::Unanswerable.because(
+        "this model's method does not know how errors move together, so it gives no `total`; train with `synb-rvm`",
+    )
 }

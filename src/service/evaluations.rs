@@ -32,6 +32,11 @@ impl Service {
         self.store.evaluation(Uuid::try_parse(id).map_err(|_| missing())?).await?.ok_or_else(missing)
     }
 
+    /// The newest that was asked for with this plan.
+    pub async fn latest_evaluation(&self, dataset: Uuid, plan: &Plan) -> Result<Option<EvaluationRecord>> {
+        Ok(self.store.latest_evaluation(dataset, plan).await?)
+    }
+
     pub async fn evaluations(&self, page: Page) -> Result<Vec<EvaluationRecord>> {
         Ok(self.store.evaluations(page).await?)
     }

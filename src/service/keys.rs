@@ -11,7 +11,7 @@ use crate::store::{self, Access, Key, Page};
 
 const MIN_ADMIN_KEY_LENGTH: usize = 24;
 
-type Digest = [u8; 32];
+pub(super) type Digest = [u8; 32];
 
 /// The operator's own key. It is not in the database, and cannot be revoked through the API.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl FromStr for AdminKey {
 }
 
 pub(super) struct Keys {
-    admin: Digest,
+    pub admin: Digest,
     roles: Recent<Digest, Access>,
 }
 
@@ -50,25 +50,26 @@ impl Keys {
     pub fn new(admin_key: &AdminKey) -> Self {
         Self { admin: digest(admin_key.reveal()), roles: Recent::new() }
     }
+
+    pub fn is_operator(&self, digest: &Digest) -> bool {
+        digest.ct_eq(&self.admin).into()
+    }
 }
 
 impl Service {
     pub async fn authorize(&self, secret: &str, needed: Access) -> Result<()> {
         let digest = digest(secret);
-        if digest.ct_eq(&self.keys.admin).into() {
+        if self.keys.is_operator(&digest) {
             return Ok(());
         }
-        let load = async || {
-            let role = self.store.key_role(&digest).await?;
-            role.ok_or_else(|| Code::Unauthorized.because("the key is not valid, or has been revoked"))
-        };
-        match self.keys.roles.get(&digest, load).await? {
-            role if role >= needed => Ok(()),
-            role => {
-                Err(Code::Forbidden
-                    .because(format!("this needs a key with the role `{needed}`, and yours has `{role}`")))
-            }
-        }
+        permit(self.keys.roles.get(&digest, async || Ok(self.live_key(&digest).await?.role)).await?, needed)
+    }
+
+    pub(super) async fn live_key(&self, digest: &Digest) -> Result<Key> {
+        self.store
+            .live_key(digest)
+            .await?
+            .ok_or_else(|| Code::Unauthorized.because("the key is not valid, or has been revoked"))
     }
 
     /// Gives the key with its secret, which cannot be had again.
@@ -96,10 +97,17 @@ impl Service {
     }
 }
 
-fn new_secret() -> String {
+pub fn permit(role: Access, needed: Access) -> Result<()> {
+    if role >= needed {
+        return Ok(());
+    }
+    Err(Code::Forbidden.because(format!("this needs a key with the role `{needed}`, and yours has `{role}`")))
+}
+
+pub(super) fn new_secret() -> String {
     format!("ec_{}", hex::encode(rand::random::<[u8; 32]>()))
 }
 
-fn digest(secret: &str) -> Digest {
+pub(super) fn digest(secret: &str) -> Digest {
     Sha256::digest(secret).into()
 }

@@ -1,4 +1,4 @@
-//! The use cases: upload, train, estimate, evaluate and manage keys. Nothing here knows HTTP or SQL.
+//! The use cases: upload, train, estimate, evaluate, keep forecasts and sign in. Nothing here knows HTTP or SQL.
 
 mod choice;
 mod datasets;
@@ -6,21 +6,30 @@ mod demo;
 mod error;
 mod estimates;
 mod evaluations;
+mod forecasts;
 mod keys;
 mod models;
 mod names;
+mod question;
 mod recent;
 mod serving;
+mod sign_ins;
+mod track_record;
+mod versions;
 mod worker;
 
 pub use choice::Choice;
 pub use datasets::{Reading, Revision};
 pub use demo::DEMO;
 pub use error::{Code, Error, Result};
-pub use estimates::{Answer, Answers, MAX_BATCH, Question, Together, Union};
-pub use keys::AdminKey;
+pub use estimates::{Inquiry, MAX_BATCH, Together};
+pub use forecasts::{KeptForecast, Subject};
+pub use keys::{AdminKey, permit};
 pub use models::Training;
+pub use question::{Asked, Question, parameter};
 pub use serving::{ModelName, Served};
+pub use sign_ins::{Token, Viewer};
+pub use track_record::{Slicing, Standing};
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::{Code, Result, Service, names};
+use super::{Code, Error, Result, Service, names};
 use crate::history::History;
 use crate::methods::{Model, Progress, Recipe, Report, Trained};
 use crate::store::{Dataset, ModelRecord, NewModel, Outcome, Page, Queue, Status};
@@ -18,11 +18,13 @@ pub struct Training {
     /// The dataset's, if none is given.
     pub name: Option<String>,
     pub recipe: Recipe,
+    /// Whether the name is to be trained again when the dataset changes. `None` leaves that as it is.
+    pub retrain: Option<bool>,
 }
 
 impl Service {
     /// Queues the training of a name's next version, on the dataset as it stands now.
-    pub async fn train(&self, Training { dataset, name, recipe }: Training) -> Result<ModelRecord> {
+    pub async fn train(&self, Training { dataset, name, recipe, retrain }: Training) -> Result<ModelRecord> {
         let dataset = self.dataset(&dataset).await?;
         let name = name.as_ref().unwrap_or(&dataset.name);
         names::check(name)?;
@@ -31,9 +33,10 @@ impl Service {
             dataset.row_count as usize,
             self.efforts_differ(&dataset).await?,
         )?;
-        let model = self.store.create_model(NewModel { name, dataset: &dataset, recipe: &recipe }).await?;
+        let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
+        let model = self.store.create_model(model).await?;
         self.serving.forget();
-        Ok(model)
+        model.ok_or_else(|| Error::internal(&"a training that was asked for was not queued"))
     }
 
     /// Reads no further than the first two efforts that differ.
@@ -82,6 +85,15 @@ impl Service {
         }
     }
 
+    /// For each of the first so many names, the version that it means.
+    pub async fn named_models(&self, limit: u32) -> Result<Vec<ModelRecord>> {
+        let mut models = Vec::new();
+        for name in self.store.model_names(limit).await? {
+            models.extend(self.store.model_named(&name, None).await?);
+        }
+        Ok(models)
+    }
+
     pub async fn models(&self, name: Option<&str>, dataset: Option<&str>, page: Page) -> Result<Vec<ModelRecord>> {
         name.into_iter().try_for_each(names::check)?;
         let dataset = match dataset {
@@ -122,7 +134,12 @@ impl Service {
 
 /// The job itself.
 pub(super) fn fit(history: &History, recipe: &str, progress: &Progress) -> serde_json::Result<Outcome> {
-    let Ok(Trained { model, report }) = Model::fit(history, &serde_json::from_str(recipe)?, progress) else {
+    let recipe: Recipe = serde_json::from_str(recipe)?;
+    // Nobody checked the history for an automatic training.
+    if let Err(why) = recipe.method.accepts_projects(&history.columns, &history.projects) {
+        return Ok(Outcome::Failed(why.to_string()));
+    }
+    let Ok(Trained { model, report }) = Model::fit(history, &recipe, progress) else {
         return Ok(Outcome::Cancelled);
     };
     // JSON has no infinity, so what reads back holds none.

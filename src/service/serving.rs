@@ -10,13 +10,14 @@ use uuid::Uuid;
 
 use super::recent::Recent;
 use super::{Code, Error, Reading, Result, Service, blocking, names};
-use crate::history::History;
+use crate::history::{Column, History};
 use crate::import::Describer;
-use crate::methods::{HeldOut, MethodName, Model, Progress, Recipe, Report, Trained, Unopenable};
+use crate::methods::{MethodName, Model, Precedents, Progress, Recipe, Report, Trained, Unopenable};
 use crate::store::{ModelRecord, Status};
 
 /// Models are weighed by their stored size, which is about what they take in memory.
 const CACHE_BYTES: u64 = 512 << 20;
+const CACHE_CELLS: u64 = 8_000_000;
 const IDLE_LIFETIME: Duration = Duration::from_secs(3_600);
 
 /// Which model answered.
@@ -37,28 +38,42 @@ pub struct Served {
     pub unit: Option<String>,
     pub describer: Describer,
     pub(super) model: Model,
-    pub(super) held_out: HeldOut,
+    pub report: Report,
+    /// The dataset and revision that it learned from.
+    pub(super) source: (Uuid, i64),
     stored_size: usize,
 }
 
 impl Served {
     /// Learns a file's history here and now, with no store. Its model has no id.
-    pub fn learn(reading: Reading, recipe: &Recipe, progress: &Progress) -> Result<(Self, Report)> {
+    pub fn learn(reading: Reading, recipe: &Recipe, progress: &Progress) -> Result<(Self, Precedents)> {
         let name = ModelName { id: Uuid::nil(), name: reading.name.clone(), version: 1, method: recipe.method.name() };
         let (history, unit) = reading.into_history();
-        let History { columns, projects } = &history;
-        recipe.method.accepts(
-            columns,
-            projects.len(),
-            projects.iter().any(|project| project.effort != projects[0].effort),
-        )?;
+        recipe.method.accepts_projects(&history.columns, &history.projects)?;
         let Trained { model, report } =
             Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;
-        Ok((Self::new(name, unit, model, report.held_out.clone(), 0), report))
+        let served = Self::new(name, unit, model, report, (Uuid::nil(), 1), 0);
+        let precedents = served.precedents(history);
+        Ok((served, precedents))
     }
 
-    fn new(name: ModelName, unit: Option<String>, model: Model, held_out: HeldOut, stored_size: usize) -> Self {
-        Self { name, unit, describer: Describer::new(model.columns()), model, held_out, stored_size }
+    pub fn columns(&self) -> &[Column] {
+        self.model.columns()
+    }
+
+    fn precedents(&self, History { projects, .. }: History) -> Precedents {
+        Precedents::new(History { columns: self.columns().to_vec(), projects }, &self.report.drivers)
+    }
+
+    fn new(
+        name: ModelName,
+        unit: Option<String>,
+        model: Model,
+        report: Report,
+        source: (Uuid, i64),
+        stored_size: usize,
+    ) -> Self {
+        Self { name, unit, describer: Describer::new(model.columns()), model, report, source, stored_size }
     }
 }
 
@@ -67,13 +82,20 @@ pub(super) struct Serving {
     by_reference: Recent<String, Arc<Served>>,
     /// A model never changes, so these do not go stale.
     by_id: Cache<Uuid, Arc<Served>>,
+    /// By their model's id. Few questions need them, so they are read from the dataset when one does.
+    precedents: Cache<Uuid, Arc<Precedents>>,
 }
 
 impl Serving {
     pub fn new() -> Self {
         let weigh = |_: &Uuid, served: &Arc<Served>| served.stored_size.try_into().unwrap_or(u32::MAX);
         let by_id = Cache::builder().weigher(weigh).max_capacity(CACHE_BYTES).time_to_idle(IDLE_LIFETIME).build();
-        Self { by_reference: Recent::new(), by_id }
+        let cells = |_: &Uuid, precedents: &Arc<Precedents>| {
+            let History { columns, projects } = precedents.history();
+            (columns.len() * projects.len()).try_into().unwrap_or(u32::MAX)
+        };
+        let precedents = Cache::builder().weigher(cells).max_capacity(CACHE_CELLS).time_to_idle(IDLE_LIFETIME).build();
+        Self { by_reference: Recent::new(), by_id, precedents }
     }
 
     /// Call this when a name may have come to mean another model.
@@ -93,6 +115,17 @@ impl Service {
         self.serving.by_reference.get(reference, load).await
     }
 
+    /// The projects that a model learned from.
+    pub async fn precedents(&self, served: &Arc<Served>) -> Result<Arc<Precedents>> {
+        let load = async {
+            let (served, (dataset, revision)) = (served.clone(), served.source);
+            let history =
+                self.history(dataset, revision).await?.ok_or_else(|| names::not_found("model", &served.name.name))?;
+            blocking(move || Ok(Arc::new(served.precedents(history)))).await
+        };
+        self.serving.precedents.try_get_with(served.name.id, load).await.map_err(Arc::unwrap_or_clone)
+    }
+
     async fn open(&self, record: ModelRecord) -> Result<Arc<Served>> {
         let why_not = match record.status {
             Status::Ready => None,
@@ -105,17 +138,16 @@ impl Service {
         if let Some(why_not) = why_not {
             return Err(Code::ModelNotReady.because(format!("`{record}` {why_not}")));
         }
-        let stored =
-            self.store.fitted_model(record.id).await?.ok_or_else(|| names::not_found("model", &record.to_string()))?;
-        let held_out = record.report()?.map_or_else(HeldOut::default, |report| report.held_out);
-        let ModelRecord { id, name, version, unit, recipe, .. } = record;
+        let found = self.store.fitted_model(record.id).await?.zip(record.report()?);
+        let (stored, report) = found.ok_or_else(|| names::not_found("model", &record.to_string()))?;
+        let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
         let name = ModelName { id, name, version, method: recipe.0.method.name() };
         blocking(move || {
             let model = Model::from_stored(&stored).map_err(|error| match error {
                 Unopenable::Newer(_) => Code::ModelNotReady.because(error.to_string()),
                 Unopenable::Damaged(_) => Error::internal(&error),
             })?;
-            Ok(Arc::new(Served::new(name, unit, model, held_out, stored.len())))
+            Ok(Arc::new(Served::new(name, unit, model, report, (dataset_id, dataset_revision), stored.len())))
         })
         .await
     }

@@ -97,6 +97,9 @@ impl Service {
         }
         self.serving.forget();
         self.job_ended.send_replace(());
+        if matches!(queue, Queue::Training) {
+            self.retrain_stale().await;
+        }
         Ok(())
     }
 
@@ -116,11 +119,11 @@ impl Service {
 
     async fn tidy(&self) {
         loop {
-            if let Err(cause) =
-                self.store.discard_abandoned_uploads().await.and(self.store.forget_finished_jobs().await)
-            {
+            let tidied = self.store.discard_abandoned_uploads().await.and(self.store.forget_finished_jobs().await);
+            if let Err(cause) = tidied.and(self.store.forget_expired_sign_ins().await) {
                 tracing::warn!(%cause, "the database could not be tidied");
             }
+            self.retrain_stale().await;
             sleep(TIDY_EVERY).await;
         }
     }

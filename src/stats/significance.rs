@@ -1,6 +1,6 @@
 //! Tests of whether methods differ. The tests below say which figures are SciPy's.
 
-use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
+use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF, Normal};
 
 use super::summary::{mean, sorted};
 
@@ -88,6 +88,19 @@ pub fn friedman(losses: &[Vec<f64>]) -> Friedman {
 /// How many standard errors a hit rate lies above the level that was promised.
 pub fn hit_surplus(hit: f64, level: f64, count: usize) -> f64 {
     (hit - level) / (level * (1.0 - level) / count.max(1) as f64).sqrt()
+}
+
+/// Wilson's 95% interval for a rate that was seen in so many trials, at least one.
+pub fn wilson(rate: f64, count: usize) -> (f64, f64) {
+    let pull = Normal::standard().inverse_cdf(0.975).powi(2) / count as f64;
+    let (centre, reach) = (rate + pull / 2.0, (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt());
+    (((centre - reach) / (1.0 + pull)).max(0.0), ((centre + reach) / (1.0 + pull)).min(1.0))
+}
+
+/// The chance of so many successes or more.
+pub fn at_least(successes: usize, trials: usize, chance: f64) -> f64 {
+    let binomial = Binomial::new(chance, trials as u64).ok().zip(successes.checked_sub(1));
+    binomial.map_or(1.0, |(binomial, fewer)| binomial.sf(fewer as u64))
 }
 
 fn two_sided(z: f64) -> f64 {

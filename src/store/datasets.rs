@@ -36,7 +36,7 @@ pub struct Details {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Deletion {
     Done,
-    Refused { models: i64 },
+    Refused { models: i64, forecasts: i64 },
 }
 
 impl Store {
@@ -56,16 +56,17 @@ impl Store {
             .await?))
     }
 
-    /// Deletes a dataset. One that has models is deleted only with `cascade`, and takes them along.
+    /// Deletes a dataset. One that has models or forecasts is deleted only with `cascade`, and takes them along.
     pub async fn delete_dataset(&self, id: Uuid, cascade: bool) -> Result<Deletion> {
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
             // Takes the row's lock, so that no model or upload is added behind this check.
             sqlx::query("UPDATE datasets SET name = NULL WHERE id = $1").bind(id).execute(&mut *transaction).await?;
-            let count = sqlx::query_scalar("SELECT count(*) FROM models WHERE dataset_id = $1");
-            let models = count.bind(id).fetch_one(&mut *transaction).await?;
-            if models > 0 && !cascade {
-                return Ok(Deletion::Refused { models });
+            let sql = "SELECT (SELECT count(*) FROM models WHERE dataset_id = $1),
+                              (SELECT count(*) FROM forecasts WHERE dataset_id = $1)";
+            let (models, forecasts): (i64, i64) = sqlx::query_as(sql).bind(id).fetch_one(&mut *transaction).await?;
+            if models + forecasts > 0 && !cascade {
+                return Ok(Deletion::Refused { models, forecasts });
             }
             for sql in [
                 "DELETE FROM models WHERE dataset_id = $1",

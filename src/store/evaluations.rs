@@ -53,6 +53,12 @@ impl Store {
         Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
     }
 
+    /// The newest that was asked for with this plan.
+    pub async fn latest_evaluation(&self, dataset: Uuid, plan: &Plan) -> Result<Option<EvaluationRecord>> {
+        let sql = "SELECT * FROM evaluations WHERE dataset_id = $1 AND recipe = $2 ORDER BY id DESC LIMIT 1";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(dataset).bind(json(plan)?).fetch_optional(pool).await?))
+    }
+
     /// Without their reports.
     pub async fn evaluations(&self, page: Page) -> Result<Vec<EvaluationRecord>> {
         let sql = "SELECT id, dataset_id, dataset_revision, unit, status, progress, error, CAST(NULL AS TEXT) AS report, created_at, finished_at

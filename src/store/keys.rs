@@ -29,7 +29,7 @@ use super::{Page, Result, Store, now};
 pub enum Access {
     /// Look at datasets and models, and ask for estimates.
     Read,
-    /// Upload, train, cancel and delete.
+    /// Upload, train, keep forecasts, cancel and delete.
     Write,
     /// Manage keys.
     Admin,
@@ -65,10 +65,9 @@ impl Store {
             .await?))
     }
 
-    /// The role of the live key with this digest.
-    pub async fn key_role(&self, digest: &[u8]) -> Result<Option<Access>> {
-        let sql = "SELECT role FROM api_keys WHERE digest = $1 AND revoked_at IS NULL";
-        Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(digest).fetch_optional(pool).await?))
+    pub async fn live_key(&self, digest: &[u8]) -> Result<Option<Key>> {
+        let sql = "SELECT * FROM api_keys WHERE digest = $1 AND revoked_at IS NULL";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(digest).fetch_optional(pool).await?))
     }
 
     /// Revokes the live key with this id or name, and tells whether there was one.

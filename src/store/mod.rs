@@ -1,4 +1,4 @@
-//! All SQL: datasets, models, evaluations, keys and the job queue, on Postgres or SQLite.
+//! All SQL: datasets, models, evaluations, forecasts, keys and the job queue, on Postgres or SQLite.
 
 /// Expands one body for both databases, with `$pool` bound to the right kind of pool.
 macro_rules! on_either {
@@ -13,19 +13,26 @@ macro_rules! on_either {
 mod backend;
 mod datasets;
 mod evaluations;
+mod forecasts;
 mod jobs;
 mod keys;
 mod models;
+mod open_work;
 mod projects;
 mod queue;
+mod sign_ins;
+mod versions;
 
 pub use backend::Location;
 pub use datasets::{Dataset, Deletion, Details};
 pub use evaluations::EvaluationRecord;
+pub use forecasts::{ForecastRecord, NewForecast};
 pub use jobs::{Outcome, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
+pub use open_work::Logged;
 pub use queue::{Job, Queue};
+pub use sign_ins::{Digests, SignIn, Ticket};
 
 use std::sync::Arc;
 
@@ -33,6 +40,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{PgPool, SqlitePool};
 use uuid::Uuid;
+
+/// Few enough rows for both databases' limits on parameters.
+const CHUNK_ROWS: usize = 4_000;
 
 /// A handle on the database. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -109,6 +119,6 @@ fn json(value: &impl Serialize) -> Result<String> {
 }
 
 /// The present, to the microsecond that Postgres keeps.
-fn now() -> chrono::DateTime<chrono::Utc> {
+pub fn now() -> chrono::DateTime<chrono::Utc> {
     chrono::SubsecRound::trunc_subsecs(chrono::Utc::now(), 6)
 }

@@ -8,7 +8,11 @@ use super::queue::Enqueue;
 use super::{Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
 use crate::methods::{Recipe, Report};
 
-pub(super) const FORGET_UNUSED_NAMES: &str = "DELETE FROM model_names WHERE name NOT IN (SELECT name FROM models)";
+/// A kept forecast holds on to its name, so that `name@version` goes on meaning the model that made it.
+pub(super) const FORGET_UNUSED_NAMES: &str = "DELETE FROM model_names WHERE name NOT IN (SELECT name FROM models)
+    AND NOT EXISTS (SELECT 1 FROM forecasts WHERE model_name = model_names.name)";
+
+const BY_ID: &str = "SELECT * FROM model_records WHERE id = $1";
 
 /// One version of a model, without what was fitted.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -28,6 +32,13 @@ pub struct ModelRecord {
     report: Option<String>,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
+    /// Whether it was trained because its dataset changed.
+    pub automatic: bool,
+    pub pinned: bool,
+    /// Whether its name means this version.
+    pub serving: bool,
+    /// Whether its name is trained again when the dataset changes.
+    pub retrains: bool,
 }
 
 impl ModelRecord {
@@ -48,52 +59,61 @@ pub struct NewModel<'a> {
     pub name: &'a str,
     pub dataset: &'a Dataset,
     pub recipe: &'a Recipe,
+    /// Whether the name is to retrain itself from now on, if that changes.
+    pub retrains: Option<bool>,
+    pub automatic: bool,
 }
 
 impl Store {
-    /// Adds the name's next version, and queues its training in the same transaction.
-    pub async fn create_model(&self, model: NewModel<'_>) -> Result<ModelRecord> {
+    /// Adds the name's next version, and queues its training in the same transaction. An automatic one is not
+    /// added while another is pending, or if one has seen this revision.
+    pub async fn create_model(&self, model: NewModel<'_>) -> Result<Option<ModelRecord>> {
+        let NewModel { name, dataset, recipe, retrains, automatic } = model;
         let id = Uuid::now_v7();
         let record = on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
-            let sql = "INSERT INTO model_names VALUES ($1, 1) ON CONFLICT (name)
-                       DO UPDATE SET last_version = model_names.last_version + 1 RETURNING last_version";
-            let version: i64 = sqlx::query_scalar(sql).bind(model.name).fetch_one(&mut *transaction).await?;
-            let sql = "INSERT INTO models VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, NULL, NULL, $8, NULL) RETURNING *";
-            let insert = sqlx::query_as(sql).bind(id).bind(model.name).bind(version).bind(model.dataset.id);
-            let insert = insert
-                .bind(model.dataset.revision)
-                .bind(&model.dataset.details.0.unit)
-                .bind(json(model.recipe)?)
-                .bind(now());
-            let record = insert.fetch_one(&mut *transaction).await?;
+            // This also takes the name's lock.
+            let sql = "INSERT INTO model_names VALUES ($1, 1, coalesce($2, FALSE)) ON CONFLICT (name) DO UPDATE
+                       SET last_version = model_names.last_version + 1, retrains = coalesce($2, model_names.retrains)
+                       RETURNING last_version";
+            let version: i64 = sqlx::query_scalar(sql).bind(name).bind(retrains).fetch_one(&mut *transaction).await?;
+            let sql = "SELECT count(*) FROM models WHERE name = $1
+                       AND (status IN ('queued', 'training') OR dataset_id = $2 AND dataset_revision >= $3)";
+            let rivals = sqlx::query_scalar::<_, i64>(sql).bind(name).bind(dataset.id).bind(dataset.revision);
+            if automatic && rivals.fetch_one(&mut *transaction).await? > 0 {
+                return Ok(None);
+            }
+            let sql = "INSERT INTO models VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, NULL, NULL, $8, NULL, $9, FALSE)";
+            let insert = sqlx::query(sql).bind(id).bind(name).bind(version).bind(dataset.id).bind(dataset.revision);
+            let insert = insert.bind(&dataset.details.0.unit).bind(json(recipe)?).bind(now()).bind(automatic);
+            insert.execute(&mut *transaction).await?;
+            let record = sqlx::query_as(BY_ID).bind(id).fetch_one(&mut *transaction).await?;
             transaction.enqueue(Queue::Training, Job { id }).await?;
             transaction.commit().await?;
             record
         });
         self.job_queued.send_replace(());
-        Ok(record)
+        Ok(Some(record))
     }
 
     pub async fn model(&self, id: Uuid) -> Result<Option<ModelRecord>> {
-        let sql = "SELECT * FROM models WHERE id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self, |pool| sqlx::query_as(BY_ID).bind(id).fetch_optional(pool).await?))
     }
 
-    /// That version of a name. With none given: the newest that is ready, or else the newest.
+    /// That version of a name. With none given: the one that serves, or else the newest.
     pub async fn model_named(&self, name: &str, version: Option<i64>) -> Result<Option<ModelRecord>> {
-        let sql = "SELECT * FROM models WHERE name = $1 AND ($2 IS NULL OR version = $2)
-                   ORDER BY status = 'ready' DESC, version DESC LIMIT 1";
+        let sql = "SELECT * FROM model_records WHERE name = $1 AND ($2 IS NULL OR version = $2)
+                   ORDER BY serving DESC, version DESC LIMIT 1";
         Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(name).bind(version).fetch_optional(pool).await?))
     }
 
     pub async fn model_names(&self, limit: u32) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM model_names ORDER BY name LIMIT $1";
+        let sql = "SELECT DISTINCT name FROM models ORDER BY name LIMIT $1";
         Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(i64::from(limit)).fetch_all(pool).await?))
     }
 
     pub async fn models(&self, name: Option<&str>, dataset: Option<Uuid>, page: Page) -> Result<Vec<ModelRecord>> {
-        let sql = "SELECT * FROM models WHERE ($1 IS NULL OR name = $1) AND ($2 IS NULL OR dataset_id = $2) AND id < $3
+        let sql = "SELECT * FROM model_records WHERE ($1 IS NULL OR name = $1) AND ($2 IS NULL OR dataset_id = $2) AND id < $3
                    ORDER BY id DESC LIMIT $4";
         Ok(on_either!(self, |pool| {
             sqlx::query_as(sql)

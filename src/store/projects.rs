@@ -9,11 +9,9 @@ use sqlx::QueryBuilder;
 use uuid::Uuid;
 
 use super::backend::Writable;
-use super::{Dataset, Details, Error, Json, Result, Store, json, now};
+use super::{CHUNK_ROWS, Dataset, Details, Error, Json, Result, Store, json, now};
 use crate::history::{Project, fold};
 
-/// Few enough rows for both databases' limits on parameters.
-const CHUNK_ROWS: usize = 4_000;
 /// An upload that is still unpublished after this long belongs to a process that died.
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(6);
 

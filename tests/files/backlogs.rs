@@ -23,7 +23,7 @@ fn names(backlog: Result<Backlog, Error>) -> Vec<String> {
 #[test]
 fn an_export_is_its_own_backlog_in_the_same_units_with_no_parent_counted_twice() {
     assert_eq!(names(backlog(JIRA, JIRA, &[])), ["PAY-8", "PAY-9"]);
-    let features = backlog(JIRA, JIRA, &[]).unwrap().items.remove(0).features;
+    let features = backlog(JIRA, JIRA, &[]).unwrap().items.remove(0).work.features;
     let features: Vec<_> = features.iter().map(|(name, value)| format!("{name}={value}")).collect();
     assert_eq!(
         features,

@@ -230,3 +230,37 @@ fn every_command_has_examples_and_completions() {
     }
     run(&home, "completions bash").says("--group-by");
 }
+
+#[test]
+fn a_decision_is_put_in_words_with_no_server() {
+    let home = Home::new();
+    run(&home, "estimate --history bids.csv --p 0.85 --budget 300 --spent 90 --scope-growth 0.1 --similar 2 --why size=30..60 language=cobol")
+        .says("90 hours is spent")
+        .says("for scope growth: 10%")
+        .says("To be 85% sure of not overrunning, commit to")
+        .says("The chance of staying within 300 hours")
+        .says("This one differs by")
+        .says("The nearest past projects");
+    run(&home, "estimate --history bids.csv --backlog backlog.csv --budget 2000")
+        .says("covers the top 3 of 4 items, as far as `N3`")
+        .says("`N4` alone carries");
+    run(&home, "estimate --history bids.csv --p 85 size=40").fails(3, "such as 0.8");
+}
+
+#[test]
+fn forecasts_are_kept_scored_and_rolled_back_from_the_command_line() {
+    let app = local_server();
+    let run = |line| run(&app.home, line);
+    run("upload bids.csv").says("");
+    run("train bids").says("serving");
+    let asked = run("estimate --p 0.85 --spent 20 size=40 --json").json();
+    assert_eq!(run("estimate --p 0.85 --spent 20 size=40 --keep N9 --json").json()["quantiles"], asked["quantiles"]);
+    run("estimate --backlog backlog.csv --keep 'Release 4'").says("In all");
+    std::fs::write(app.home.folder().join("done.csv"), "id,Actual hours\nN9,230\n").unwrap();
+    run("datasets add bids done.csv").says("1 added");
+    run("track-record bids").says("1 finished and 4 (80%) are still open").says("Release 4");
+    run("train bids").says("bids@2");
+    run("models rollback bids").says("serves version 1, and is pinned");
+    run("models retrain bids").says("is trained again");
+    run("sign-in").says(&format!("{}/app/sign-in?link=", app.url));
+}

@@ -23,7 +23,8 @@ fn the_committed_document_is_current() {
 fn the_docs_page_needs_no_key_and_no_other_host() {
     let app = App::start();
     let fetch = |path: &str| Reply::to(app.bare(Method::GET, path)).expect(200).as_str().unwrap().to_owned();
-    let page = fetch("/docs");
+    let page = fetch("/docs/");
+    assert_eq!(Reply::to(app.bare(Method::GET, "/docs")).headers["location"], "/docs/");
     let files: Vec<_> = ["src=\"", "href=\""]
         .iter()
         .flat_map(|attribute| page.split(attribute).skip(1))

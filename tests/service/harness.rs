@@ -101,7 +101,13 @@ impl App {
     pub fn start_with(home: &Arc<Home>, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         #[expect(deprecated, reason = "it is the provider that the product has")]
         rustls::crypto::ring::default_provider().install_default().ok();
-        let client = Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap();
+        let client = Client::builder()
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .tls_certs_only([])
+            .timeout(None)
+            .build()
+            .unwrap();
         let mut command = home.command();
         let mut process =
             adjust(command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped())).spawn().unwrap();
@@ -150,6 +156,11 @@ impl App {
             Reply::to(self.request(Method::POST, "/models").header("Prefer", "wait=300").json(&request)).expect(201);
         assert_eq!(model["status"], "ready", "{model}");
         model
+    }
+
+    /// Gives the secret of a new key, which is named for its role.
+    pub fn key(&self, role: &str) -> String {
+        self.post("/keys", json!({"name": role, "role": role})).expect(201)["key"].as_str().unwrap().to_owned()
     }
 
     pub fn learn(&self, name: &str, file: impl ToString) -> Value {

@@ -3,22 +3,18 @@ use serde_json::json;
 
 use crate::harness::{App, Reply, eventually, pluck};
 
-fn create(app: &App, role: &str) -> String {
-    app.post("/keys", json!({"name": role, "role": role})).expect(201)["key"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn every_route_needs_the_role_that_it_should() {
     let app = App::start();
     let roles = ["read", "write", "admin"];
-    let keys = roles.map(|role| create(&app, role));
+    let keys = roles.map(|role| app.key(role));
     let document = app.get("/openapi.json").expect(200);
     for (path, operations) in document["paths"].as_object().unwrap() {
         for (method, operation) in operations.as_object().unwrap() {
             let needed = match (method.as_str(), path.as_str()) {
                 (_, "/healthz" | "/readyz") => None,
                 (_, path) if path.starts_with("/keys") => Some(2),
-                ("get", _) | (_, "/estimate" | "/least-risky") => Some(0),
+                ("get", _) | (_, "/estimate" | "/least-risky" | "/sign-in-links") => Some(0),
                 _ => Some(1),
             };
             assert_eq!(
@@ -46,7 +42,7 @@ fn every_route_needs_the_role_that_it_should() {
 #[test]
 fn a_key_is_shown_once_and_stored_hashed() {
     let app = App::start();
-    let key = create(&app, "write");
+    let key = app.key("write");
     let listed = app.get("/keys").expect(200);
     assert_eq!(pluck(&listed["items"], "role"), json!(["write"]));
     let stored = String::from_utf8_lossy(&app.home.stored_keys()).into_owned();
@@ -58,7 +54,7 @@ fn a_key_is_shown_once_and_stored_hashed() {
 fn a_revoked_key_stops_at_once_and_soon_on_other_instances() {
     let app = App::start();
     let other = App::start_in(&app.home);
-    let key = create(&app, "read");
+    let key = app.key("read");
     let ask = |app: &App| Reply::to(app.bare(Method::GET, "/models").bearer_auth(&key));
     assert_eq!([ask(&app).status, ask(&other).status], [200, 200]);
 
@@ -66,5 +62,5 @@ fn a_revoked_key_stops_at_once_and_soon_on_other_instances() {
     assert_eq!(ask(&app).headers["www-authenticate"], "Bearer");
     eventually(|| Some(ask(&other)).filter(|reply| reply.status != 200)).refused(401, "unauthorized", "revoked");
     app.delete("/keys/read").refused(404, "not_found", "read");
-    assert_ne!(create(&app, "read"), key);
+    assert_ne!(app.key("read"), key);
 }

@@ -151,7 +151,7 @@ proptest! {
         prop_assume!(history.projects.iter().any(|project| project.effort != history.projects[0].effort));
 
         let mut projects: Vec<_> = history.projects.iter().take(4).map(Description::from).collect();
-        projects.push(Description { values: vec![Value::Missing; history.columns.len()], days_open: Some(1e9) });
+        projects.push(Description { values: vec![Value::Missing; history.columns.len()], days_open: Some(1e9), ..Description::default() });
         let strange = [("x", asked[0]), ("y", asked[1]), ("quote", asked[2].trim_start_matches('-')), ("kind", "new"), ("tags", "new")];
         projects.push(import::Describer::new(&history.columns).read(strange).unwrap());
         let [default, others @ ..] = recipes();

@@ -1,9 +1,11 @@
 //! The methods, on simulated teams whose truth is known. Every test is seeded.
 
+mod answers;
 mod backtests;
 mod baselines;
 mod coverage;
 mod laws;
 mod tally;
 mod totals;
+mod track_records;
 mod worlds;

@@ -1,5 +1,7 @@
 //! Counts how forecasts fared.
 
+use std::sync::Arc;
+
 use effortcast::history::History;
 use effortcast::methods::{Confidence, Distribution, Method, Model, Progress, Recipe};
 use rayon::prelude::*;
@@ -35,7 +37,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn of(results: impl IntoIterator<Item = (Box<dyn Distribution>, f64)>) -> Self {
+    pub fn of(results: impl IntoIterator<Item = (Arc<dyn Distribution>, f64)>) -> Self {
         let results: Vec<_> = results.into_iter().collect();
         assert!(results.len() >= 30, "too few to judge by");
         let mean = |of: &dyn Fn(&dyn Distribution, f64) -> f64| {

@@ -58,6 +58,7 @@ pub fn decide(
     plan.find_estimate(&sorted.efforts);
     plan.find_giveaways(&sorted.efforts);
     plan.find_sprints();
+    plan.find_releases();
     Ok(plan.columns)
 }
 
@@ -139,6 +140,7 @@ impl Plan<'_> {
             ("date", options.date.as_slice(), Role::Date, None),
             ("created", options.created.as_slice(), Role::Created, None),
             ("estimate", options.estimate.as_slice(), Role::Estimate, None),
+            ("release", options.release.as_slice(), Role::Ignored, None),
             ("ignore", &options.ignore, Role::Ignored, None),
             ("categorical", &options.categorical, Role::Feature, Some(Kind::Category)),
             ("text", &options.text, Role::Feature, Some(Kind::Text)),
@@ -292,6 +294,30 @@ impl Plan<'_> {
                 "Each row is a sprint, so effort is taken to be in proportion to `{}`.",
                 self.columns[points].name
             ));
+        }
+    }
+
+    /// With both dates, they show how much work was added along the way.
+    fn find_releases(&mut self) {
+        let has_dates = self.with_role(Role::Date).and(self.with_role(Role::Created)).is_some();
+        let is_evident = |position: &usize| {
+            self.name(*position).is_release()
+                && !self.samples[*position].is_empty()
+                && self.decided[*position] != Some("ignore")
+                && matches!(self.columns[*position].role, Role::Feature | Role::Ignored)
+        };
+        let named = self.decided.iter().position(|option| *option == Some("release"));
+        let position = named.or_else(|| (0..self.columns.len()).find(is_evident));
+        if named.is_some() && !has_dates {
+            self.warnings.push("To show how releases grew, the history needs both `date` and `created`.".into());
+        }
+        if let Some(position) = position.filter(|_| has_dates) {
+            let column = &mut self.columns[position];
+            if column.role == Role::Ignored {
+                column.set_kind(Kind::Category);
+                column.reason = Some("it names releases, and is used only to show how they grew".into());
+            }
+            column.release = true;
         }
     }
 

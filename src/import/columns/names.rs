@@ -246,6 +246,12 @@ impl Name {
         self.has(&["sprint", "iteration"])
     }
 
+    /// `Release`, `Milestone`, `Fix Version/s` or `Target version`, but not `Release date` or `Affects versions`.
+    pub fn is_release(&self) -> bool {
+        self.has(&["release", "milestone", "zielversion"]) && self.0.len() == 1
+            || self.has(&["version", "versions"]) && self.has(&["fix", "target"])
+    }
+
     pub fn is_points(&self) -> bool {
         self.has(&["points"]) && self.is_only(&[&["points", "done", "completed", "delivered"]])
             || self.has_phrase(&[["story", "points"], ["story", "point"]])

@@ -40,6 +40,13 @@ impl Reading<'_> {
         }
     }
 
+    /// Both ends of a range of numbers, such as `30..60`.
+    pub fn range(self, text: &str) -> Option<[f64; 2]> {
+        let (low, high) = text.split_once("..").filter(|(_, high)| !high.starts_with('.'))?;
+        let end = |text: &str| self.read(text.trim()).ok()?.number().filter(|_| self.column.kind == Kind::Number);
+        Some([end(low)?, end(high)?])
+    }
+
     fn number(self, text: &str) -> Option<f64> {
         // Among months, `2m` is two of them.
         if let Some(months) = text.strip_suffix(['m', 'M']).filter(|_| self.column.unit == Some(TimeUnit::Months)) {

@@ -10,11 +10,12 @@ use super::donors::Donors;
 use super::encoder::Encoder;
 use super::ensemble::{BAGS, Drawn, Ensemble, Example, Votes};
 use super::eras::Eras;
+use super::mixture::Mixture;
 use super::refinement::{Case, Guess, Refinement, Rough};
 use super::strays::bring_in_strays;
 use super::terms::{self, TermTable};
 use super::timeline::Timeline;
-use super::total::Item;
+use super::total::Ties;
 use crate::history::{Description, Kind, Value};
 use crate::methods::Caveat;
 use crate::methods::progress::{Cancelled, Share};
@@ -135,8 +136,8 @@ impl Forecaster {
     }
 
     /// The forecast, with the part of its error that other projects may share.
-    pub fn item(&self, project: &Description, caveats: &[Caveat]) -> Item {
-        let Description { values, days_open } = project;
+    pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> (Mixture, Ties) {
+        let Description { values, days_open, .. } = project;
         let Roughing { encoder, ensemble, .. } = &self.roughing;
         let gaps: Vec<_> = caveats.iter().filter_map(|caveat| self.needs_donors(caveat)).collect();
         let guessed: Vec<_> = match gaps.as_slice() {
@@ -161,7 +162,9 @@ impl Forecaster {
         let whole = (spread * spread + novelty + vagueness + variance(&disagreement)).sqrt();
         let votes: [f64; BAGS] = std::array::from_fn(|bag| mean(guessed.iter().map(|(_, votes)| votes.0[bag])));
         let centre = mean(votes);
-        Item { effort, leanings: votes.map(|vote| (vote - centre) / whole), novelty: novelty.sqrt() / whole }
+        let leanings = votes.map(|vote| (vote - centre) / whole);
+        let ties = Ties { leanings, novelty: novelty.sqrt() / whole, far_tail: effort.shape.far_tail };
+        (effort, ties)
     }
 
     fn guess(&self, values: &[Value]) -> (Guess, Votes) {
@@ -184,7 +187,7 @@ impl Forecaster {
                 .flagged(column)
                 .filter(|flagged| flagged.kind == Kind::Category && !flagged.knows_newcomers)
                 .map(|_| column),
-            Caveat::OutOfRange { .. } | Caveat::Negative | Caveat::OutOfScope => None,
+            Caveat::OutOfRange { .. } | Caveat::Negative | Caveat::OutOfScope | Caveat::Overrun => None,
         }
     }
 
@@ -211,7 +214,7 @@ impl Forecaster {
                     });
                     novelty += bend * bend + 0.02 * spread * spread;
                 }
-                Caveat::Negative | Caveat::OutOfScope => {}
+                Caveat::Negative | Caveat::OutOfScope | Caveat::Overrun => {}
             }
         }
         (novelty, vagueness)

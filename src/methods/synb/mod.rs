@@ -21,12 +21,11 @@ mod terms;
 mod timeline;
 mod total;
 
-use rayon::prelude::*;
+pub use total::{Summand, Ties, risk_shares, simulate};
+
 use serde::{Deserialize, Serialize};
 
-use super::distribution::{Distribution, Simulated};
 use super::progress::{Cancelled, Share};
-use super::scope::Scope;
 use super::{Caveat, HeldOut};
 use crate::history::{Description, History, Role, Value};
 use checks::Checked;
@@ -34,7 +33,6 @@ use forecaster::Forecaster;
 use mixture::Mixture;
 use pace::Pace;
 use timeline::Timeline;
-use total::Item;
 
 /// With fewer estimated projects than this, nothing can be learned of the team's estimates.
 const MIN_ESTIMATED: usize = 8;
@@ -46,7 +44,7 @@ pub struct SynbModel {
     /// For work with one, which is its starting point.
     anchored: Option<Forecaster>,
     /// The correlation between the errors of work that is done at about the same time.
-    shared_error: f64,
+    pub shared_error: f64,
     pace: Option<Pace>,
 }
 
@@ -82,25 +80,14 @@ impl SynbModel {
         Ok((Self { plain, anchored, shared_error, pace }, HeldOut::of(&trials)))
     }
 
-    pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> Mixture {
-        self.item(project, caveats).effort
-    }
-
-    pub fn total(&self, projects: &[Description], scope: &Scope) -> Simulated {
-        let items = projects.par_iter().map(|project| self.item(project, &scope.check(&project.values)));
-        let items: Vec<_> = items.collect();
-        let expected = items.iter().map(|item| item.effort.expected()).sum();
-        Simulated { sorted_draws: total::simulate(&items, self.shared_error), expected }
+    pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> (Mixture, Ties) {
+        let (mut effort, ties) = self.forecaster(&project.values).forecast(project, caveats);
+        effort.shift(self.log_amount(&project.values));
+        (effort, ties)
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
         self.forecaster(values).log_estimate(values) + self.log_amount(values)
-    }
-
-    fn item(&self, project: &Description, caveats: &[Caveat]) -> Item {
-        let mut item = self.forecaster(&project.values).item(project, caveats);
-        item.effort.shift(self.log_amount(&project.values));
-        item
     }
 
     fn log_amount(&self, values: &[Value]) -> f64 {

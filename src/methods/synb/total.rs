@@ -9,8 +9,8 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::checks::Checked;
 use super::ensemble::BAGS;
-use super::mixture::Mixture;
 use super::timeline::Timeline;
+use crate::methods::distribution::Simulated;
 use crate::methods::{Confidence, Distribution};
 use crate::stats::random::stream;
 use crate::stats::summary::{correlation, mean, sorted, weighted_mean};
@@ -26,12 +26,34 @@ const NEIGHBOURS: usize = 10;
 /// Bags disagree less than models of separate histories would, since they share their priors.
 const UNDERSTATEMENT: f64 = 1.3;
 
-pub struct Item {
-    pub effort: Mixture,
+/// How a project's error goes with those of others.
+#[derive(Clone, Copy)]
+pub struct Ties {
     /// How far each bag lies from the ensemble, as a share of the forecast's spread.
     pub leanings: [f64; BAGS],
     /// The share of its spread that comes from lying outside the history.
     pub novelty: f64,
+    /// The chance of passing the largest error that the history can vouch for.
+    pub far_tail: f64,
+}
+
+/// A project, ready to be added to others.
+pub struct Summand<'a> {
+    effort: &'a dyn Distribution,
+    ties: &'a Ties,
+    table: [f64; TABLE],
+    /// Of its 95% interval.
+    width: f64,
+    expected: f64,
+}
+
+impl<'a> Summand<'a> {
+    pub fn new(effort: &'a dyn Distribution, ties: &'a Ties) -> Self {
+        let score = |place: usize| REACH * (2.0 * place as f64 / (TABLE - 1) as f64 - 1.0);
+        let table = std::array::from_fn(|place| effort.quantile(Normal::standard().cdf(score(place))));
+        let interval = effort.interval(Confidence::REPORTED[3]);
+        Self { effort, ties, table, width: interval.upper - interval.lower, expected: effort.expected() }
+    }
 }
 
 /// The correlation between the errors of neighbouring work. Without dates, the order of the file stands
@@ -64,15 +86,13 @@ pub fn shared_error(timeline: &Timeline, checks: &[Checked]) -> f64 {
     weighted_mean(candidates.map(|(shared, log_odds)| (shared, (log_odds - peak).exp())))
 }
 
-/// Draws of the sum, in order. The same projects always give the same draws.
-pub fn simulate(items: &[Item], shared_error: f64) -> Vec<f64> {
-    let normal = Normal::standard();
-    let shared = 1.0 - (1.0 - shared_error) * (1.0 - model_error(items));
-    let table = |item: &Item| -> [f64; TABLE] {
+/// The same projects always give the same draws.
+pub fn simulate(items: &[Summand], shared_error: f64) -> Simulated {
+    let (normal, shared) = (Normal::standard(), shared(items, shared_error));
+    let table = |item: &Summand| {
         // Among many projects some would draw from the far tail, of which the history knows nothing.
-        let furthest = 1.0 - item.effort.shape.far_tail * (items.len() as f64 / 200.0).min(1.0);
-        let score = |place: usize| REACH * (2.0 * place as f64 / (TABLE - 1) as f64 - 1.0);
-        std::array::from_fn(|place| item.effort.quantile(normal.cdf(score(place)).min(furthest)))
+        let furthest = item.effort.quantile(1.0 - item.ties.far_tail * (items.len() as f64 / 200.0).min(1.0));
+        item.table.map(|effort| effort.min(furthest))
     };
     let mut tables: Vec<_> = items.par_iter().map(table).collect();
     // The order in which projects are listed must not change their total.
@@ -93,23 +113,36 @@ pub fn simulate(items: &[Item], shared_error: f64) -> Vec<f64> {
         }
         sums
     });
-    sorted(draws.collect::<Vec<_>>())
+    Simulated {
+        sorted_draws: sorted(draws.collect::<Vec<_>>()),
+        expected: items.iter().map(|item| item.expected).sum(),
+    }
+}
+
+/// Each project's share of the variance of the sum: its own, and what it has in common with the others.
+pub fn risk_shares(items: &[Summand], shared_error: f64) -> Vec<f64> {
+    let (shared, widths) = (shared(items, shared_error), items.iter().map(|item| item.width).sum::<f64>());
+    let covariance = |item: &Summand| item.width * ((1.0 - shared) * item.width + shared * widths);
+    let whole: f64 = items.iter().map(covariance).sum();
+    items.iter().map(|item| if whole > 0.0 { covariance(item) / whole } else { 1.0 / items.len() as f64 }).collect()
+}
+
+fn shared(items: &[Summand], shared_error: f64) -> f64 {
+    1.0 - (1.0 - shared_error) * (1.0 - model_error(items))
 }
 
 /// The mean correlation between two of the projects that comes of the model's own error, with each
 /// project weighted by the width of its interval.
-fn model_error(items: &[Item]) -> f64 {
+fn model_error(items: &[Summand]) -> f64 {
     let (mut leanings, mut novelty, mut own) = ([0.0; BAGS], 0.0, 0.0);
     let (mut widths, mut squared_widths) = (0.0, 0.0);
     let power = |leanings: &[f64; BAGS], novelty: f64| {
         UNDERSTATEMENT * mean(leanings.map(|leaning| leaning * leaning)) + novelty * novelty
     };
-    for item in items {
-        let interval = item.effort.interval(Confidence::REPORTED[3]);
-        let width = interval.upper - interval.lower;
-        add_scaled(&mut leanings, width, &item.leanings);
-        novelty += width * item.novelty;
-        own += width * width * power(&item.leanings, item.novelty);
+    for &Summand { ties, width, .. } in items {
+        add_scaled(&mut leanings, width, &ties.leanings);
+        novelty += width * ties.novelty;
+        own += width * width * power(&ties.leanings, ties.novelty);
         (widths, squared_widths) = (widths + width, squared_widths + width * width);
     }
     let pairs = widths * widths - squared_widths;

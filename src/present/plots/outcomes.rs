@@ -1,71 +1,19 @@
-//! The plots of a backtest, as SVG. They hold none of the user's text.
+//! Forecasts against what happened.
 
 use std::ops::Range;
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{figure, percent};
+use super::{Drawn, GRID, HELD, INK, LABELS, MISSED, SERIES, SIZE, WIDE, svg};
+use crate::evaluation::track_record::Slice;
 use crate::evaluation::{Point, Scores};
+use crate::present::{figure, percent};
 
-const SIZE: (u32, u32) = (560, 400);
-const WIDE: (u32, u32) = (1_140, 400);
-/// The page's style sheet swaps this for a colour that suits light or dark.
-const INK: RGBColor = RGBColor(0x66, 0x70, 0x80);
-const GRID: RGBAColor = RGBAColor(0x80, 0x88, 0x98, 0.2);
-const HELD: RGBColor = RGBColor(0x2F, 0x7D, 0xD8);
-const MISSED: RGBColor = RGBColor(0xE0, 0x62, 0x1F);
-const SERIES: [RGBColor; 7] = [
-    HELD,
-    MISSED,
-    RGBColor(0x1F, 0x9E, 0x74),
-    RGBColor(0xA8, 0x5C, 0xC9),
-    RGBColor(0xC9, 0xA2, 0x27),
-    RGBColor(0xD1, 0x4D, 0x7A),
-    RGBColor(0x3A, 0xB0, 0xC4),
-];
 /// More bars than this run together.
 const MAX_BARS: usize = 150;
 
-pub type Drawn<T> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
-
-/// As CSS writes it.
-pub fn series_colour(place: usize) -> String {
-    let RGBColor(red, green, blue) = SERIES[place % SERIES.len()];
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-fn svg(size: (u32, u32), draw: impl FnOnce(&mut ChartBuilder<SVGBackend>) -> Drawn<()>) -> Drawn<String> {
-    let mut text = String::new();
-    {
-        let area: DrawingArea<_, Shift> = SVGBackend::with_string(&mut text, size).into_drawing_area();
-        draw(ChartBuilder::on(&area).margin(16).margin_right(44).x_label_area_size(48).y_label_area_size(72))?;
-        area.present()?;
-    }
-    Ok(text)
-}
-
-/// A macro, since the axes' types differ from plot to plot.
-macro_rules! draw_axes {
-    ($chart:expr, $x:expr, $x_label:expr, $y:expr, $y_label:expr) => {
-        $chart
-            .configure_mesh()
-            .max_light_lines(0)
-            .bold_line_style(GRID)
-            .axis_style(GRID)
-            .label_style(("sans-serif", 16).into_font().color(&INK))
-            .x_labels(7)
-            .y_labels(7)
-            .x_desc($x)
-            .y_desc($y)
-            .x_label_formatter($x_label)
-            .y_label_formatter($y_label)
-            .draw()?
-    };
-}
-
 pub fn hit_rates<'a>(methods: impl Iterator<Item = &'a Scores>) -> Drawn<String> {
-    svg(SIZE, |builder| {
+    svg(SIZE, LABELS, |builder| {
         let mut chart = builder.build_cartesian_2d(0.0..1.0, 0.0..1.0)?;
         draw_axes!(chart, "promised", &|share| percent(*share), "held", &|share| percent(*share));
         chart.draw_series(DashedLineSeries::new([(0.0, 0.0), (1.0, 1.0)], 5, 5, INK.into()))?;
@@ -80,7 +28,7 @@ pub fn hit_rates<'a>(methods: impl Iterator<Item = &'a Scores>) -> Drawn<String>
 
 pub fn estimates(points: &[Point]) -> Drawn<String> {
     let span = span(points.iter().flat_map(|point| [point.actual, point.estimate]));
-    svg(SIZE, |builder| {
+    svg(SIZE, LABELS, |builder| {
         let mut chart = builder.build_cartesian_2d(span.clone().log_scale(), span.clone().log_scale())?;
         draw_axes!(chart, "estimate", &|effort| figure(*effort), "actual", &|effort| figure(*effort));
         chart.draw_series(DashedLineSeries::new([(span.start, span.start), (span.end, span.end)], 5, 5, INK.into()))?;
@@ -104,7 +52,7 @@ pub fn intervals(points: &[Point]) -> Drawn<String> {
     } else {
         "from the smallest estimate to the largest"
     };
-    svg(WIDE, |builder| {
+    svg(WIDE, LABELS, |builder| {
         let mut chart = builder.build_cartesian_2d(-1.0..points.len() as f64, span.clone().log_scale())?;
         draw_axes!(chart, across, &date, "effort", &|effort| figure(*effort));
         let bar = |(point, place): (&&Point, f64)| {
@@ -120,6 +68,29 @@ pub fn intervals(points: &[Point]) -> Drawn<String> {
                 .zip((0..).map(f64::from))
                 .map(|(point, place)| Circle::new((place, point.actual), 3, colour(point).filled())),
         )?;
+        Ok(())
+    })
+}
+
+/// Each period's hit rate, with what chance leaves open, against the promise.
+pub fn periods(periods: &[Slice], cl: f64) -> Drawn<String> {
+    let rates = periods.iter().filter_map(|period| Some((&period.name, period.tally.at(cl)?)));
+    let rates: Vec<_> = rates.filter_map(|(name, level)| Some((name, level.hit?, level.lower, level.upper))).collect();
+    let name = |place: &f64| {
+        let is_whole = *place > -0.01 && (place - place.round()).abs() < 0.01;
+        rates.get(place.round() as usize).filter(|_| is_whole).map_or(String::new(), |(name, ..)| name.to_string())
+    };
+    let across = -0.5..rates.len() as f64 - 0.5;
+    svg(SIZE, LABELS, |builder| {
+        let mut chart = builder.build_cartesian_2d(across.clone(), 0.0..1.0)?;
+        draw_axes!(chart, "period", &name, "held", &|share| percent(*share));
+        chart.draw_series(DashedLineSeries::new([(across.start, cl), (across.end, cl)], 5, 5, INK.into()))?;
+        for (&(_, hit, lower, upper), place) in rates.iter().zip((0..).map(f64::from)) {
+            let colour = if upper < cl { MISSED } else { HELD };
+            chart
+                .draw_series([PathElement::new([(place, lower), (place, upper)], colour.mix(0.35).stroke_width(8))])?;
+            chart.draw_series([Circle::new((place, hit), 5, colour.filled())])?;
+        }
         Ok(())
     })
 }

@@ -1,0 +1,144 @@
+//! `/forecasts`, and a model's track record.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::LOCATION;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
+
+use super::estimates::{MAX_BATCH_BYTES, features, first_projects};
+use super::extract::{Body, Query, Reference, parse_json};
+use super::paging::{Listing, Paging};
+use crate::import::{Work, as_cell};
+use crate::service::{Asked, Code, KeptForecast, Result, Service, Slicing, Standing, Subject, blocking};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"model": "demo", "id": "SYN-121", "cl": [0.8],
+    "project": {"kloc": 40, "kind": "new", "experience": "high", "integrations": 2}}))]
+pub struct ForecastRequest {
+    /// An id, a name or `name@version`. It may be left out while there is one name.
+    model: Option<String>,
+    /// The id that the project will have in the dataset, or a name for the total.
+    #[schema(value_type = String)]
+    id: Box<RawValue>,
+    /// Its features.
+    #[schema(value_type = Option<Object>)]
+    project: Option<Box<RawValue>>,
+    /// The effort that the project has used. 0 says that work has not begun.
+    spent: Option<f64>,
+    /// In place of `project`, the parts of a total.
+    #[serde(default, deserialize_with = "first_projects")]
+    #[schema(value_type = Vec<ForecastItem>, max_items = 10_000)]
+    items: Vec<Box<RawValue>>,
+    /// These are as for an estimate.
+    #[serde(default)]
+    cl: Vec<f64>,
+    #[serde(default)]
+    p: Vec<f64>,
+    budget: Option<f64>,
+    scope_growth: Option<f64>,
+    similar: Option<usize>,
+    #[serde(default)]
+    why: bool,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ForecastItem {
+    #[schema(value_type = String)]
+    id: Box<RawValue>,
+    #[schema(value_type = Object)]
+    project: Box<RawValue>,
+    spent: Option<f64>,
+}
+
+impl ForecastItem {
+    fn work(self) -> Result<Work> {
+        Ok(Work { id: text(&self.id), features: features(&self.project)?, spent: self.spent })
+    }
+}
+
+/// Trackers number their items, so an id may come as a number.
+fn text(id: &RawValue) -> Option<String> {
+    as_cell(id).map(Into::into)
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    /// Only those kept under this name.
+    model: Option<String>,
+    /// Only those of this project or total.
+    id: Option<String>,
+}
+
+/// Keep a forecast
+///
+/// Answers as `/estimate` does, and keeps the answer unchanged. It is scored once the dataset holds an actual for its id.
+/// With `items`, the answer is their total, and each of them is kept too.
+#[utoipa::path(post, path = "/forecasts", tag = "forecasts", operation_id = "keep_forecast", request_body = ForecastRequest,
+    responses((status = 201, description = "It is kept.", body = KeptForecast, headers(("Location" = String)))))]
+pub async fn keep(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATCH_BYTES>) -> Result<impl IntoResponse> {
+    let (model, asked, subject) = blocking(move || {
+        let ForecastRequest { model, id, project, spent, items, cl, p, budget, scope_growth, similar, why } =
+            parse_json(&body)?;
+        let subject = match project {
+            Some(project) if items.is_empty() => Subject::Project(ForecastItem { id, project, spent }.work()?),
+            None if !items.is_empty() && spent.is_none() => {
+                let item = |item: &RawValue| parse_json::<ForecastItem>(item.get().as_bytes())?.work();
+                let items = items
+                    .iter()
+                    .zip(1..)
+                    .map(|(one, number)| item(one).map_err(|error| error.at(format!("item {number}"))));
+                Subject::Total { name: text(&id).unwrap_or_default(), items: items.collect::<Result<_>>()? }
+            }
+            _ => Err(Code::MalformedRequest
+                .because("give either `project` or, for a total, `items`, each with its own `spent`"))?,
+        };
+        Ok((model, Asked { cl, p, budget, scope_growth, similar, why }, subject))
+    })
+    .await?;
+    let kept = service.keep_forecast(model.as_deref(), asked.check()?, subject).await?;
+    Ok((StatusCode::CREATED, [(LOCATION, format!("/forecasts/{}", kept.forecast))], Json(kept)))
+}
+
+/// List forecasts
+#[utoipa::path(get, path = "/forecasts", tag = "forecasts", operation_id = "list_forecasts", params(Filter, Paging),
+    responses((status = 200, description = "A page of forecasts.", body = Listing<KeptForecast>)))]
+pub async fn list(
+    State(service): State<Arc<Service>>,
+    Query(filter): Query<Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<KeptForecast>>> {
+    let page = paging.page()?;
+    let forecasts = service.forecasts(filter.model.as_deref(), filter.id.as_deref(), page).await?;
+    Ok(Json(Listing::of(page, forecasts, |kept| Some(kept.forecast))))
+}
+
+/// Show a forecast
+#[utoipa::path(get, path = "/forecasts/{forecast}", tag = "forecasts", operation_id = "show_forecast",
+    params(("forecast" = uuid::Uuid, Path)),
+    responses((status = 200, description = "The forecast, as it was made.", body = KeptForecast)))]
+pub async fn show(State(service): State<Arc<Service>>, Reference(id): Reference) -> Result<Json<KeptForecast>> {
+    service.forecast(&id).await.map(Json)
+}
+
+/// Show a track record
+///
+/// Each project is scored once: by its last forecast from before any work was logged or, where that is not known, its first.
+#[utoipa::path(get, path = "/models/{model}/track-record", tag = "forecasts", operation_id = "track_record",
+    params(("model" = String, Path, description = "Its name. The record is of all its versions, deleted ones too.", example = "demo"), Slicing),
+    responses((status = 200, description = "The track record.", body = Standing)))]
+pub async fn track_record(
+    State(service): State<Arc<Service>>,
+    Reference(model): Reference,
+    Query(slicing): Query<Slicing>,
+) -> Result<Json<Standing>> {
+    service.track_record(&model, slicing).await.map(Json)
+}

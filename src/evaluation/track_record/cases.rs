@@ -1,0 +1,116 @@
+//! Which of a project's forecasts counts, and what has become of the work.
+
+use std::collections::HashMap;
+
+use chrono::{DateTime, NaiveDate, Utc};
+use indexmap::IndexMap;
+
+use crate::methods::Interval;
+
+/// A kept forecast.
+#[derive(Clone, Debug, Default)]
+pub struct Promise {
+    /// The same for every forecast of one project or total.
+    pub key: String,
+    pub id: String,
+    /// The keys of a total's projects.
+    pub items: Vec<String>,
+    pub made_at: DateTime<Utc>,
+    pub version: i64,
+    /// Whether the actual was known by then.
+    pub is_late: bool,
+    pub spent: Option<f64>,
+    pub estimate: f64,
+    pub expected: f64,
+    pub intervals: Vec<Interval>,
+    pub team_estimate: Option<f64>,
+    pub group: Option<String>,
+}
+
+/// What a dataset says of a project.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fact {
+    pub actual: Option<f64>,
+    pub finished: Option<NaiveDate>,
+    /// The effort that it had used when a file last listed it as open, and when that was.
+    pub spent: Option<(DateTime<Utc>, f64)>,
+    /// When a file last listed it with no work logged.
+    pub unstarted_at: Option<DateTime<Utc>>,
+}
+
+/// A project or total, with the one forecast that counts.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub promise: &'a Promise,
+    pub actual: Option<f64>,
+    /// So far.
+    pub spent: f64,
+    /// When it finished, or else when it was forecast.
+    pub day: NaiveDate,
+}
+
+pub struct Cases<'a> {
+    /// Both in the order of their days.
+    pub projects: Vec<Case<'a>>,
+    pub totals: Vec<Case<'a>>,
+    /// How many were forecast only after their actual was known.
+    pub late: usize,
+}
+
+impl Case<'_> {
+    pub fn interval(&self, cl: f64) -> Option<&Interval> {
+        self.promise.intervals.iter().find(|interval| interval.cl == cl)
+    }
+
+    pub fn is_certain_miss(&self, interval: &Interval) -> bool {
+        self.actual.is_none() && self.spent > interval.upper
+    }
+
+    /// The actual over the estimate.
+    pub fn ratio(&self) -> Option<f64> {
+        Some(self.actual? / self.promise.estimate).filter(|ratio| ratio.is_finite())
+    }
+}
+
+impl<'a> Cases<'a> {
+    /// The promises come in the order made.
+    pub fn of(promises: &'a [Promise], facts: &HashMap<String, Fact>) -> Self {
+        let mut timely = IndexMap::<_, Vec<_>>::new();
+        for promise in promises {
+            let earlier = timely.entry((!promise.items.is_empty(), promise.key.as_str())).or_default();
+            earlier.extend((!promise.is_late).then_some(promise));
+        }
+        let fact = |key: &str| facts.get(key).copied().unwrap_or_default();
+        let spent = |key: &str| {
+            let told = timely.get(&(false, key)).into_iter().flatten();
+            let told = told.filter_map(|promise| Some((promise.made_at, promise.spent?))).chain(fact(key).spent);
+            fact(key).actual.or(told.max_by_key(|(time, _)| *time).map(|(_, spent)| spent)).unwrap_or(0.0)
+        };
+        let mut cases = Self { projects: Vec::new(), totals: Vec::new(), late: 0 };
+        for (&(is_total, key), promises) in &timely {
+            let Some(promise) = counted(promises, fact(key).unstarted_at.filter(|_| !is_total)) else {
+                cases.late += 1;
+                continue;
+            };
+            let keys = if is_total { &promise.items[..] } else { std::slice::from_ref(&promise.key) };
+            let finished = keys.iter().filter_map(|key| fact(key).finished).max();
+            let case = Case {
+                promise,
+                actual: keys.iter().map(|key| fact(key).actual).sum(),
+                spent: keys.iter().map(|key| spent(key)).sum(),
+                day: finished.unwrap_or(promise.made_at.date_naive()),
+            };
+            if is_total { &mut cases.totals } else { &mut cases.projects }.push(case);
+        }
+        cases.projects.sort_by_key(|case| case.day);
+        cases.totals.sort_by_key(|case| case.day);
+        cases
+    }
+}
+
+/// The last that is known to have come before any work was logged, or else the first.
+fn counted<'a>(promises: &[&'a Promise], unstarted_at: Option<DateTime<Utc>>) -> Option<&'a Promise> {
+    let before_work = promises.iter().take_while(|promise| promise.spent.is_none_or(|spent| spent == 0.0));
+    let is_certain = |promise: &&&Promise| promise.spent.is_some() || Some(promise.made_at) <= unstarted_at;
+    before_work.filter(is_certain).last().or(promises.first()).copied()
+}

@@ -1,0 +1,55 @@
+//! Several projects together: their total, where its risk lies, and how many of them a budget covers.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::synb::{self, Summand};
+use super::under_way::Grown;
+use super::{Distribution, Forecast};
+
+pub struct Sum<'a> {
+    forecasts: &'a [Forecast],
+    /// Empty if there is just one project.
+    summands: Vec<Summand<'a>>,
+    shared_error: f64,
+}
+
+impl<'a> Sum<'a> {
+    /// There is none if the method does not know how errors move together, unless there is just one project.
+    pub(super) fn of(forecasts: &'a [Forecast], shared_error: f64) -> Option<Self> {
+        let summand = |forecast: &'a Forecast| Some(Summand::new(&*forecast.effort, forecast.ties.as_ref()?));
+        let summands =
+            if forecasts.len() == 1 { Some(Vec::new()) } else { forecasts.par_iter().map(summand).collect() };
+        Some(Self { forecasts, summands: summands?, shared_error })
+    }
+
+    /// At completion.
+    pub fn total(&self) -> Arc<dyn Distribution> {
+        self.first(self.forecasts.len())
+    }
+
+    /// They add up to 1.
+    pub fn risk_shares(&self) -> Vec<f64> {
+        if self.summands.is_empty() { vec![1.0] } else { synb::risk_shares(&self.summands, self.shared_error) }
+    }
+
+    /// How many projects from the top of the list stay within the budget, with this probability.
+    /// What the others have used is spent all the same.
+    pub fn reach(&self, budget: f64, probability: f64, scope_growth: f64) -> usize {
+        let spent = |forecasts: &[Forecast]| forecasts.iter().map(|forecast| forecast.spent).sum::<f64>();
+        let fits = |&count: &usize| {
+            let (first, others) = self.forecasts.split_at(count);
+            let effort = Grown { listed: self.first(count), spent: spent(first), share: scope_growth };
+            effort.quantile(probability) + spent(others) <= budget
+        };
+        (1..=self.forecasts.len()).collect::<Vec<_>>().partition_point(fits)
+    }
+
+    fn first(&self, count: usize) -> Arc<dyn Distribution> {
+        match count {
+            1 => self.forecasts[0].effort.clone(),
+            _ => Arc::new(synb::simulate(&self.summands[..count], self.shared_error)),
+        }
+    }
+}

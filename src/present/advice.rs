@@ -1,0 +1,112 @@
+//! The parts of an answer that a decision rests on, as sentences.
+
+use super::answer::{Allowance, Budget, Quantile, Reach};
+use super::range::span;
+use super::{Answer, WarningCode, amount, items, percent};
+use crate::methods::{Growth, Push};
+
+/// What is spent and left, the allowance, what to commit to, and how the budget stands.
+pub fn advice(answer: &Answer, unit: Option<&str>) -> Vec<String> {
+    let commitments = answer.quantiles.iter().map(|quantile| commitment(quantile, unit));
+    let budget = answer.budget.iter().map(|budget| odds(budget, unit));
+    progress(answer, unit).into_iter().chain(allowance(answer, unit)).chain(commitments).chain(budget).collect()
+}
+
+pub fn progress(answer: &Answer, unit: Option<&str>) -> Option<String> {
+    let (spent, remaining) = (answer.spent.filter(|spent| *spent > 0.0)?, answer.remaining.as_ref()?);
+    let interval = remaining.intervals.first()?;
+    Some(format!(
+        "Of that, {} is spent. What is left should take about {}: {}, with {} confidence.",
+        amount(spent, unit),
+        amount(remaining.estimate, unit),
+        span(interval, unit),
+        percent(interval.cl)
+    ))
+}
+
+pub fn allowance(answer: &Answer, unit: Option<&str>) -> Option<String> {
+    let Allowance { share, effort } = answer.scope_growth.filter(|allowance| allowance.share > 0.0)?;
+    Some(format!(
+        "That includes {} for scope growth: {:.0}% on top of the work to come.",
+        amount(effort, unit),
+        100.0 * share
+    ))
+}
+
+fn commitment(&Quantile { p, effort }: &Quantile, unit: Option<&str>) -> String {
+    match effort {
+        f64::INFINITY => format!("This method has no figure that is {} sure to be enough.", percent(p)),
+        _ => format!("To be {} sure of not overrunning, commit to {}.", percent(p), amount(effort, unit)),
+    }
+}
+
+fn odds(Budget { effort, probability, .. }: &Budget, unit: Option<&str>) -> String {
+    format!("The chance of staying within {} is {}.", amount(*effort, unit), chance(*probability))
+}
+
+/// No model knows its far tails well enough to say more.
+pub fn chance(probability: f64) -> String {
+    match probability {
+        ..0.01 => "under 1%".into(),
+        ..=0.99 => percent(probability),
+        _ => "over 99%".into(),
+    }
+}
+
+/// `names` are those of the list's items, in order.
+pub fn reach<'a>(Reach { p, items: reached }: Reach, mut names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let (all, sure) = (names.len(), percent(p));
+    match reached.checked_sub(1).and_then(|last| names.nth(last)) {
+        None => format!("With {sure} confidence, the budget does not cover even the first item."),
+        Some(_) if reached == all => format!("With {sure} confidence, the budget covers the whole list."),
+        Some(last) => format!(
+            "With {sure} confidence, the budget covers the top {} of {}, as far as `{last}`.",
+            super::count(reached),
+            items(all)
+        ),
+    }
+}
+
+/// What a total covers.
+pub fn covers(count: usize, scope_growth: f64, history: Option<&Growth>) -> String {
+    let listed =
+        if count == 1 { "the one listed item".into() } else { format!("the {} listed items", super::count(count)) };
+    let covers = if scope_growth > 0.0 {
+        format!(
+            "The total covers {listed}, and an allowance of {:.0}% for work that is added later.",
+            100.0 * scope_growth
+        )
+    } else {
+        format!("The total covers {listed} only, and no work that is added later.")
+    };
+    covers + &history.map_or(String::new(), |growth| format!(" {}", release_growth(growth)))
+}
+
+pub fn release_growth(&Growth { count, median, lower, upper, .. }: &Growth) -> String {
+    let [median, lower, upper] = [median, lower, upper].map(|share| format!("{:.0}%", 100.0 * share));
+    match count {
+        1 => format!("The one past release that could be measured grew by {median} after work began."),
+        _ => format!(
+            "Across {count} past releases, scope typically grew by {median} after work began, and mostly by {lower} to {upper}."
+        ),
+    }
+}
+
+/// Such as `+80%`, `−35%` or `×3.2`.
+pub fn push(Push { factor, .. }: &Push) -> String {
+    match *factor {
+        2.0.. => format!("×{}", if *factor < 10.0 { format!("{factor:.1}") } else { super::figure(factor.round()) }),
+        1.0.. => format!("+{:.0}%", 100.0 * (factor - 1.0)),
+        _ => format!("−{:.0}%", (100.0 * (1.0 - factor)).min(99.0)),
+    }
+}
+
+/// An answer's warnings, with those about missing features as one.
+pub fn notes(Answer { warnings, .. }: &Answer) -> Vec<String> {
+    let (missing, others): (Vec<_>, Vec<_>) =
+        warnings.iter().partition(|warning| warning.code == WarningCode::MissingFeature);
+    let missing: Vec<_> = missing.iter().filter_map(|warning| warning.feature.as_deref()).collect();
+    let missing = (!missing.is_empty())
+        .then(|| format!("Not given: `{}`. With more, the range may narrow.", missing.join("`, `")));
+    others.iter().map(|warning| warning.message.clone()).chain(missing).collect()
+}

@@ -1,0 +1,115 @@
+//! What a model says of a project or a total, as every route, command and page passes it on.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Warning;
+use crate::methods::{Interval, Similar, Why, null_as_infinite};
+
+/// What a project, or several together, will take. All figures come from one distribution, and are at completion.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answer {
+    /// The median: the effort is as likely to be more as less. Medians do not add up.
+    #[schema(example = 212.4)]
+    pub estimate: f64,
+    /// The mean, made safe against the far tail. This is the figure to add up.
+    #[schema(example = 231.9)]
+    pub expected: f64,
+    /// In the order asked.
+    pub intervals: Vec<Interval>,
+    /// One for each `p`, in the order asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quantiles: Vec<Quantile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
+    /// The effort that is used so far, if that was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spent: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remaining: Option<Remaining>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope_growth: Option<Allowance>,
+    /// Past projects, nearest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub similar: Option<Vec<Similar>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
+    /// Of a part of a total: its share of the total's uncertainty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk_share: Option<f64>,
+    /// Of a total: what it covers, and what it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub covers: Option<String>,
+    pub warnings: Vec<Warning>,
+    /// For a plot: the chances of evenly spaced efforts.
+    #[serde(skip)]
+    pub curve: Vec<Quantile>,
+}
+
+/// The effort that will not be passed, with a probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Quantile {
+    #[schema(example = 0.85)]
+    pub p: f64,
+    /// Null if it has no bound.
+    #[schema(example = 318.0, value_type = Option<f64>, required)]
+    #[serde(deserialize_with = "null_as_infinite")]
+    pub effort: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Budget {
+    #[schema(example = 300)]
+    pub effort: f64,
+    /// The chance of staying within it.
+    #[schema(example = 0.81)]
+    pub probability: f64,
+    /// Of a total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+}
+
+/// How far down the list a budget reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Reach {
+    /// The first `p` that was asked for, or else the first `cl`.
+    pub p: f64,
+    /// So many projects from the top stay within the budget, with that probability.
+    pub items: usize,
+}
+
+/// The effort that is still to come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Remaining {
+    pub estimate: f64,
+    pub expected: f64,
+    pub intervals: Vec<Interval>,
+}
+
+/// What the figures hold for work that is yet to be added.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Allowance {
+    /// Of the effort that is still to come.
+    #[schema(example = 0.2)]
+    pub share: f64,
+    /// Its part of the `estimate`.
+    pub effort: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answers {
+    /// In the order sent.
+    pub estimates: Vec<Answer>,
+    /// For the sum of the projects, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<Answer>,
+    /// For rival descriptions of one project, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub union: Option<Union>,
+}
+
+/// Intervals that cover those of every rival description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Union {
+    pub intervals: Vec<Interval>,
+}

@@ -1,0 +1,126 @@
+//! A track record in plain words, and as rows of text for the terminal and the page.
+
+use super::figures::by;
+use super::verdict::judgement;
+use super::{count, percent};
+use crate::evaluation::track_record::{Bias, Drift, Kept, Outcome, Sign, Slice, Tally, Team, TrackRecord};
+
+/// A smaller lean is not worth a mention.
+const LEAST_BIAS: f64 = 1.05;
+
+/// A headline first.
+pub fn sentences(record: &TrackRecord) -> Vec<String> {
+    let TrackRecord { projects, totals, late, cl, team, .. } = record;
+    let passed = projects.at(*cl).map_or(0, |level| level.certain_misses);
+    let sentences = [
+        Some(headline(record)),
+        standing(projects, "projects"),
+        (passed > 0).then(|| format!("Certain misses, still open but past their upper bound: {}.", count(passed))),
+        projects.at(*cl).and_then(held),
+        projects.bias.map(bias),
+        team.as_ref().map(beside_the_team),
+        standing(totals, "totals").map(|standing| {
+            [Some(standing), totals.at(*cl).and_then(held)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        }),
+        (*late > 0).then(|| format!("Not counted, because the actual was already known: {}.", count(*late))),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+fn headline(TrackRecord { projects, drift, cl, .. }: &TrackRecord) -> String {
+    let Drift { sign, count: judged, misses, factor, .. } = *drift;
+    let drifted = |how: String| format!("The model has drifted: {how}. Train it again on the latest history.");
+    let overall = projects.at(*cl);
+    match sign {
+        _ if projects.open + projects.scored == 0 => "No forecast counts yet.".into(),
+        Sign::TooFewToTell => "Too few forecasts have been scored to tell how the model is doing.".into(),
+        Sign::TakesMore | Sign::TakesLess => {
+            drifted(format!("the latest {judged} projects typically took {}", against(factor)))
+        }
+        Sign::TooManyMisses => {
+            drifted(format!("{misses} of the latest {judged} projects fell outside their {} range", percent(*cl)))
+        }
+        Sign::OpenWorkOverruns => drifted("too much open work has already passed its upper bound".into()),
+        Sign::None if overall.is_some_and(|level| level.upper < level.cl) => {
+            "Overall the ranges held less often than promised, but the latest work shows no clear drift.".into()
+        }
+        Sign::None => "The ranges have held as promised, and there is no sign of drift.".into(),
+    }
+}
+
+fn standing(Tally { open, scored, open_share, .. }: &Tally, what: &str) -> Option<String> {
+    (open + scored > 0).then(|| {
+        format!(
+            "Of the {what} that were forecast, {} finished and {} ({}) {} still open.",
+            count(*scored),
+            count(*open),
+            percent(*open_share),
+            if *open == 1 { "is" } else { "are" }
+        )
+    })
+}
+
+fn held(level: &Kept) -> Option<String> {
+    let [promised, hit, lower, upper] = [level.cl, level.hit?, level.lower, level.upper].map(percent);
+    Some(format!(
+        "The {promised} ranges held {hit} of the time; allowing for chance, the true rate is {lower} to {upper}."
+    ))
+}
+
+/// Such as `20% more than estimated`.
+fn against(factor: f64) -> String {
+    match factor {
+        2.0.. => format!("{factor:.1} times what was estimated"),
+        LEAST_BIAS.. => format!("{:.0}% more than estimated", 100.0 * (factor - 1.0)),
+        _ if factor > LEAST_BIAS.recip() => "about what was estimated".into(),
+        _ => format!("{:.0}% less than estimated", 100.0 * (1.0 - factor)),
+    }
+}
+
+fn bias(Bias { factor, summed }: Bias) -> String {
+    format!(
+        "Work typically took {}. Added up, it came to {:.0}% of the expected effort.",
+        against(factor),
+        100.0 * summed
+    )
+}
+
+fn beside_the_team(Team { count: both, contest, .. }: &Team) -> String {
+    let (theirs, ours) = (by(contest.their_miss), by(contest.miss));
+    format!(
+        "Where the team gave an estimate ({}), it was out by {theirs} on average, and the model by {ours}: {}.",
+        count(*both),
+        judgement(contest)
+    )
+}
+
+pub fn result(Outcome { actual, held, .. }: &Outcome) -> &'static str {
+    match (actual, held) {
+        (_, None) => "open",
+        (_, Some(true)) => "held",
+        (Some(_), _) => "missed",
+        (None, _) => "open, and past its upper bound",
+    }
+}
+
+/// Headings that start with `>` are of figures.
+pub fn header(first: &str, cl: f64) -> [String; 6] {
+    [first, ">finished", ">open", &format!(">{} ranges held", percent(cl)), ">true rate", ">actual over estimate"]
+        .map(String::from)
+}
+
+pub fn rows(slices: &[Slice], cl: f64) -> Vec<[String; 6]> {
+    let row = |Slice { name, tally }: &Slice| {
+        let level = tally.at(cl).filter(|level| level.count > 0);
+        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".into());
+        [
+            name.clone(),
+            count(tally.scored),
+            count(tally.open),
+            or_dash(level.and_then(|level| level.hit).map(percent)),
+            or_dash(level.map(|level| format!("{} to {}", percent(level.lower), percent(level.upper)))),
+            or_dash(tally.bias.map(|bias| format!("{:.2}", bias.factor))),
+        ]
+    };
+    slices.iter().map(row).collect()
+}

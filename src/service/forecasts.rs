@@ -1,0 +1,160 @@
+//! Keeping what was promised.
+
+use std::collections::HashSet;
+
+use chrono::{DateTime, Utc};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{Code, Error, Inquiry, ModelName, Question, Result, Service, Together, blocking, names};
+use crate::history::{Role, fold};
+use crate::import::{MAX_ID_LENGTH, Work, excerpt};
+use crate::present::{Answer, Answers};
+use crate::store::{self, ForecastRecord, NewForecast, Page};
+
+/// An answer, as it was given.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Forecast)]
+pub struct KeptForecast {
+    /// Its own id.
+    pub forecast: Uuid,
+    /// That of the project, or the name of the total.
+    #[schema(example = "P94")]
+    pub id: String,
+    pub made_at: DateTime<Utc>,
+    /// Whether the dataset already held the actual, or one of a total's. It then never counts.
+    pub late: bool,
+    pub model: ModelName,
+    pub unit: Option<String>,
+    /// Its features, as they were given.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = Object)]
+    pub project: IndexMap<String, String>,
+    /// The ids of a total's projects. Each is kept as a forecast too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
+    /// The team's own estimate, if that was among the features.
+    pub team_estimate: Option<f64>,
+    #[serde(flatten)]
+    pub answer: Answer,
+}
+
+/// What to keep a forecast of. All work must have an id.
+pub enum Subject {
+    Project(Work),
+    Total { name: String, items: Vec<Work> },
+}
+
+impl Service {
+    /// Gives the forecast of the project, or that of the total.
+    pub async fn keep_forecast(
+        &self,
+        model: Option<&str>,
+        question: Question,
+        subject: Subject,
+    ) -> Result<KeptForecast> {
+        let inquiry = self.inquire(model, question).await?;
+        let (total, work) = match subject {
+            Subject::Project(work) => (None, vec![work]),
+            Subject::Total { name, items } => (Some(checked_id(Some(&name))?.to_owned()), items),
+        };
+        inquiry.check_batch(work.len())?;
+        if inquiry.served.columns().iter().all(|column| column.role != Role::Id) {
+            return Err(Code::Unanswerable.because(
+                "this model's dataset has no `id` column, so no actual could ever be matched with a forecast; upload it again with `id=COLUMN`",
+            ));
+        }
+        let ids = distinct_ids(&work)?;
+        let (dataset, name) =
+            (self.dataset(&inquiry.served.source.0.to_string()).await?, inquiry.served.name.name.clone());
+        let known: HashSet<_> = self.store.projects_by_id(&dataset, &ids).await?.into_keys().collect();
+        let mut kept = blocking(move || forecasts(&inquiry, total, &work, &known)).await?;
+        let rows = kept.iter().map(|kept| {
+            let forecast = serde_json::to_string(kept).map_err(store::Error::from)?;
+            Ok(NewForecast { id: kept.forecast, folded_id: fold(&kept.id).into_owned(), forecast })
+        });
+        self.store.keep_forecasts(dataset.id, &name, &rows.collect::<Result<Vec<_>>>()?).await?;
+        kept.pop().ok_or_else(|| Error::internal(&"a batch gave no estimate"))
+    }
+
+    pub async fn forecast(&self, id: &str) -> Result<KeptForecast> {
+        let missing = || names::not_found("forecast", id);
+        decode(&self.store.forecast(Uuid::try_parse(id).map_err(|_| missing())?).await?.ok_or_else(missing)?)
+    }
+
+    /// Those of a model's name, and of a project's id, if they are given.
+    pub async fn forecasts(&self, model: Option<&str>, id: Option<&str>, page: Page) -> Result<Vec<KeptForecast>> {
+        model.into_iter().try_for_each(names::check)?;
+        let id = id.map(|id| checked_id(Some(id)).map(fold)).transpose()?;
+        self.store.forecasts(model, id.as_deref(), page).await?.iter().map(decode).collect()
+    }
+}
+
+pub(super) fn decode(record: &ForecastRecord) -> Result<KeptForecast> {
+    Ok(serde_json::from_str(&record.forecast).map_err(store::Error::from)?)
+}
+
+/// One for each piece of work, and then the total's. The ids in `known` have their actuals.
+fn forecasts(
+    inquiry: &Inquiry,
+    total: Option<String>,
+    work: &[Work],
+    known: &HashSet<String>,
+) -> Result<Vec<KeptForecast>> {
+    let (served, made_at) = (&inquiry.served, store::now());
+    let together = if total.is_some() { Together::Summed } else { Together::Unrelated };
+    let Answers { estimates, total: sum, .. } = inquiry.answer_all(&work.iter().collect::<Vec<_>>(), together)?;
+    let blank = |id: &str, answer| KeptForecast {
+        forecast: Uuid::now_v7(),
+        id: id.trim().into(),
+        made_at,
+        late: known.contains(&*fold(id)),
+        model: served.name.clone(),
+        unit: served.unit.clone(),
+        project: IndexMap::new(),
+        items: Vec::new(),
+        team_estimate: None,
+        answer,
+    };
+    let estimate_column = served.columns().iter().position(|column| column.role == Role::Estimate);
+    let team_estimate = |work| served.describer.describe(work).ok()?.values[estimate_column?].number();
+    let mut kept = Vec::new();
+    for (work, answer) in work.iter().zip(estimates) {
+        let id = work.id.as_deref().unwrap_or_default();
+        kept.push(KeptForecast { project: work.by_name(), team_estimate: team_estimate(work), ..blank(id, answer) });
+    }
+    let of_total = total.zip(sum).map(|(name, answer)| KeptForecast {
+        late: kept.iter().any(|item| item.late),
+        items: kept.iter().map(|item| item.id.clone()).collect(),
+        team_estimate: kept.iter().map(|item| item.team_estimate).sum(),
+        ..blank(&name, answer)
+    });
+    kept.extend(of_total);
+    Ok(kept)
+}
+
+/// Folded.
+fn distinct_ids(work: &[Work]) -> Result<Vec<String>> {
+    let mut ids = HashSet::new();
+    for (one, number) in work.iter().zip(1..) {
+        let id = checked_id(one.id.as_deref())
+            .map_err(|error| if work.len() > 1 { error.at(format!("item {number}")) } else { error })?;
+        if !ids.insert(fold(id).into_owned()) {
+            return Err(
+                Code::InvalidValue.because(format!("two items have the `id` `{}`; list each once", excerpt(id)))
+            );
+        }
+    }
+    Ok(ids.into_iter().collect())
+}
+
+fn checked_id(id: Option<&str>) -> Result<&str> {
+    let is_valid = |id: &&str| (1..=MAX_ID_LENGTH).contains(&id.chars().count()) && !id.contains(char::is_control);
+    id.map(str::trim).filter(is_valid).ok_or_else(|| {
+        Code::InvalidValue.because(format!(
+            "a forecast needs an `id` to match its actual by: one line of up to {MAX_ID_LENGTH} characters"
+        ))
+    })
+}

@@ -1,0 +1,121 @@
+//! What may be asked of an estimate. Each field is a parameter of the API, and the flag of the same name.
+
+use std::str::FromStr;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{Code, Error, Result};
+use crate::import::excerpt;
+use crate::methods::Confidence;
+use crate::present::backlog::Part;
+
+const MAX_LEVELS: usize = 100;
+const MAX_SIMILAR: usize = 100;
+/// More is likelier to be a percentage than a share.
+const MAX_SCOPE_GROWTH: f64 = 3.0;
+
+#[derive(Clone, Debug, Default, Serialize, Args)]
+#[command(next_help_heading = "What to ask", about = None, long_about = None)]
+pub struct Asked {
+    /// How sure a range must be, between 0 and 1 (repeatable) [default: 0.8]
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    pub cl: Vec<f64>,
+    /// Also give the effort that will not be passed with this probability (repeatable)
+    #[arg(long, short, value_name = "PROBABILITY", allow_negative_numbers = true)]
+    pub p: Vec<f64>,
+    /// Also give the odds of staying within this effort
+    #[arg(long, value_name = "EFFORT", allow_negative_numbers = true)]
+    pub budget: Option<f64>,
+    /// Allow for work that is added later: 0.2 is 20% on top of what is to come
+    #[arg(long, alias = "scope_growth", value_name = "SHARE", allow_negative_numbers = true)]
+    pub scope_growth: Option<f64>,
+    /// Also list so many of the nearest past projects
+    #[arg(long, value_name = "COUNT")]
+    pub similar: Option<usize>,
+    /// Also say which features push the estimate up or down
+    #[arg(long)]
+    pub why: bool,
+}
+
+/// What was asked, checked.
+#[derive(Clone, Debug)]
+pub struct Question {
+    /// At least one.
+    pub(super) levels: Vec<Confidence>,
+    pub(super) probabilities: Vec<Confidence>,
+    pub(super) budget: Option<f64>,
+    pub(super) scope_growth: Option<f64>,
+    pub(super) similar: Option<usize>,
+    pub(super) why: bool,
+    /// Whether a lone project or a total gets a curve to plot.
+    pub(super) is_drawn: bool,
+}
+
+impl Asked {
+    /// What to ask of one of a backlog's totals.
+    pub fn of(&self, part: Part) -> Self {
+        match part {
+            Part::Whole => self.clone(),
+            Part::Group => Self { budget: None, similar: None, why: false, ..self.clone() },
+        }
+    }
+
+    pub fn check(&self) -> Result<Question> {
+        let levels = levels("cl", &self.cl)?;
+        require("budget", self.budget, |budget| (0.0..f64::INFINITY).contains(&budget))?;
+        require("scope_growth", self.scope_growth, |share| (0.0..=MAX_SCOPE_GROWTH).contains(&share))?;
+        require("similar", self.similar, |count| count <= MAX_SIMILAR)?;
+        Ok(Question {
+            levels: if levels.is_empty() { vec![Confidence::USUAL] } else { levels },
+            probabilities: self::levels("p", &self.p)?,
+            budget: self.budget,
+            scope_growth: self.scope_growth,
+            similar: self.similar,
+            why: self.why,
+            is_drawn: false,
+        })
+    }
+}
+
+impl Question {
+    pub fn drawn(self) -> Self {
+        Self { is_drawn: true, ..self }
+    }
+
+    /// Whether answering needs the past projects themselves.
+    pub fn looks_back(&self) -> bool {
+        self.why || self.similar.is_some()
+    }
+}
+
+/// Reads one of the parameters from text.
+pub fn parameter<T: FromStr>(name: &str, text: &str) -> Result<T> {
+    text.trim().parse().map_err(|_| invalid(name, text))
+}
+
+pub(super) fn level(name: &str, level: f64) -> Result<Confidence> {
+    Confidence::new(level).ok_or_else(|| invalid(name, &level.to_string()))
+}
+
+fn levels(name: &str, levels: &[f64]) -> Result<Vec<Confidence>> {
+    if levels.len() > MAX_LEVELS {
+        return Err(Code::TooLarge.because(format!("`{name}` has more than {MAX_LEVELS} levels, which is the limit")));
+    }
+    levels.iter().map(|value| level(name, *value)).collect()
+}
+
+fn require<T: Copy + ToString>(name: &str, value: Option<T>, is_valid: impl Fn(T) -> bool) -> Result<()> {
+    value.filter(|value| !is_valid(*value)).map_or(Ok(()), |value| Err(invalid(name, &value.to_string())))
+}
+
+fn invalid(name: &str, value: &str) -> Error {
+    let rule = match name {
+        "cl" | "p" => "strictly between 0 and 1, such as 0.8 for 80%".into(),
+        "scope_growth" => format!("a share from 0 to {MAX_SCOPE_GROWTH}, such as 0.2 for 20%"),
+        "similar" => format!("a whole number up to {MAX_SIMILAR}"),
+        "why" => "true or false".into(),
+        _ => "a plain number in the history's unit, zero or more".to_owned(),
+    };
+    Code::InvalidValue.because(format!("`{name}` must be {rule}, not `{}`", excerpt(value)))
+}

@@ -1,0 +1,140 @@
+//! Gathering a model's kept forecasts, and what its datasets say of them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::forecasts::decode;
+use super::{Code, KeptForecast, Result, Service, blocking, names};
+use crate::evaluation::track_record::{Fact, Period, Promise, TrackRecord};
+use crate::history::{Column, Kind, Role, fold};
+use crate::import::{calendar_day, excerpt, suggest};
+use crate::present::{Answer, record};
+use crate::store::{Dataset, Logged, Page};
+
+const FORECASTS_A_READ: u32 = 5_000;
+
+/// How to slice a track record.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+#[command(about = None, long_about = None)]
+pub struct Slicing {
+    /// The length of a period. By default, what suits the record
+    #[arg(long)]
+    #[param(inline)]
+    pub period: Option<Period>,
+    /// The feature to group by. By default, the first category
+    #[arg(long, alias = "group_by", value_name = "FEATURE")]
+    pub group_by: Option<String>,
+}
+
+/// How the forecasts that were kept under a name have fared, whichever version made them.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Standing {
+    #[schema(example = "bids")]
+    pub model: String,
+    pub unit: Option<String>,
+    /// The record in plain sentences, a headline first.
+    pub summary: Vec<String>,
+    #[serde(flatten)]
+    pub record: TrackRecord,
+}
+
+impl Service {
+    /// The name need have no version left.
+    pub async fn track_record(&self, reference: &str, Slicing { period, group_by }: Slicing) -> Result<Standing> {
+        let (name, dataset) = self.name_and_dataset(reference).await?;
+        let details = dataset.details.0;
+        let group_by = grouping(&details.columns, group_by.as_deref())?;
+        let (mut promises, mut ids) = (Vec::new(), HashMap::<_, BTreeSet<_>>::new());
+        let mut page = Page { after: None, limit: FORECASTS_A_READ };
+        while let records @ [.., last] = &self.store.forecasts(Some(&name), None, page).await?[..] {
+            page.after = Some(last.id);
+            for record in records {
+                let kept = decode(record)?;
+                ids.entry(record.dataset_id).or_default().insert(fold(&kept.id).into_owned());
+                promises.push(promise(record.dataset_id, kept, group_by.as_deref()));
+            }
+            tokio::task::yield_now().await;
+        }
+        promises.reverse();
+        let mut facts = HashMap::new();
+        for (dataset, ids) in ids {
+            facts.extend(self.facts(dataset, &Vec::from_iter(ids)).await?);
+        }
+        let record = blocking(move || Ok(TrackRecord::of(&promises, &facts, period, group_by))).await?;
+        Ok(Standing { model: name, unit: details.unit, summary: record::sentences(&record), record })
+    }
+
+    async fn name_and_dataset(&self, reference: &str) -> Result<(String, Dataset)> {
+        let (name, dataset) = match self.model(reference).await {
+            Ok(model) => (model.name, model.dataset_id),
+            Err(error) if error.code == Code::NotFound && names::is_line(reference) => {
+                let latest = self.store.forecasts(Some(reference), None, Page { after: None, limit: 1 }).await?.pop();
+                (reference.to_owned(), latest.ok_or(error)?.dataset_id)
+            }
+            Err(error) => return Err(error),
+        };
+        Ok((name, self.dataset(&dataset.to_string()).await?))
+    }
+
+    /// Of those folded ids, by their keys.
+    async fn facts(&self, id: Uuid, ids: &[String]) -> Result<HashMap<String, Fact>> {
+        let (dataset, mut facts) = (self.dataset(&id.to_string()).await?, HashMap::<_, Fact>::new());
+        for Logged { folded_id, spent, seen_at, unstarted_at } in self.store.open_work(id).await? {
+            facts.insert(key(id, &folded_id), Fact { spent: Some((seen_at, spent)), unstarted_at, ..Fact::default() });
+        }
+        let date = dataset.details.0.columns.iter().position(|column| column.role == Role::Date);
+        for (folded_id, (_, project)) in self.store.projects_by_id(&dataset, ids).await? {
+            let fact = facts.entry(key(id, &folded_id)).or_default();
+            fact.actual = Some(project.effort.get());
+            fact.finished = date.and_then(|date| project.values[date].number()).map(calendar_day);
+        }
+        Ok(facts)
+    }
+}
+
+fn key(dataset: Uuid, folded_id: &str) -> String {
+    format!("{dataset}{folded_id}")
+}
+
+fn grouping(columns: &[Column], asked: Option<&str>) -> Result<Option<String>> {
+    let mut features = columns.iter().filter(|column| column.role.predicts());
+    let Some(asked) = asked else {
+        return Ok(features.find(|column| column.kind == Kind::Category).map(|column| column.name.clone()));
+    };
+    let names = features.map(|column| column.name.as_str());
+    let found = names.clone().find(|name| fold(name) == fold(asked)).ok_or_else(|| {
+        let hint = suggest(asked, names, "features");
+        Code::UnknownName.because(format!("`group_by` is `{}`, which is not a feature; {hint}", excerpt(asked)))
+    });
+    Ok(Some(found?.to_owned()))
+}
+
+fn promise(dataset: Uuid, kept: KeptForecast, group_by: Option<&str>) -> Promise {
+    let KeptForecast { id, made_at, late, model, project, items, team_estimate, answer, .. } = kept;
+    let Answer { estimate, expected, intervals, spent, scope_growth, .. } = answer;
+    // Only its listed items are added up to score a total, so its allowance for others is taken out.
+    let allowance = scope_growth.filter(|_| !items.is_empty()).map(|allowance| (allowance.share, spent.unwrap_or(0.0)));
+    let listed = |effort: f64| allowance.map_or(effort, |(share, spent)| spent + (effort - spent) / (1.0 + share));
+    Promise {
+        key: key(dataset, &fold(&id)),
+        items: items.iter().map(|item| key(dataset, &fold(item))).collect(),
+        group: project
+            .into_iter()
+            .find(|(name, _)| group_by.map(fold) == Some(fold(name)))
+            .map(|(_, value)| excerpt(&value)),
+        id,
+        made_at,
+        version: model.version,
+        is_late: late,
+        spent,
+        estimate: listed(estimate),
+        expected: listed(expected),
+        intervals: intervals.into_iter().map(|interval| interval.map(listed)).collect(),
+        team_estimate,
+    }
+}

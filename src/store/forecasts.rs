@@ -1,0 +1,60 @@
+//! Kept forecasts. None is ever changed, and they are deleted only with their dataset.
+
+use sqlx::QueryBuilder;
+use uuid::Uuid;
+
+use super::backend::Writable;
+use super::{CHUNK_ROWS, Page, Result, Store};
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct ForecastRecord {
+    pub id: Uuid,
+    pub dataset_id: Uuid,
+    /// As JSON.
+    pub forecast: String,
+}
+
+#[derive(Debug)]
+pub struct NewForecast {
+    pub id: Uuid,
+    /// Of its project or total.
+    pub folded_id: String,
+    pub forecast: String,
+}
+
+impl Store {
+    /// All of them, or none.
+    pub async fn keep_forecasts(&self, dataset: Uuid, model_name: &str, forecasts: &[NewForecast]) -> Result<()> {
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            for chunk in forecasts.chunks(CHUNK_ROWS) {
+                let mut insert = QueryBuilder::new("INSERT INTO forecasts ");
+                insert.push_values(chunk, |mut row, NewForecast { id, folded_id, forecast }| {
+                    row.push_bind(id).push_bind(dataset).push_bind(model_name).push_bind(folded_id).push_bind(forecast);
+                });
+                insert.build().persistent(false).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await?;
+        });
+        Ok(())
+    }
+
+    pub async fn forecast(&self, id: Uuid) -> Result<Option<ForecastRecord>> {
+        let sql = "SELECT * FROM forecasts WHERE id = $1";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+    }
+
+    pub async fn forecasts(
+        &self,
+        model_name: Option<&str>,
+        folded_id: Option<&str>,
+        page: Page,
+    ) -> Result<Vec<ForecastRecord>> {
+        let sql = "SELECT * FROM forecasts WHERE ($1 IS NULL OR model_name = $1) AND ($2 IS NULL OR folded_id = $2)
+                   AND id < $3 ORDER BY id DESC LIMIT $4";
+        Ok(on_either!(self, |pool| {
+            let query = sqlx::query_as(sql).bind(model_name).bind(folded_id);
+            query.bind(page.below()).bind(i64::from(page.limit)).fetch_all(pool).await?
+        }))
+    }
+}

@@ -1,0 +1,45 @@
+//! What uploads have said of work that is not finished.
+
+use chrono::{DateTime, Utc};
+use sqlx::QueryBuilder;
+use uuid::Uuid;
+
+use super::{CHUNK_ROWS, Result, Store, now};
+use crate::history::fold;
+use crate::import::OpenWork;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Logged {
+    pub folded_id: String,
+    pub spent: f64,
+    pub seen_at: DateTime<Utc>,
+    /// When it was last seen with no work logged.
+    pub unstarted_at: Option<DateTime<Utc>>,
+}
+
+impl Store {
+    /// Their ids must differ.
+    pub async fn note_open_work(&self, dataset: Uuid, open: &[OpenWork]) -> Result<()> {
+        let seen_at = now();
+        on_either!(self, |pool| {
+            for chunk in open.chunks(CHUNK_ROWS) {
+                let mut insert = QueryBuilder::new("INSERT INTO open_work ");
+                insert.push_values(chunk, |mut row, OpenWork { id, spent }| {
+                    row.push_bind(dataset).push_bind(fold(id).into_owned()).push_bind(spent).push_bind(seen_at);
+                    row.push_bind((*spent == 0.0).then_some(seen_at));
+                });
+                insert.push(
+                    " ON CONFLICT (dataset_id, folded_id) DO UPDATE SET spent = excluded.spent, seen_at = excluded.seen_at,
+                      unstarted_at = coalesce(excluded.unstarted_at, open_work.unstarted_at)",
+                );
+                insert.build().persistent(false).execute(pool).await?;
+            }
+        });
+        Ok(())
+    }
+
+    pub async fn open_work(&self, dataset: Uuid) -> Result<Vec<Logged>> {
+        let sql = "SELECT * FROM open_work WHERE dataset_id = $1";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(dataset).fetch_all(pool).await?))
+    }
+}

@@ -1,0 +1,126 @@
+//! A dropped backlog: its total, its riskiest items, and the same as a spreadsheet.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+
+use super::columns;
+use super::fields::{Dropped, Fields};
+use super::model::{Model, Ready};
+use super::page::{Page, drawn, render, render_with};
+use crate::history::Kind;
+use crate::import::{Backlog, Filter, excerpt};
+use crate::present::backlog::{Line, Plan};
+use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
+use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking, permit};
+use crate::store::Access;
+
+const RISKIEST: usize = 10;
+const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
+#[derive(Template)]
+#[template(path = "backlog.html")]
+struct BacklogPage {
+    model: Model,
+    fields: Fields,
+    view: Option<Result<View>>,
+    kept: Option<Result<KeptForecast>>,
+}
+
+struct View {
+    backlog: Backlog,
+    plan: Plan,
+    plot: String,
+    /// The feature that says in words what an item is.
+    title: Option<String>,
+}
+
+impl View {
+    /// Each with its title.
+    fn riskiest(&self) -> impl Iterator<Item = (&Line, String)> {
+        self.plan.by_risk().into_iter().take(RISKIEST).map(|place| {
+            let mut features = self.backlog.items[place].work.features.iter();
+            let title = features.find(|(name, _)| Some(name) == self.title.as_ref());
+            (&self.plan.estimates[place], title.map(|(_, text)| excerpt(text)).unwrap_or_default())
+        })
+    }
+
+    fn sentence(&self, unit: Option<&str>) -> String {
+        let subject = format!("In all, the backlog of {}", items(self.plan.estimates.len()));
+        present::range(&subject, self.plan.total.estimate, &self.plan.total.intervals, unit)
+    }
+
+    fn notes(&self, unit: Option<&str>) -> Vec<String> {
+        let warned = self.plan.warned();
+        let warned = (warned > 0).then(|| {
+            format!("A feature is missing or unlike the history in {}; the spreadsheet says which.", items(warned))
+        });
+        let left_out =
+            self.backlog.findings.left_out.iter().map(|group| format!("Left out: {}", present::left_out(group, unit)));
+        left_out.chain(self.backlog.findings.warnings.iter().cloned()).chain(warned).collect()
+    }
+}
+
+pub async fn show(Ready(model): Ready) -> Page {
+    render(&BacklogPage { model, fields: Fields::default(), view: None, kept: None })
+}
+
+pub async fn estimate(State(service): State<Arc<Service>>, Ready(model): Ready, dropped: Dropped) -> Page {
+    let (fields, mut kept) = (dropped.fields.clone(), None);
+    let view = view(&service, &model, dropped).await;
+    match (&view, fields.text("action")) {
+        (Ok(view), format @ ("xlsx" | "csv")) => {
+            return download(view.plan.sheets(&view.backlog), format == "csv").await;
+        }
+        (Ok(view), "keep") => {
+            permit(model.viewer.role, Access::Write)?;
+            let items = view.backlog.items.iter().map(|item| item.work.clone()).collect();
+            let total = Subject::Total { name: fields.text("id").into(), items };
+            kept = Some(service.keep_forecast(Some(&model.id()), fields.asked()?.check()?, total).await);
+        }
+        _ => {}
+    }
+    let error = view.as_ref().err().or(kept.as_ref().and_then(|kept| kept.as_ref().err())).cloned();
+    render_with(error.as_ref(), &BacklogPage { model, fields, view: Some(view), kept })
+}
+
+async fn view(service: &Service, model: &Model, Dropped { file, fields }: Dropped) -> Result<View> {
+    let (asked, dialect) = (fields.asked()?, columns::dialect(&fields)?);
+    let served = service.served(Some(&model.id())).await?;
+    let earlier = service.dataset(&model.record.dataset_id.to_string()).await?.details.0.dialect;
+    let filter = fields.get("where").map(str::parse::<Filter>).transpose();
+    let filter = filter.map_err(|mend| Code::InvalidValue.because(format!("the filter is not understood; {mend}")))?;
+    blocking(move || {
+        let (columns, today) = (served.columns(), chrono::Local::now().date_naive());
+        let backlog =
+            Backlog::read(&file, columns, (&dialect, &earlier), filter.as_slice(), fields.get("group_by"), today)?;
+        let plan = Plan::of(&backlog, |work, part| {
+            let inquiry =
+                Inquiry { served: served.clone(), precedents: None, question: asked.of(part).check()?.drawn() };
+            inquiry.answer_all(work, Together::Summed)
+        })?;
+        let title = columns.iter().find(|column| column.kind == Kind::Text && column.role.predicts());
+        Ok(View {
+            plot: drawn(plots::chances(&plan.total))?,
+            title: title.map(|column| column.name.clone()),
+            backlog,
+            plan,
+        })
+    })
+    .await
+}
+
+async fn download(sheets: [Sheet; 2], as_csv: bool) -> Page {
+    let (kind, disposition) = match as_csv {
+        true => ("text/csv; charset=utf-8", r#"attachment; filename="backlog-estimates.csv""#),
+        false => (XLSX, r#"attachment; filename="backlog-estimates.xlsx""#),
+    };
+    let bytes = blocking(move || match as_csv {
+        true => sheets[0].to_csv().map_err(|cause| Error::internal(&cause)),
+        false => Sheet::to_xlsx(&sheets).map_err(|cause| Error::internal(&cause)),
+    });
+    Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, disposition)], bytes.await?).into_response())
+}

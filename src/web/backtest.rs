@@ -1,0 +1,45 @@
+//! How the model's method would have done on its history's own past.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::response::{IntoResponse, Redirect};
+
+use super::model::{Model, Ready};
+use super::page::{Page, drawn, render};
+use super::session::Writer;
+use crate::evaluation::Plan;
+use crate::present::Backtest;
+use crate::service::Service;
+use crate::store::EvaluationRecord;
+
+#[derive(Template)]
+#[template(path = "backtest.html")]
+struct BacktestPage {
+    model: Model,
+    job: Option<EvaluationRecord>,
+    backtest: Option<Backtest>,
+    /// Whether the history has changed since.
+    is_stale: bool,
+}
+
+impl BacktestPage {
+    fn running(&self) -> Option<&EvaluationRecord> {
+        self.job.as_ref().filter(|job| !job.status.has_ended())
+    }
+}
+
+pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready) -> Page {
+    let dataset = service.dataset(&model.record.dataset_id.to_string()).await?;
+    let job = service.latest_evaluation(dataset.id, &Plan::from(&model.record.recipe.0)).await?;
+    let evaluation = job.as_ref().map(EvaluationRecord::report).transpose()?.flatten();
+    let backtest = evaluation.map(|evaluation| drawn(Backtest::of(&evaluation, model.unit()))).transpose()?;
+    let is_stale = job.as_ref().is_some_and(|job| job.dataset_revision < dataset.revision);
+    render(&BacktestPage { model, job, backtest, is_stale })
+}
+
+pub async fn start(State(service): State<Arc<Service>>, _: Writer, Ready(model): Ready) -> Page {
+    service.evaluate(&model.record.dataset_id.to_string(), Plan::from(&model.record.recipe.0)).await?;
+    Ok(Redirect::to(&format!("{}/backtest", model.path)).into_response())
+}

@@ -1,0 +1,126 @@
+//! How each column of a file was read, and a reader's corrections to that.
+
+use super::fields::Fields;
+use crate::history::{Column, Kind, Role};
+use crate::import::{Dialect, Findings, Options};
+use crate::present;
+use crate::service::{Code, Result};
+
+/// Before a column's name, the field that says what it is for.
+const PREFIX: &str = "use.";
+/// Each is the upload's option of that name.
+pub const USES: [(&str, &str); 11] = [
+    ("target", "Actual effort"),
+    ("estimate", "The team's estimate"),
+    ("id", "Id"),
+    ("date", "Date finished"),
+    ("created", "Date raised"),
+    ("release", "Release"),
+    ("feature", "Feature"),
+    ("categorical", "Feature: a category"),
+    ("labels", "Feature: labels"),
+    ("text", "Feature: free text"),
+    ("ignore", "Left out"),
+];
+const SKIPPED_SHOWN: usize = 50;
+
+/// A file as it was read.
+pub struct Account {
+    pub used: Vec<Line>,
+    /// Those that are left out, and that nobody has corrected.
+    pub unused: Vec<Line>,
+    pub left_out: Vec<String>,
+    /// With only the first few of the skipped rows.
+    pub findings: Findings,
+}
+
+pub struct Line {
+    pub name: String,
+    pub field: String,
+    pub read_as: &'static str,
+    pub reason: String,
+    /// The correction, if there is one.
+    pub chosen: String,
+}
+
+impl Account {
+    pub fn of(columns: &[Column], findings: &Findings, unit: Option<&str>, fields: &Fields) -> Self {
+        let lines = columns.iter().map(|column| {
+            // What follows the first sentence is an option to type, and here there is a list for that.
+            let reason = column.reason.as_deref().and_then(|reason| reason.split(". ").next()).unwrap_or_default();
+            (column.role, Line { read_as: read_as(column), reason: reason.into(), ..Line::new(&column.name, fields) })
+        });
+        let (used, unused): (Vec<_>, Vec<_>) =
+            lines.partition(|(role, line)| *role != Role::Ignored || !line.chosen.is_empty());
+        let [used, unused] = [used, unused].map(|lines| lines.into_iter().map(|(_, line)| line).collect());
+        let left_out = findings.left_out.iter().map(|group| present::left_out(group, unit)).collect();
+        let mut findings = findings.clone();
+        findings.skipped.truncate(SKIPPED_SHOWN);
+        Self { used, unused, left_out, findings }
+    }
+}
+
+impl Line {
+    pub fn new(name: &str, fields: &Fields) -> Self {
+        let field = format!("{PREFIX}{name}");
+        Self { name: name.into(), chosen: fields.text(&field).into(), field, read_as: "", reason: String::new() }
+    }
+}
+
+fn read_as(column: &Column) -> &'static str {
+    match (column.role, column.kind) {
+        (Role::Target, _) => "Actual effort",
+        (Role::Estimate, _) => "The team's estimate",
+        (Role::Id, _) => "Id",
+        (Role::Date, _) => "Date finished",
+        (Role::Created, _) => "Date raised",
+        (Role::Ignored, _) if column.release => "Release",
+        (Role::Ignored, _) => "Left out",
+        (Role::Feature, Kind::Number) => "Feature: a number",
+        (Role::Feature, Kind::Category) => "Feature: a category",
+        (Role::Feature, Kind::Ordinal) => "Feature: a rating",
+        (Role::Feature, Kind::Labels) => "Feature: labels",
+        (Role::Feature, Kind::Text) => "Feature: free text",
+        (Role::Feature, Kind::Date) => "Feature: a date",
+    }
+}
+
+/// From the controls in `parts/dialect.html`.
+pub fn dialect(fields: &Fields) -> Result<Dialect> {
+    let list =
+        |name| fields.text(name).split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect();
+    Ok(Dialect {
+        sheet: fields.get("sheet").map(Into::into),
+        decimal: fields.choice("decimal")?,
+        dates: fields.choice("dates")?,
+        tracker: None,
+        done: list("done"),
+        dropped: list("dropped"),
+    })
+}
+
+pub fn options(fields: &Fields) -> Result<Options> {
+    let all = |option: &str| {
+        fields.under(PREFIX).filter(|(_, own)| *own == option).map(|(name, _)| name.to_owned()).collect::<Vec<_>>()
+    };
+    let one = |option: &str| match &all(option)[..] {
+        [first, second, ..] => Err(Code::InvalidValue
+            .because(format!("`{first}` and `{second}` are set to the same use, which only one column can have"))),
+        at_most_one => Ok(at_most_one.first().cloned()),
+    };
+    Ok(Options {
+        target: one("target")?,
+        unit: fields.get("unit").map(Into::into),
+        id: one("id")?,
+        date: one("date")?,
+        created: one("created")?,
+        estimate: one("estimate")?,
+        release: one("release")?,
+        feature: all("feature"),
+        categorical: all("categorical"),
+        text: all("text"),
+        labels: all("labels"),
+        ignore: all("ignore"),
+        dialect: dialect(fields)?,
+    })
+}

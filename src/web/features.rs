@@ -1,0 +1,101 @@
+//! A form made from a model's features.
+
+use super::fields::Fields;
+use crate::history::{Column, History, Kind, Profile, Role, fold};
+use crate::import::DAYS_OPEN;
+use crate::methods::{Driver, Precedents};
+use crate::present::figure;
+
+/// Before a feature's name, so that none is taken for one of the form's own fields.
+pub const PREFIX: &str = "x.";
+/// With more choices, typing is quicker than a list.
+const MAX_LISTED: usize = 30;
+const SHOWN_AT_FIRST: usize = 6;
+
+pub struct Input {
+    pub label: String,
+    pub field: String,
+    pub value: String,
+    pub hint: String,
+    pub control: Control,
+}
+
+pub enum Control {
+    /// With suggestions, if it has any.
+    Line(Vec<String>),
+    List(Vec<String>),
+    Prose,
+}
+
+/// Those that matter most, and the others.
+pub fn inputs(precedents: &Precedents, drivers: &[Driver], unit: &str, fields: &Fields) -> (Vec<Input>, Vec<Input>) {
+    let history @ History { columns, .. } = precedents.history();
+    let rank = |column: &Column| {
+        (
+            column.role != Role::Estimate,
+            drivers.iter().position(|driver| driver.feature == column.name).unwrap_or(usize::MAX),
+        )
+    };
+    let mut features: Vec<_> =
+        precedents.profiles().iter().map(|(position, profile)| (&columns[*position], profile)).collect();
+    features.sort_by_key(|(column, _)| rank(column));
+    let mut first: Vec<_> =
+        features.into_iter().map(|(column, profile)| Input::of(column, profile, unit, fields)).collect();
+    let mut others = first.split_off(first.len().min(SHOWN_AT_FIRST));
+    if history.column_with(Role::Date).and(history.column_with(Role::Created)).is_some() {
+        let hint = "Work that has long been open tends to be harder.".into();
+        others.push(Input { label: "Days open so far".into(), hint, ..Input::new(DAYS_OPEN, fields) });
+    }
+    (first, others)
+}
+
+impl Input {
+    fn new(name: &str, fields: &Fields) -> Self {
+        let field = format!("{PREFIX}{name}");
+        Self {
+            label: name.into(),
+            value: fields.text(&field).into(),
+            field,
+            hint: String::new(),
+            control: Control::Line(Vec::new()),
+        }
+    }
+
+    fn of(column: &Column, profile: &Profile, unit: &str, fields: &Fields) -> Self {
+        let input = Self::new(&column.name, fields);
+        let (hint, control) = match (column.kind, profile) {
+            (Kind::Ordinal, _) => return input.listing(column.levels.clone()),
+            (Kind::Category, Profile::Choices(choices)) if choices.len() <= MAX_LISTED => {
+                return input.listing(choices.clone());
+            }
+            (Kind::Text, _) => (String::new(), Control::Prose),
+            (Kind::Date, _) => ("As YYYY-MM-DD.".into(), Control::Line(Vec::new())),
+            (Kind::Labels, Profile::Choices(choices)) => {
+                ("With commas between them.".into(), Control::Line(choices.clone()))
+            }
+            (_, Profile::Choices(choices)) => (String::new(), Control::Line(choices.clone())),
+            (_, Profile::Numbers { .. }) if column.role == Role::Estimate => {
+                (format!("The team's own estimate, in {unit}."), Control::Line(Vec::new()))
+            }
+            (_, &Profile::Numbers { least, median, most }) => {
+                let [least, median, most] = [least, median, most].map(plain);
+                (format!("Typically {median}; from {least} to {most}."), Control::Line(Vec::new()))
+            }
+        };
+        Self { hint, control, ..input }
+    }
+
+    /// A value that came in a link is listed too, so that the form shows what was asked.
+    fn listing(mut self, mut choices: Vec<String>) -> Self {
+        match choices.iter().find(|choice| fold(choice) == fold(&self.value)) {
+            Some(choice) => self.value = choice.clone(),
+            None => choices.extend((!self.value.is_empty()).then(|| self.value.clone())),
+        }
+        Self { control: Control::List(choices), ..self }
+    }
+}
+
+/// As it may be typed: a year is not rounded, and a comma could be misread.
+fn plain(number: f64) -> String {
+    if (100.0..1e15).contains(&number.abs()) { format!("{number:.0}") } else { figure(number) }
+}

@@ -1,0 +1,93 @@
+//! What a form sent.
+
+use axum::extract::{FromRequest, Request};
+use axum::http::Method;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+
+use super::page::Refusal;
+use crate::api::{Body, MEGABYTE, Upload};
+use crate::import::excerpt;
+use crate::service::{Asked, Code, Result, parameter};
+
+const USUAL_CONFIDENCE: &str = "80";
+
+#[derive(Clone, Debug, Default)]
+pub struct Fields(Vec<(String, String)>);
+
+/// From the query of a GET, or else from the body.
+impl<S: Sync> FromRequest<S> for Fields {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Refusal> {
+        Ok(match *request.method() {
+            Method::GET | Method::HEAD => Self::parse(request.uri().query().unwrap_or_default().as_bytes()),
+            _ => Self::parse(&Body::<MEGABYTE>::from_request(request, state).await?.0),
+        })
+    }
+}
+
+/// A form with a file.
+pub struct Dropped {
+    pub file: axum::body::Bytes,
+    pub fields: Fields,
+}
+
+impl<S: Sync> FromRequest<S> for Dropped {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Refusal> {
+        let (file, query) = Upload::from_request(request, state).await?.into_parts();
+        if file.is_empty() {
+            Err(Code::UnreadableFile.because("choose a file that is not empty"))?;
+        }
+        Ok(Self { file, fields: Fields::parse(query.as_bytes()) })
+    }
+}
+
+impl Fields {
+    /// A field that is left blank counts as not sent.
+    fn parse(encoded: &[u8]) -> Self {
+        let pairs = form_urlencoded::parse(encoded).map(|(name, value)| (name.into_owned(), value.trim().to_owned()));
+        Self(pairs.filter(|(_, value)| !value.is_empty()).collect())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.get(name).unwrap_or_default()
+    }
+
+    pub fn number(&self, name: &str) -> Result<Option<f64>> {
+        self.get(name).map(|text| parameter(name, text)).transpose()
+    }
+
+    /// One of a list's options.
+    pub fn choice<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let read = |text: &str| {
+            let unknown = |_: serde::de::value::Error| {
+                Code::InvalidValue.because(format!("`{name}` cannot be `{}`", excerpt(text)))
+            };
+            T::deserialize(text.into_deserializer()).map_err(unknown)
+        };
+        self.get(name).map(read).transpose()
+    }
+
+    /// Those whose names start so, by the rest of their names.
+    pub fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
+    }
+
+    /// In percent.
+    pub fn confidence(&self) -> &str {
+        self.get("confidence").unwrap_or(USUAL_CONFIDENCE)
+    }
+
+    /// What the controls in `parts/question.html` ask. One confidence serves the range and the commitment.
+    pub fn asked(&self) -> Result<Asked> {
+        let level = vec![parameter::<f64>("cl", self.confidence())? / 100.0];
+        let scope_growth = self.number("scope_growth")?.map(|percent| percent / 100.0);
+        Ok(Asked { cl: level.clone(), p: level, budget: self.number("budget")?, scope_growth, ..Asked::default() })
+    }
+}

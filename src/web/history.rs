@@ -1,0 +1,95 @@
+//! What a model learned from, newer work to add to that, and its versions.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::response::{IntoResponse, Redirect};
+
+use super::HOME;
+use super::columns::{self, Account};
+use super::fields::{Dropped, Fields};
+use super::model::{self, Model};
+use super::page::{Page, render_with};
+use super::session::Writer;
+use crate::present::{self, count, percent};
+use crate::service::{Code, Result, Revision, Service, Training};
+use crate::store::{self, Dataset, ModelRecord, Status};
+
+const VERSIONS_SHOWN: u32 = 20;
+
+#[derive(Template)]
+#[template(path = "history.html")]
+struct HistoryPage {
+    model: Model,
+    fields: Fields,
+    summary: Vec<String>,
+    dataset: Dataset,
+    account: Account,
+    versions: Vec<ModelRecord>,
+    added: Option<Result<(Revision, Account)>>,
+}
+
+impl HistoryPage {
+    fn is_training(&self) -> bool {
+        self.versions.iter().any(|version| !version.status.has_ended())
+    }
+}
+
+pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
+    page(&service, model, Fields::default(), None).await
+}
+
+pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
+    let Dropped { file, fields } = dropped;
+    let revision =
+        service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, false).await;
+    let added = revision.map(|revision| {
+        let account = Account::of(&[], &revision.findings, model.unit(), &fields);
+        (revision, account)
+    });
+    page(&service, model, fields, Some(added)).await
+}
+
+pub async fn change(
+    State(service): State<Arc<Service>>,
+    _: Writer,
+    Model { record, .. }: Model,
+    fields: Fields,
+) -> Page {
+    let (name, dataset) = (&record.name, record.dataset_id.to_string());
+    match fields.text("action") {
+        "pin" => service.pin(&format!("{name}@{}", fields.text("version"))).await,
+        "unpin" => service.unpin(name).await,
+        "follow" => service.set_retraining(name, true).await,
+        "unfollow" => service.set_retraining(name, false).await,
+        "cancel" => service.cancel(&format!("{name}@{}", fields.text("version"))).await,
+        "train" => {
+            service
+                .train(Training { dataset, name: Some(name.clone()), recipe: record.recipe.0.clone(), retrain: None })
+                .await
+        }
+        "delete" => {
+            return Ok(service.delete_dataset(&dataset, true).await.map(|()| Redirect::to(HOME).into_response())?);
+        }
+        _ => Err(Code::MalformedRequest.because("there is no such `action`")),
+    }?;
+    Ok(Redirect::to(&format!("{}/history", model::path(name))).into_response())
+}
+
+async fn page(service: &Service, model: Model, fields: Fields, added: Option<Result<(Revision, Account)>>) -> Page {
+    let dataset = service.dataset(&model.record.dataset_id.to_string()).await?;
+    let details = &dataset.details.0;
+    let page = HistoryPage {
+        summary: model.record.report()?.map(|report| present::summary(&report, model.unit())).unwrap_or_default(),
+        account: Account::of(&details.columns, &details.findings, model.unit(), &Fields::default()),
+        versions: service
+            .models(Some(&model.record.name), None, store::Page { after: None, limit: VERSIONS_SHOWN })
+            .await?,
+        model,
+        fields,
+        dataset,
+        added,
+    };
+    render_with(page.added.as_ref().and_then(|added| added.as_ref().err()), &page)
+}

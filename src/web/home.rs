@@ -1,0 +1,64 @@
+//! The first page: every model, and the histories that have none.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::response::{IntoResponse, Redirect};
+
+use super::fields::Fields;
+use super::model;
+use super::page::{Page, render};
+use super::session::Writer;
+use crate::methods::Recipe;
+use crate::present;
+use crate::service::{Code, Result, Service, Training, Viewer};
+use crate::store::{self, Dataset, ModelRecord};
+
+const MAX_LISTED: u32 = 200;
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct Home {
+    viewer: Option<Viewer>,
+    cards: Vec<Card>,
+    untrained: Vec<Dataset>,
+}
+
+struct Card {
+    model: ModelRecord,
+    path: String,
+    summary: Vec<String>,
+}
+
+pub async fn show(State(service): State<Arc<Service>>, viewer: Viewer) -> Page {
+    let models = service.named_models(MAX_LISTED).await?;
+    let mut untrained = service.datasets(store::Page { after: None, limit: MAX_LISTED }).await?;
+    untrained.retain(|dataset| models.iter().all(|model| model.dataset_id != dataset.id && model.name != dataset.name));
+    let card = |model: ModelRecord| {
+        let summary =
+            model.report()?.map(|report| present::summary(&report, model.unit.as_deref())).unwrap_or_default();
+        Ok(Card { path: model::path(&model.name), summary, model })
+    };
+    render(&Home { viewer: Some(viewer), cards: models.into_iter().map(card).collect::<Result<_>>()?, untrained })
+}
+
+pub async fn train(State(service): State<Arc<Service>>, _: Writer, fields: Fields) -> Page {
+    let dataset = service.dataset(fields.text("dataset")).await?;
+    check_unused(&service, &dataset.name).await?;
+    first_training(&service, dataset.name).await
+}
+
+/// Training under a name that exists would replace somebody's model.
+pub async fn check_unused(service: &Service, name: &str) -> Result<()> {
+    match service.model(name).await {
+        Ok(_) => Err(Code::NameTaken.because(format!("a model is named `{name}`; choose another name"))),
+        Err(_) => Ok(()),
+    }
+}
+
+/// A model that is made here keeps up with its history.
+pub async fn first_training(service: &Service, dataset: String) -> Page {
+    let model = service.train(Training { dataset, name: None, recipe: Recipe::default(), retrain: Some(true) }).await?;
+    Ok(Redirect::to(&model::path(&model.name)).into_response())
+}

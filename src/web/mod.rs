@@ -1,0 +1,73 @@
+//! The web page. Each page is rendered whole on the server; a small script fetches it again as a form changes,
+//! and swaps in the parts that differ.
+
+mod backlog;
+mod backtest;
+mod columns;
+mod estimate;
+mod features;
+mod fields;
+mod history;
+mod home;
+mod model;
+mod page;
+mod record;
+mod session;
+mod upload;
+
+pub use estimate::estimate_path;
+pub use session::going_to;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderName, HeaderValue};
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::{any, get, post};
+use tower_http::csrf::CsrfLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+use crate::present::STYLE;
+use crate::service::{Code, Service};
+use page::Refusal;
+
+const HOME: &str = "/app";
+const HEADERS: [(HeaderName, &str); 4] = [
+    (CONTENT_SECURITY_POLICY, "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"),
+    (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (REFERRER_POLICY, "same-origin"),
+    (CACHE_CONTROL, "no-store"),
+];
+
+pub fn routes() -> Router<Arc<Service>> {
+    let asset = |kind: &'static str, text: &'static str| {
+        get(async move || ([(CONTENT_TYPE, kind), (CACHE_CONTROL, "max-age=300")], text))
+    };
+    let from_elsewhere = |_| {
+        Refusal::from(Code::Forbidden.because("this request came from another site, so it was refused")).into_response()
+    };
+    let pages = Router::new()
+        .route("/", get(Redirect::to(HOME)))
+        .route("/app/", get(Redirect::to(HOME)))
+        .route(HOME, get(home::show).post(home::train))
+        .route("/app/sign-in", get(session::show).post(session::sign_in))
+        .route("/app/sign-out", post(session::sign_out))
+        .route("/app/upload", get(upload::show).post(upload::read))
+        .route("/app/models/{model}", get(estimate::show).post(estimate::keep))
+        .route("/app/models/{model}/backlog", get(backlog::show).post(backlog::estimate))
+        .route("/app/models/{model}/backtest", get(backtest::show).post(backtest::start))
+        .route("/app/models/{model}/track-record", get(record::show))
+        .route("/app/models/{model}/history", get(history::show).post(history::add))
+        .route("/app/models/{model}/change", post(history::change))
+        .route("/app/static/app.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/app/static/app.js", asset("text/javascript; charset=utf-8", include_str!("../../assets/app.js")))
+        .route("/app/static/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
+        .route("/app/{*rest}", any(async || Refusal::from(Code::NotFound.because("there is no such page"))))
+        .route_layer(CsrfLayer::new().with_rejection_response(from_elsewhere));
+    HEADERS.into_iter().fold(pages, |pages, (name, value)| {
+        pages.route_layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)))
+    })
+}

@@ -1,0 +1,84 @@
+//! What the pages of one model share, and what they show until it is ready.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::page::{Refusal, render};
+use crate::api::Reference;
+use crate::present::{amount, figure};
+use crate::service::{Service, Viewer};
+use crate::store::{ModelRecord, Status};
+
+pub fn path(reference: &str) -> String {
+    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    format!("/app/models/{}", utf8_percent_encode(reference, ESCAPED))
+}
+
+/// The model that the path names, and who is looking at it.
+pub struct Model {
+    pub record: ModelRecord,
+    pub path: String,
+    pub viewer: Viewer,
+}
+
+impl Model {
+    /// Keeps every question on a page to one version.
+    pub fn id(&self) -> String {
+        self.record.id.to_string()
+    }
+
+    pub fn unit(&self) -> Option<&str> {
+        self.record.unit.as_deref()
+    }
+
+    /// For where a unit must be named.
+    pub fn unit_name(&self) -> &str {
+        self.unit().unwrap_or("the history's unit")
+    }
+
+    pub fn amount(&self, effort: &f64) -> String {
+        amount(*effort, self.unit())
+    }
+
+    pub fn figure(&self, effort: &f64) -> String {
+        if effort.is_finite() { figure(*effort) } else { "no limit".into() }
+    }
+}
+
+impl FromRequestParts<Arc<Service>> for Model {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, Response> {
+        let viewer = Viewer::from_request_parts(parts, service).await?;
+        let find = async {
+            let Reference(reference) = Reference::from_request_parts(parts, service).await?;
+            Ok(Self { record: service.model(&reference).await?, path: path(&reference), viewer })
+        };
+        find.await.map_err(|refusal: Refusal| refusal.into_response())
+    }
+}
+
+/// A model that can answer. Any other gets the page of its training.
+pub struct Ready(pub Model);
+
+#[derive(Template)]
+#[template(path = "training.html")]
+struct Training {
+    model: Model,
+}
+
+impl FromRequestParts<Arc<Service>> for Ready {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, Response> {
+        match Model::from_request_parts(parts, service).await? {
+            model if model.record.status == Status::Ready => Ok(Self(model)),
+            model => Err(render(&Training { model }).into_response()),
+        }
+    }
+}

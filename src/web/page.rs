@@ -1,0 +1,56 @@
+//! Rendering a page, or the reason why there is none.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Response};
+
+use crate::api;
+use crate::present::plots::Drawn;
+use crate::service::{Code, Error, Viewer};
+
+pub type Page = Result<Response, Refusal>;
+
+/// An error that gets a page of its own.
+pub struct Refusal(Error);
+
+#[derive(Template)]
+#[template(path = "refusal.html")]
+struct RefusalPage {
+    viewer: Option<Viewer>,
+    title: &'static str,
+    detail: String,
+}
+
+impl<E: Into<Error>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let Error { code, detail } = self.0;
+        let title = match code {
+            Code::NotFound => "Nothing here",
+            Code::Forbidden => "Not allowed",
+            Code::Internal | Code::Unavailable => "Something went wrong",
+            _ => "That did not work",
+        };
+        (api::status(code), Html(RefusalPage { viewer: None, title, detail }.render().unwrap_or_default()))
+            .into_response()
+    }
+}
+
+pub fn render(page: &impl Template) -> Page {
+    render_with(None, page)
+}
+
+/// A page that shows this error in place.
+pub fn render_with(error: Option<&Error>, page: &impl Template) -> Page {
+    let status = error.map_or(StatusCode::OK, |error| api::status(error.code));
+    Ok((status, Html(page.render().map_err(|cause| Error::internal(&cause))?)).into_response())
+}
+
+pub fn drawn<T>(plot: Drawn<T>) -> Result<T, Error> {
+    plot.map_err(|cause| Error::internal(&cause))
+}

@@ -1,0 +1,44 @@
+//! What was promised under a model's name, and how that turned out.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+
+use super::fields::Fields;
+use super::model::Model;
+use super::page::{Page, drawn, render};
+use crate::history::Kind;
+use crate::present::{bounds, count, percent, plots, record};
+use crate::service::{Service, Slicing, Standing};
+
+#[derive(Template)]
+#[template(path = "record.html")]
+struct Record {
+    model: Model,
+    fields: Fields,
+    standing: Standing,
+    /// The features that it can be grouped by.
+    categories: Vec<String>,
+    /// By period, estimate against actual, and each range; once anything is scored.
+    plots: Option<[String; 3]>,
+}
+
+pub async fn show(State(service): State<Arc<Service>>, model: Model, fields: Fields) -> Page {
+    let slicing = Slicing { period: fields.choice("period")?, group_by: fields.get("group_by").map(Into::into) };
+    let standing = service.track_record(&model.id(), slicing).await?;
+    let columns = service.dataset(&model.record.dataset_id.to_string()).await?.details.0.columns;
+    let categories = columns
+        .into_iter()
+        .filter(|column| column.role.predicts() && matches!(column.kind, Kind::Category | Kind::Ordinal));
+    let record = &standing.record;
+    let draw = || {
+        Ok([
+            plots::periods(&record.periods, record.cl)?,
+            plots::estimates(&record.points)?,
+            plots::intervals(&record.points)?,
+        ])
+    };
+    let plots = drawn((!record.points.is_empty()).then(draw).transpose())?;
+    render(&Record { model, fields, standing, categories: categories.map(|column| column.name).collect(), plots })
+}

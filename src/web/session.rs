@@ -1,0 +1,113 @@
+//! Signing in and out, and who a request is from.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{FromRequestParts, State};
+use axum::http::header::{COOKIE, ORIGIN, SET_COOKIE};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method};
+use axum::response::{IntoResponse, Redirect, Response};
+use cookie::time::Duration;
+use cookie::{Cookie, SameSite};
+
+use super::HOME;
+use super::fields::Fields;
+use super::page::{Page, Refusal, render, render_with};
+use crate::service::{Code, Error, Result, Service, Token, Viewer, permit};
+use crate::store::Access;
+
+const COOKIE_NAME: &str = "effortcast_session";
+const SIGN_IN: &str = "/app/sign-in";
+
+/// Anyone else is sent to sign in.
+impl FromRequestParts<Arc<Service>> for Viewer {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> std::result::Result<Self, Response> {
+        service.viewer(&session(&parts.headers)).await.map_err(|error| match error.code {
+            Code::Unauthorized => {
+                let here = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
+                Redirect::to(&format!("{SIGN_IN}?{}", &going_to(here.map_or(HOME, |here| here.as_str()))[1..]))
+                    .into_response()
+            }
+            _ => Refusal::from(error).into_response(),
+        })
+    }
+}
+
+/// A viewer who may change things.
+pub struct Writer(pub Viewer);
+
+impl FromRequestParts<Arc<Service>> for Writer {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> std::result::Result<Self, Response> {
+        let viewer = Viewer::from_request_parts(parts, service).await?;
+        permit(viewer.role, Access::Write).map_err(|error| Refusal::from(error).into_response())?;
+        Ok(Self(viewer))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "sign_in.html")]
+struct SignIn<'a> {
+    viewer: Option<Viewer>,
+    next: &'a str,
+    error: Option<&'a Error>,
+}
+
+/// To be put after a sign-in link, which then leads to that page.
+pub fn going_to(path: &str) -> String {
+    form_urlencoded::Serializer::for_suffix(String::from("&"), 1).append_pair("next", path).finish()
+}
+
+pub async fn show(State(service): State<Arc<Service>>, headers: HeaderMap, fields: Fields) -> Page {
+    let Some(link) = fields.get("link") else {
+        return render(&SignIn { viewer: None, next: next(&fields), error: None });
+    };
+    match service.sign_in_with_link(link).await {
+        // A link is often followed again by the browser that used it.
+        Err(_) if service.viewer(&session(&headers)).await.is_ok() => Ok(Redirect::to(next(&fields)).into_response()),
+        token => enter(token, &headers, &fields),
+    }
+}
+
+pub async fn sign_in(State(service): State<Arc<Service>>, headers: HeaderMap, fields: Fields) -> Page {
+    enter(service.sign_in_with_key(fields.text("key")).await, &headers, &fields)
+}
+
+pub async fn sign_out(State(service): State<Arc<Service>>, headers: HeaderMap) -> Page {
+    service.sign_out(&session(&headers)).await?;
+    Ok(([(SET_COOKIE, cookie("", Duration::ZERO, &headers))], Redirect::to(SIGN_IN)).into_response())
+}
+
+fn enter(token: Result<Token>, headers: &HeaderMap, fields: &Fields) -> Page {
+    match token {
+        Ok(Token { secret, expires_at }) => {
+            let lifetime = Duration::seconds((expires_at - chrono::Utc::now()).num_seconds());
+            Ok(([(SET_COOKIE, cookie(&secret, lifetime, headers))], Redirect::to(next(fields))).into_response())
+        }
+        Err(error) => render_with(Some(&error), &SignIn { viewer: None, next: next(fields), error: Some(&error) }),
+    }
+}
+
+/// Only ever one of our own pages.
+fn next(fields: &Fields) -> &str {
+    let is_ours = |path: &&str| path.starts_with("/app/") && path.bytes().all(|byte| byte.is_ascii_graphic());
+    fields.get("next").filter(is_ours).unwrap_or(HOME)
+}
+
+fn session(headers: &HeaderMap) -> String {
+    let lines = headers.get_all(COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let found = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE_NAME);
+    found.map(|cookie| cookie.value().to_owned()).unwrap_or_default()
+}
+
+/// Lax, so that a link from a chat or a ticket opens signed in. No GET changes anything.
+fn cookie(secret: &str, lifetime: Duration, headers: &HeaderMap) -> String {
+    let is_https = |name: &str| headers.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
+    let cookie =
+        Cookie::build((COOKIE_NAME, secret)).path(HOME).http_only(true).same_site(SameSite::Lax).max_age(lifetime);
+    cookie.secure(is_https("x-forwarded-proto") || is_https(ORIGIN.as_str())).to_string()
+}

@@ -1,0 +1,77 @@
+//! From a dropped file to a model. The file stays in the browser, and is sent again with each correction.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+
+use super::columns::{self, Account, Line, USES};
+use super::fields::{Dropped, Fields};
+use super::home;
+use super::page::{Page, render, render_with};
+use super::session::Writer;
+use crate::import::{self, Dialect};
+use crate::methods::Recipe;
+use crate::present::count;
+use crate::service::{Error, Reading, Result, Service, Viewer, blocking};
+
+#[derive(Default, Template)]
+#[template(path = "upload.html")]
+struct Upload {
+    viewer: Option<Viewer>,
+    fields: Fields,
+    read: Option<Read>,
+    error: Option<Error>,
+    /// Of a file that could not be read, so that the reader can say what they are.
+    columns: Vec<Line>,
+}
+
+struct Read {
+    rows: usize,
+    unit: Option<String>,
+    dialect: Dialect,
+    account: Account,
+}
+
+pub async fn show(Writer(viewer): Writer) -> Page {
+    render(&Upload { viewer: Some(viewer), ..Upload::default() })
+}
+
+pub async fn read(State(service): State<Arc<Service>>, Writer(viewer): Writer, dropped: Dropped) -> Page {
+    let Dropped { file, fields } = dropped;
+    let (mut page, reading) = blocking(move || Ok(preview(&file, fields))).await?;
+    page.viewer = Some(viewer);
+    if let Some(reading) = reading.filter(|_| page.fields.get("train").is_some()) {
+        match store(&service, reading).await {
+            Ok(name) => return home::first_training(&service, name).await,
+            Err(error) => page.error = Some(error),
+        }
+    }
+    render_with(page.error.as_ref(), &page)
+}
+
+/// Also gives the reading, if it can be learned from.
+fn preview(file: &[u8], fields: Fields) -> (Upload, Option<Reading>) {
+    let name = fields.get("name").unwrap_or("history").to_owned();
+    match columns::options(&fields).and_then(|options| Reading::of(name, &options, file)) {
+        Ok(reading) => {
+            let Reading { details, projects, .. } = &reading;
+            let account = Account::of(&details.columns, &details.findings, details.unit.as_deref(), &fields);
+            let read =
+                Read { rows: projects.len(), unit: details.unit.clone(), dialect: details.dialect.clone(), account };
+            let error = Recipe::default().method.accepts_projects(&details.columns, projects).err().map(Error::from);
+            let reading = error.is_none().then_some(reading);
+            (Upload { fields, read: Some(read), error, ..Upload::default() }, reading)
+        }
+        Err(error) => {
+            let names = import::headings(file, &columns::dialect(&fields).unwrap_or_default()).unwrap_or_default();
+            let columns = names.iter().filter(|name| !name.is_empty()).map(|name| Line::new(name, &fields)).collect();
+            (Upload { fields, error: Some(error), columns, ..Upload::default() }, None)
+        }
+    }
+}
+
+async fn store(service: &Service, reading: Reading) -> Result<String> {
+    home::check_unused(service, &reading.name).await?;
+    Ok(service.create_dataset(reading).await?.name)
+}

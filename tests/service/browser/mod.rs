@@ -1,0 +1,172 @@
+//! The web page, in a real Chromium.
+
+mod journeys;
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+
+use crate::harness::{App, eventually};
+
+/// Only keeps a broken test from hanging.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub struct Browser {
+    client: Client,
+    runtime: Runtime,
+    driver: Child,
+    /// For files to drop, and for downloads.
+    folder: TempDir,
+}
+
+impl Browser {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut driver = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("chromedriver is on the PATH");
+        let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines
+            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
+            .unwrap();
+        let mut flags = vec![
+            "--headless",
+            "--disable-gpu",
+            "--disable-dev-shm-usage",
+            "--disable-component-update",
+            "--window-size=1280,1000",
+        ];
+        flags.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        // Chromium will not start as root with its sandbox.
+        flags.extend((folder.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+        let options = json!({"args": flags, "prefs": {"download.default_directory": folder.path()}});
+        let runtime = Runtime::new().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities([("goog:chromeOptions".into(), options)].into_iter().collect());
+        let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
+        Self { client, runtime, driver, folder }
+    }
+
+    /// By a one-time link.
+    pub fn signed_in(app: &App, page: &str) -> Self {
+        let (browser, link) = (Self::start(), app.post("/sign-in-links", "").expect(201));
+        browser.open(&format!("{}{}", app.url, link["path"].as_str().unwrap()));
+        browser.open(&format!("{}{page}", app.url));
+        browser
+    }
+
+    pub fn open(&self, url: &str) {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+    }
+
+    pub fn run(&self, script: &str) -> Value {
+        self.runtime.block_on(self.client.execute(script, Vec::new())).unwrap()
+    }
+
+    /// Tries until it works, since the page may be swapping its parts.
+    #[track_caller]
+    fn with<T>(&self, selector: &str, act: impl AsyncFn(Element) -> Result<Option<T>, CmdError>) -> T {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match self.runtime.block_on(async { act(self.client.find(Locator::Css(selector)).await?).await }) {
+                Ok(Some(done)) => return done,
+                other => assert!(
+                    Instant::now() < deadline,
+                    "{selector}: {:?}\n{}",
+                    other.err(),
+                    self.run("return document.body.innerText")
+                ),
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        self.with(selector, async |element| element.click().await.map(Some));
+    }
+
+    #[track_caller]
+    pub fn press(&self, selector: &str, keys: &str) {
+        self.with(selector, async |element| element.send_keys(keys).await.map(Some));
+    }
+
+    /// Types over what is there.
+    #[track_caller]
+    pub fn fill(&self, selector: &str, text: &str) {
+        use fantoccini::key::Key::{Control, Null};
+        self.press(selector, &format!("{Control}a{Null}{text}"));
+    }
+
+    /// Picks from a list by the keyboard.
+    #[track_caller]
+    pub fn choose(&self, selector: &str, label: &str) {
+        self.press(selector, label);
+    }
+
+    /// Drags a file onto the page.
+    pub fn drop_file(&self, name: &str, contents: &str) {
+        self.sees(".drop", "");
+        self.run(&format!(
+            "const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([{}], {}));
+             document.body.dispatchEvent(new DragEvent('drop', {{dataTransfer, bubbles: true}}))",
+            json!(contents),
+            json!(name)
+        ));
+    }
+
+    /// Picks a file in the dialogue.
+    pub fn choose_file(&self, name: &str, contents: &str) {
+        let file = self.folder.path().join(name);
+        std::fs::write(&file, contents).unwrap();
+        self.press("input[type=file]", file.to_str().unwrap());
+    }
+
+    pub fn downloaded(&self, name: &str) -> PathBuf {
+        eventually(|| {
+            Some(self.folder.path().join(name)).filter(|file| file.metadata().is_ok_and(|file| file.len() > 0))
+        })
+    }
+
+    /// Waits for those words.
+    #[track_caller]
+    pub fn sees(&self, selector: &str, words: &str) {
+        self.with(selector, async |element| Ok(element.text().await?.contains(words).then_some(())));
+    }
+
+    /// Checks that users' text has made no markup, that nothing came from elsewhere, that every control has a name,
+    /// and that the page fits a phone.
+    #[track_caller]
+    pub fn finds_the_page_sound(&self) {
+        self.runtime.block_on(self.client.set_window_size(375, 800)).unwrap();
+        let faults = self.run(
+            "const named = (control) => control.labels?.length || control.ariaLabel || control.type === 'hidden' || control.matches('button') && control.textContent;
+             return [...document.querySelectorAll('main img, main script, main i')].map((made) => made.outerHTML)
+               .concat(performance.getEntriesByType('resource').map((entry) => entry.name).filter((url) => !url.startsWith(location.origin)))
+               .concat([...document.querySelectorAll('input, select, textarea, button')].filter((control) => !named(control)).map((control) => control.outerHTML))
+               .concat(document.documentElement.scrollWidth > innerWidth ? ['the page is wider than its window'] : [])",
+        );
+        assert_eq!(faults, json!([]));
+        self.runtime.block_on(self.client.set_window_size(1_280, 1_000)).unwrap();
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.client.clone().close()).ok();
+        self.driver.kill().unwrap();
+        self.driver.wait().unwrap();
+    }
+}
