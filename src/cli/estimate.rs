@@ -106,12 +106,13 @@ pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
     parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
 }
 
-fn reasons(Why { typical, factors, .. }: &Why, unit: Option<&str>) -> String {
-    let typical = format!("The typical past project took {}.", amount(*typical, unit));
+fn reasons(why: &Why, unit: Option<&str>) -> String {
+    let typical = format!("The typical past project took {}.", amount(why.typical, unit));
+    let factors = advice::pushes(why, usize::MAX);
     if factors.is_empty() {
         return typical + " Nothing that was given sets this one apart.";
     }
-    let rows = factors.iter().map(|push| vec![excerpt(&push.feature), push.value.clone(), advice::push(push)]);
+    let rows = factors.iter().map(|push| vec![excerpt(&push.feature), push.value.clone(), advice::effect(push)]);
     format!("{typical} This one differs by:\n{}", wide_table(&["feature", "value", ">effect"].map(String::from), rows))
 }
 

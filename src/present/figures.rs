@@ -39,7 +39,7 @@ pub fn percent(share: f64) -> String {
 
 /// Small factors read better as percentages.
 pub fn by(factor: f64) -> String {
-    if factor < 1.5 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
+    if factor < 1.95 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
 }
 
 #[cfg(test)]

@@ -189,7 +189,7 @@ impl Question {
         let budget = self.budget.filter(|budget| (near - width..far + width).contains(budget));
         let (low, high) =
             (budget.map_or(near, |budget| budget.min(near)), budget.map_or(far, |budget| budget.max(far)));
-        let (low, high) = ((low - 0.05 * width).max(0.0), high + 0.05 * width);
+        let (low, high) = ((low - 0.05 * width).max(effort.spent), high + 0.05 * width);
         let at = |step: u32| low + (high - low) * f64::from(step) / f64::from(CURVE_STEPS);
         (0..=CURVE_STEPS).map(at).map(|at| Quantile { p: effort.probability(at), effort: at }).collect()
     }

@@ -90,7 +90,7 @@ pub async fn estimate(State(service): State<Arc<Service>>, Ready(model): Ready, 
 async fn view(service: &Service, model: &Model, Dropped { file, fields }: Dropped) -> Result<View> {
     let (asked, dialect) = (fields.asked()?, columns::dialect(&fields)?);
     let served = service.served(Some(&model.id())).await?;
-    let earlier = service.dataset(&model.record.dataset_id.to_string()).await?.details.0.dialect;
+    let earlier = model.dataset.details.0.dialect.clone();
     let filter = fields.get("where").map(str::parse::<Filter>).transpose();
     let filter = filter.map_err(|mend| Code::InvalidValue.because(format!("the filter is not understood; {mend}")))?;
     blocking(move || {

@@ -31,11 +31,10 @@ impl BacktestPage {
 }
 
 pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready) -> Page {
-    let dataset = service.dataset(&model.record.dataset_id.to_string()).await?;
-    let job = service.latest_evaluation(dataset.id, &Plan::from(&model.record.recipe.0)).await?;
+    let job = service.latest_evaluation(model.dataset.id, &Plan::from(&model.record.recipe.0)).await?;
     let evaluation = job.as_ref().map(EvaluationRecord::report).transpose()?.flatten();
     let backtest = evaluation.map(|evaluation| drawn(Backtest::of(&evaluation, model.unit()))).transpose()?;
-    let is_stale = job.as_ref().is_some_and(|job| job.dataset_revision < dataset.revision);
+    let is_stale = job.as_ref().is_some_and(|job| job.dataset_revision < model.dataset.revision);
     render(&BacktestPage { model, job, backtest, is_stale })
 }
 

@@ -1,8 +1,10 @@
 //! How each column of a file was read, and a reader's corrections to that.
 
+use indexmap::IndexSet;
+
 use super::fields::Fields;
-use crate::history::{Column, Kind, Role};
-use crate::import::{Dialect, Findings, Options};
+use crate::history::{Column, Kind, Project, Role};
+use crate::import::{Dialect, Findings, Options, excerpt, spell};
 use crate::present;
 use crate::service::{Code, Result};
 
@@ -39,16 +41,29 @@ pub struct Line {
     pub field: String,
     pub read_as: &'static str,
     pub reason: String,
+    /// A few of its values, as they were understood.
+    pub examples: String,
     /// The correction, if there is one.
     pub chosen: String,
 }
 
 impl Account {
-    pub fn of(columns: &[Column], findings: &Findings, unit: Option<&str>, fields: &Fields) -> Self {
-        let lines = columns.iter().map(|column| {
+    /// Examples are taken from the `projects`.
+    pub fn of(
+        columns: &[Column],
+        projects: &[Project],
+        findings: &Findings,
+        unit: Option<&str>,
+        fields: &Fields,
+    ) -> Self {
+        let lines = columns.iter().enumerate().map(|(position, column)| {
             // What follows the first sentence is an option to type, and here there is a list for that.
             let reason = column.reason.as_deref().and_then(|reason| reason.split(". ").next()).unwrap_or_default();
-            (column.role, Line { read_as: read_as(column), reason: reason.into(), ..Line::new(&column.name, fields) })
+            let examples = examples(column, position, projects);
+            (
+                column.role,
+                Line { read_as: read_as(column), reason: reason.into(), examples, ..Line::new(&column.name, fields) },
+            )
         });
         let (used, unused): (Vec<_>, Vec<_>) =
             lines.partition(|(role, line)| *role != Role::Ignored || !line.chosen.is_empty());
@@ -63,8 +78,25 @@ impl Account {
 impl Line {
     pub fn new(name: &str, fields: &Fields) -> Self {
         let field = format!("{PREFIX}{name}");
-        Self { name: name.into(), chosen: fields.text(&field).into(), field, read_as: "", reason: String::new() }
+        Self {
+            name: name.into(),
+            chosen: fields.text(&field).into(),
+            field,
+            read_as: "",
+            reason: String::new(),
+            examples: String::new(),
+        }
     }
+}
+
+fn examples(column: &Column, position: usize, projects: &[Project]) -> String {
+    let values = projects.iter().take(100).map(|project| match column.role {
+        Role::Id => project.id.clone().unwrap_or_default(),
+        Role::Target => present::figure(project.effort.get()),
+        _ => spell(column, &project.values[position]),
+    });
+    let distinct: IndexSet<_> = values.filter(|value| !value.is_empty()).collect();
+    excerpt(&distinct.into_iter().take(3).collect::<Vec<_>>().join(" · "))
 }
 
 fn read_as(column: &Column) -> &'static str {

@@ -94,19 +94,20 @@ async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View>
         Ok(View {
             sentence: present::range(subject, answer.estimate, &answer.intervals, inquiry.served.unit.as_deref()),
             plot: drawn(plots::spread(&answer))?,
-            bars: answer.why.as_ref().map(bars).unwrap_or_default(),
+            bars: answer.why.as_ref().filter(|_| !work.features.is_empty()).map(bars).unwrap_or_default(),
             answer,
         })
     })
     .await
 }
 
-fn bars(Why { factors, .. }: &Why) -> Vec<Bar> {
+fn bars(why: &Why) -> Vec<Bar> {
+    let factors = advice::pushes(why, PUSHES_SHOWN);
     let longest = factors.iter().map(|push| push.factor.ln().abs()).fold(2f64.ln(), f64::max);
-    let bars = factors.iter().take(PUSHES_SHOWN).map(|push| {
+    let bars = factors.iter().map(|push| {
         let reach = 50.0 * push.factor.ln() / longest;
         let (feature, value) = (excerpt(&push.feature), push.value.clone());
-        Bar { feature, value, effect: advice::push(push), start: 50.0 + reach.min(0.0), length: reach.abs() }
+        Bar { feature, value, effect: advice::effect(push), start: 50.0 + reach.min(0.0), length: reach.abs() }
     });
     bars.collect()
 }

@@ -14,7 +14,7 @@ use super::page::{Page, render_with};
 use super::session::Writer;
 use crate::present::{self, count, percent};
 use crate::service::{Code, Result, Revision, Service, Training};
-use crate::store::{self, Dataset, ModelRecord, Status};
+use crate::store::{self, ModelRecord, Status};
 
 const VERSIONS_SHOWN: u32 = 20;
 
@@ -24,7 +24,6 @@ struct HistoryPage {
     model: Model,
     fields: Fields,
     summary: Vec<String>,
-    dataset: Dataset,
     account: Account,
     versions: Vec<ModelRecord>,
     added: Option<Result<(Revision, Account)>>,
@@ -45,7 +44,7 @@ pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, d
     let revision =
         service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, false).await;
     let added = revision.map(|revision| {
-        let account = Account::of(&[], &revision.findings, model.unit(), &fields);
+        let account = Account::of(&[], &[], &revision.findings, model.unit(), &fields);
         (revision, account)
     });
     page(&service, model, fields, Some(added)).await
@@ -78,17 +77,15 @@ pub async fn change(
 }
 
 async fn page(service: &Service, model: Model, fields: Fields, added: Option<Result<(Revision, Account)>>) -> Page {
-    let dataset = service.dataset(&model.record.dataset_id.to_string()).await?;
-    let details = &dataset.details.0;
+    let details = &model.dataset.details.0;
     let page = HistoryPage {
         summary: model.record.report()?.map(|report| present::summary(&report, model.unit())).unwrap_or_default(),
-        account: Account::of(&details.columns, &details.findings, model.unit(), &Fields::default()),
+        account: Account::of(&details.columns, &[], &details.findings, model.unit(), &Fields::default()),
         versions: service
             .models(Some(&model.record.name), None, store::Page { after: None, limit: VERSIONS_SHOWN })
             .await?,
         model,
         fields,
-        dataset,
         added,
     };
     render_with(page.added.as_ref().and_then(|added| added.as_ref().err()), &page)

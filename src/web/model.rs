@@ -12,7 +12,7 @@ use super::page::{Refusal, render};
 use crate::api::Reference;
 use crate::present::{amount, figure};
 use crate::service::{Service, Viewer};
-use crate::store::{ModelRecord, Status};
+use crate::store::{Dataset, ModelRecord, Status};
 
 pub fn path(reference: &str) -> String {
     const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
@@ -22,6 +22,7 @@ pub fn path(reference: &str) -> String {
 /// The model that the path names, and who is looking at it.
 pub struct Model {
     pub record: ModelRecord,
+    pub dataset: Dataset,
     pub path: String,
     pub viewer: Viewer,
 }
@@ -57,7 +58,13 @@ impl FromRequestParts<Arc<Service>> for Model {
         let viewer = Viewer::from_request_parts(parts, service).await?;
         let find = async {
             let Reference(reference) = Reference::from_request_parts(parts, service).await?;
-            Ok(Self { record: service.model(&reference).await?, path: path(&reference), viewer })
+            let record = service.model(&reference).await?;
+            Ok(Self {
+                dataset: service.dataset(&record.dataset_id.to_string()).await?,
+                record,
+                path: path(&reference),
+                viewer,
+            })
         };
         find.await.map_err(|refusal: Refusal| refusal.into_response())
     }

@@ -8,7 +8,7 @@ use axum::extract::State;
 use super::fields::Fields;
 use super::model::Model;
 use super::page::{Page, drawn, render};
-use crate::history::Kind;
+use crate::history::{Column, Kind};
 use crate::present::{bounds, count, percent, plots, record};
 use crate::service::{Service, Slicing, Standing};
 
@@ -27,10 +27,10 @@ struct Record {
 pub async fn show(State(service): State<Arc<Service>>, model: Model, fields: Fields) -> Page {
     let slicing = Slicing { period: fields.choice("period")?, group_by: fields.get("group_by").map(Into::into) };
     let standing = service.track_record(&model.id(), slicing).await?;
-    let columns = service.dataset(&model.record.dataset_id.to_string()).await?.details.0.columns;
-    let categories = columns
-        .into_iter()
-        .filter(|column| column.role.predicts() && matches!(column.kind, Kind::Category | Kind::Ordinal));
+    let is_category =
+        |column: &&Column| column.role.predicts() && matches!(column.kind, Kind::Category | Kind::Ordinal);
+    let categories =
+        model.dataset.details.0.columns.iter().filter(is_category).map(|column| column.name.clone()).collect();
     let record = &standing.record;
     let draw = || {
         Ok([
@@ -40,5 +40,5 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model, fields: Fie
         ])
     };
     let plots = drawn((!record.points.is_empty()).then(draw).transpose())?;
-    render(&Record { model, fields, standing, categories: categories.map(|column| column.name).collect(), plots })
+    render(&Record { model, fields, standing, categories, plots })
 }

@@ -56,7 +56,7 @@ fn preview(file: &[u8], fields: Fields) -> (Upload, Option<Reading>) {
     match columns::options(&fields).and_then(|options| Reading::of(name, &options, file)) {
         Ok(reading) => {
             let Reading { details, projects, .. } = &reading;
-            let account = Account::of(&details.columns, &details.findings, details.unit.as_deref(), &fields);
+            let account = Account::of(&details.columns, projects, &details.findings, details.unit.as_deref(), &fields);
             let read =
                 Read { rows: projects.len(), unit: details.unit.clone(), dialect: details.dialect.clone(), account };
             let error = Recipe::default().method.accepts_projects(&details.columns, projects).err().map(Error::from);

@@ -201,3 +201,12 @@ fn a_project_that_only_looks_like_a_total_is_kept() {
         "summary,points,effort\nLog in,1,1\nLog out,2,1\nTotal price is wrong,,5\nAdd search,,7\nSum,3,2\nExport,5,9\n";
     assert_eq!(read(file, "").history.projects.len(), 6);
 }
+
+#[test]
+fn a_rating_keeps_the_files_own_words() {
+    let file = "effort,risk\n1,Lowest\n2,l\n3,Medium\n4,high\n";
+    let history =
+        effortcast::import::read(file.as_bytes(), &effortcast::import::Options::for_target("effort")).unwrap().history;
+    assert_eq!(history.columns[1].levels[..4], ["lowest", "low", "medium", "high"]);
+    assert_eq!(history.values(1).filter_map(|value| value.number()).collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
+}

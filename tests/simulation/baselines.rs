@@ -87,3 +87,15 @@ fn intervals_from_errors_hold_and_those_from_bags_alone_do_not() {
     assert!((0.88..0.99).contains(&bdf.held_at_95) && bdf.width < 1.3, "{bdf:?}");
     assert!(tally("bootstrap").held_at_95 < 0.5);
 }
+
+#[test]
+fn a_bagged_line_is_sound_for_a_category_that_some_bags_lack() {
+    let rows = (1..=60).map(|size| match size {
+        30 => "300,30,rare\n".to_owned(),
+        _ if size % 10 == 1 => format!("{},{size},\n", 15 * size),
+        _ => format!("{},{size},{}\n", 10 * size + size % 3, ["a", "b"][size % 2]),
+    });
+    let file = format!("effort,size,kind\n{}", rows.collect::<String>());
+    let estimate = ask(&file, "log-linear", json!({"bags": 50}), &[("size", "30"), ("kind", "rare")]).point;
+    assert!((estimate / 300.0 - 1.0).abs() < 0.25, "{estimate}");
+}

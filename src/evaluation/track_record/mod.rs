@@ -34,7 +34,7 @@ pub struct TrackRecord {
     pub cl: f64,
     pub drift: Drift,
     pub team: Option<Team>,
-    /// The latest 100, by when work finished or, in a history with no dates, by when it was forecast.
+    /// The latest 100, by when work finished or, if it is open or has no date, by when it was forecast.
     pub periods: Vec<Slice>,
     /// The feature that the `groups` are of.
     pub group_by: Option<String>,
@@ -128,7 +128,7 @@ impl TrackRecord {
             cl,
             drift: Drift::of(&projects, cl),
             team: Team::of(&scored),
-            periods: latest(slices(&scored, |case| period.name(case.day), |case| period.name(case.day))),
+            periods: latest(slices(&projects, |case| period.name(case.day), |case| period.name(case.day))),
             group_by,
             groups,
             versions: latest(slices(&projects, |case| case.promise.version, |case| case.promise.version.to_string())),

@@ -1,6 +1,11 @@
 //! Words that have an order.
 
+use std::collections::HashSet;
+
 use crate::history::fold;
+
+/// A shorter spelling is an abbreviation.
+const WHOLE_WORD: usize = 6;
 
 /// Each level of a scale, from the lowest: its name, then its other spellings.
 const SCALES: [&[&[&str]]; 3] = [
@@ -31,16 +36,21 @@ const SCALES: [&[&[&str]]; 3] = [
     ],
 ];
 
-/// The levels of the scale that has all of these words, if there is just one such scale.
+/// The levels of the scale that has all of these words, if there is just one such scale. Each is called as
+/// the words call it, unless they abbreviate.
 pub fn levels_of<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<Vec<String>> {
     let mut fitting = SCALES.iter().filter(|scale| words.clone().all(|word| place(scale, word).is_some()));
     let only = fitting.next().filter(|_| fitting.next().is_none())?;
-    Some(only.iter().map(|spellings| spellings[0].to_owned()).collect())
+    let used: HashSet<_> = words.map(fold).collect();
+    let name = |spellings: &&[&'static str]| {
+        *spellings.iter().find(|word| word.len() >= WHOLE_WORD && used.contains(**word)).unwrap_or(&spellings[0])
+    };
+    Some(only.iter().map(name).map(String::from).collect())
 }
 
 /// A word's place among those levels, from 1.
 pub fn rank(levels: &[String], word: &str) -> Option<f64> {
-    let scale = SCALES.iter().find(|scale| levels.first().is_some_and(|lowest| scale[0][0] == lowest))?;
+    let scale = SCALES.iter().find(|scale| levels.first().is_some_and(|lowest| scale[0].contains(&lowest.as_str())))?;
     place(scale, word).map(|place| (place + 1) as f64)
 }
 

@@ -40,7 +40,15 @@ struct Learned {
     inputs: Inputs,
     whole: Fit,
     /// If there are any, their mean is the estimate.
-    bags: Vec<Fit>,
+    bags: Vec<Bag>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Bag {
+    /// A linear model has its own, so that a category which the bag lacks counts as unseen. Its slope would
+    /// otherwise rest on the rows with a gap alone, and could be anything.
+    inputs: Option<Inputs>,
+    fit: Fit,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,12 +93,11 @@ impl BaselineModel {
 
     /// The learner's own estimate, which may be negative, and the distribution about it.
     pub fn forecast(&self, values: &[Value], caveats: &mut Vec<Caveat>) -> (f64, ByQuantiles) {
-        let point = self.learned.inputs.encode(values);
-        let estimate = self.learned.estimate(&point);
+        let estimate = self.learned.estimate(values);
         caveats.extend((estimate <= 0.0).then_some(Caveat::Negative));
         let effort = match &self.spread {
-            Spread::Native => self.learned.whole.native(&point, estimate),
-            Spread::Bootstrap => intervals::bootstrap(self.learned.bags.iter().map(|bag| bag.predict(&point))),
+            Spread::Native => self.learned.whole.native(&self.learned.inputs.encode(values), estimate),
+            Spread::Bootstrap => intervals::bootstrap(self.learned.votes(values)),
             Spread::Empirical(errors) => intervals::empirical(estimate, errors),
             Spread::Bdf(bdf) => {
                 let (effort, is_in_scope) = bdf.forecast(estimate);
@@ -102,7 +109,7 @@ impl BaselineModel {
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
-        self.learned.estimate(&self.learned.inputs.encode(values)).max(self.learned.inputs.least_effort).ln()
+        self.learned.estimate(values).max(self.learned.inputs.least_effort).ln()
     }
 }
 
@@ -120,11 +127,14 @@ impl Learned {
             share.check()?;
             let mut random = stream(seed, index as u64);
             let rows: Vec<_> = (0..projects.len()).map(|_| random.random_range(0..projects.len())).collect();
-            let bag = Data {
+            let drawn: Vec<_> = rows.iter().map(|&row| projects[row]).collect();
+            let inputs = params.is_linear().then(|| Inputs::new(columns, &drawn, params));
+            let shared = || Data {
                 points: pick(&data.points, &rows).into_iter().cloned().collect(),
                 efforts: rows.iter().map(|&row| data.efforts[row]).collect(),
             };
-            Ok(Fit::new(params.learner, &settings, &bag, &mut random))
+            let bag = inputs.as_ref().map_or_else(shared, |inputs| inputs.data(&drawn));
+            Ok(Bag { fit: Fit::new(params.learner, &settings, &bag, &mut random), inputs })
         });
         let bags = bags.collect::<Result<_, _>>()?;
         let whole = Fit::new(params.learner, &settings, &data, &mut stream(seed, u64::MAX));
@@ -132,20 +142,22 @@ impl Learned {
         Ok(Self { inputs, whole, bags })
     }
 
-    fn estimate(&self, point: &[f64]) -> f64 {
-        if self.bags.is_empty() {
-            self.whole.predict(point)
-        } else {
-            mean(self.bags.iter().map(|bag| bag.predict(point)))
-        }
+    fn estimate(&self, values: &[Value]) -> f64 {
+        if self.bags.is_empty() { self.whole.predict(&self.inputs.encode(values)) } else { mean(self.votes(values)) }
+    }
+
+    /// Each bag's estimate.
+    fn votes(&self, values: &[Value]) -> impl Iterator<Item = f64> {
+        let shared = self.inputs.encode(values);
+        self.bags.iter().map(move |Bag { inputs, fit }| match inputs {
+            Some(own) => fit.predict(&own.encode(values)),
+            None => fit.predict(&shared),
+        })
     }
 
     /// Each project's estimate and actual effort.
     fn outcomes(&self, projects: &[&Project]) -> Vec<(f64, f64)> {
-        projects
-            .iter()
-            .map(|project| (self.estimate(&self.inputs.encode(&project.values)), project.effort.get()))
-            .collect()
+        projects.iter().map(|project| (self.estimate(&project.values), project.effort.get())).collect()
     }
 }
 

@@ -9,18 +9,18 @@ use crate::present::answer::Quantile;
 use crate::present::{Answer, figure, percent};
 use crate::stats::summary::weighted_mean;
 
-const SIZE: (u32, u32) = (640, 300);
+const SIZE: (u32, u32) = (760, 300);
 /// A step of the curve that holds this much, and this many times its neighbours, is an effort that is hit exactly.
 const SPIKE: (f64, f64) = (0.03, 4.0);
-/// In steps.
-const SMOOTHING: usize = 4;
+/// How far the curve is smoothed, as a share of the width of its middle 80%. Its bumps are those of a short history.
+const SMOOTHING: f64 = 0.2;
+/// Points lie on whole pixels, so a line through every one of them would be ragged.
+const STRIDE: usize = 4;
 
 /// How likely each effort is, with the first interval shaded. The answer must have a curve.
 pub fn spread(answer: &Answer) -> Drawn<String> {
-    let (across, steps) = (across(answer), answer.curve.windows(2));
-    let masses: Vec<_> =
-        steps.map(|pair| (f64::midpoint(pair[0].effort, pair[1].effort), pair[1].p - pair[0].p)).collect();
-    let (heights, spikes) = heights(&masses);
+    let across = across(answer);
+    let (heights, spikes) = heights(&answer.curve);
     let top = 1.12 * heights.iter().map(|(_, height)| *height).fold(f64::MIN_POSITIVE, f64::max);
     svg(SIZE, 16, |builder| {
         let mut chart = builder.build_cartesian_2d(across.clone(), 0.0..top)?;
@@ -41,7 +41,7 @@ pub fn spread(answer: &Answer) -> Drawn<String> {
         chart.draw_series(
             answer.intervals.first().map(|range| Polygon::new(area(range.lower, range.upper), HELD.mix(0.3))),
         )?;
-        chart.draw_series(LineSeries::new(heights.iter().copied(), HELD.stroke_width(2)))?;
+        chart.draw_series(LineSeries::new(heights.iter().copied().step_by(STRIDE / 2), HELD.stroke_width(2)))?;
         chart.draw_series(
             spikes
                 .iter()
@@ -52,6 +52,11 @@ pub fn spread(answer: &Answer) -> Drawn<String> {
         }
         Ok(())
     })
+}
+
+/// Whether its [spread] has a bar for an effort that is often hit exactly.
+pub fn has_spike(answer: &Answer) -> bool {
+    !heights(&answer.curve).1.is_empty()
 }
 
 /// The chance of staying within each effort. The answer must have a curve.
@@ -66,7 +71,7 @@ pub fn chances(answer: &Answer) -> Drawn<String> {
         let mut chart = builder.build_cartesian_2d(across.clone(), 0.0..1.0)?;
         draw_axes!(chart, "effort", &|effort| figure(*effort), "chance of staying within", &|share| percent(*share));
         chart.draw_series(LineSeries::new(
-            answer.curve.iter().map(|point| (point.effort, point.p)),
+            answer.curve.iter().step_by(STRIDE).map(|point| (point.effort, point.p)),
             HELD.stroke_width(3),
         ))?;
         for (effort, colour) in marks(answer).filter(|(effort, _)| across.contains(effort)) {
@@ -95,18 +100,21 @@ fn marks(answer: &Answer) -> impl Iterator<Item = (f64, RGBColor)> {
         .flatten()
 }
 
-/// The smoothed masses, without the spikes, and where those stand.
-fn heights(masses: &[(f64, f64)]) -> (Vec<(f64, f64)>, Vec<f64>) {
+/// The smoothed mass of each step, without the spikes, and where those stand.
+fn heights(curve: &[Quantile]) -> (Vec<(f64, f64)>, Vec<f64>) {
+    let masses: Vec<_> =
+        curve.windows(2).map(|pair| (f64::midpoint(pair[0].effort, pair[1].effort), pair[1].p - pair[0].p)).collect();
+    let reach = (SMOOTHING * curve.iter().filter(|point| (0.1..0.9).contains(&point.p)).count() as f64).ceil() as usize;
     let near = |step: usize, reach: usize| step.saturating_sub(reach)..(step + reach + 1).min(masses.len());
     let is_spike = |step: usize| {
         let (least, times) = SPIKE;
         masses[step].1 > least && near(step, 1).all(|other| other == step || masses[step].1 > times * masses[other].1)
     };
     let height = |step: usize| {
-        let others = near(step, SMOOTHING).filter(|&other| !is_spike(other));
+        let others = near(step, reach).filter(|&other| !is_spike(other));
         (
             masses[step].0,
-            weighted_mean(others.map(|other| (masses[other].1, (SMOOTHING + 1 - step.abs_diff(other)) as f64))),
+            weighted_mean(others.map(|other| (masses[other].1, (reach + 1 - step.abs_diff(other)) as f64))),
         )
     };
     let steps = 0..masses.len();

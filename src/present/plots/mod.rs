@@ -29,7 +29,14 @@ fn svg(size: (u32, u32), left: u32, draw: impl FnOnce(&mut ChartBuilder<SVGBacke
     let mut text = String::new();
     {
         let area: DrawingArea<_, Shift> = SVGBackend::with_string(&mut text, size).into_drawing_area();
-        draw(ChartBuilder::on(&area).margin(16).margin_right(32).x_label_area_size(48).y_label_area_size(left))?;
+        draw(
+            ChartBuilder::on(&area)
+                .margin(12)
+                .margin_bottom(0)
+                .margin_right(32)
+                .x_label_area_size(48)
+                .y_label_area_size(left),
+        )?;
         area.present()?;
     }
     Ok(text)
@@ -57,5 +64,5 @@ macro_rules! draw_axes {
 mod effort;
 mod outcomes;
 
-pub use effort::{chances, spread};
+pub use effort::{chances, has_spike, spread};
 pub use outcomes::{estimates, hit_rates, intervals, periods};

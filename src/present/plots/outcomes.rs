@@ -99,9 +99,9 @@ fn colour(point: &Point) -> RGBColor {
     if (point.lower..=point.upper.unwrap_or(f64::INFINITY)).contains(&point.actual) { HELD } else { MISSED }
 }
 
-/// Whole powers of ten that cover the positive efforts.
+/// A little more than the whole powers of ten that cover the positive efforts.
 fn span(efforts: impl Iterator<Item = f64>) -> Range<f64> {
     let powers = efforts.filter(|effort| *effort > 0.0).map(f64::log10);
     let (low, high) = powers.fold((f64::MAX, f64::MIN), |(low, high), power| (low.min(power), high.max(power)));
-    10f64.powf((low - 0.02).floor())..10f64.powf((high + 0.02).ceil())
+    0.8 * 10f64.powf(low.floor())..1.1 * 10f64.powf(high.ceil())
 }
