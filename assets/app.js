@@ -34,6 +34,9 @@ function swap(page, parts) {
     if (again && wasTyping) again.value = value;
     again?.focus({ preventScroll: true });
   }
+  // A message that names an option, as in `decimal=point`, opens the control for it.
+  const named = all("#result [role=alert] code").map((code) => document.getElementById(code.textContent.split("=")[0]));
+  named.forEach((control) => control?.closest("details")?.setAttribute("open", ""));
   announcer.textContent = document.querySelector("[data-announce], #result h2")?.textContent ?? "";
   watch();
 }

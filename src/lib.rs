@@ -8,6 +8,7 @@
 //! - [`api`]: routes, wire types and errors
 //! - [`service`]: the use cases and their jobs
 //! - [`store`]: all SQL, and the job queue
+//! - [`trackers`]: one adapter for each issue tracker
 //! - [`present`]: sentences and rounding
 //! - [`evaluation`]: backtests, and comparing methods
 //! - [`methods`]: learning, and answering with distributions
@@ -25,4 +26,5 @@ pub mod present;
 pub mod service;
 pub mod stats;
 pub mod store;
+pub mod trackers;
 pub mod web;

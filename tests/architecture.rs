@@ -8,12 +8,13 @@ const HTTP: &[&str] = &["axum", "reqwest"];
 const EFFECTS: &[&str] = &["std::fs", "std::net", "std::env", "tokio", "async "];
 
 /// From the top down, each with what it may not mention.
-const LAYERS: [(&str, &[&[&str]]); 11] = [
+const LAYERS: [(&str, &[&[&str]]); 12] = [
     ("cli", &[SQL]),
     ("web", &[SQL]),
     ("api", &[SQL]),
     ("service", &[SQL, HTTP]),
     ("store", &[HTTP, &["crate::stats"]]),
+    ("trackers", &[SQL, &["axum"]]),
     ("present", &[SQL, HTTP, EFFECTS]),
     ("evaluation", &[SQL, HTTP, EFFECTS]),
     ("methods", &[SQL, HTTP, EFFECTS]),

@@ -4,6 +4,7 @@ CREATE TABLE datasets (
     name TEXT UNIQUE,
     revision BIGINT NOT NULL,
     row_count BIGINT NOT NULL,
+    place_count BIGINT NOT NULL,
     details TEXT NOT NULL,
     created_at TIMESTAMPTZ NOT NULL,
     updated_at TIMESTAMPTZ NOT NULL
@@ -18,7 +19,7 @@ CREATE TABLE uploads (
 );
 CREATE INDEX uploads_by_dataset ON uploads (dataset_id);
 
--- A row holds from its upload's revision until a later upload has the same place.
+-- A row holds from its upload's revision until a later upload has the same place. The project `null` removes one.
 -- It has no foreign key, which would double the time of a large upload; the store deletes it with its upload.
 CREATE TABLE projects (
     dataset_id UUID NOT NULL,
@@ -108,13 +109,15 @@ CREATE TABLE forecasts (
 CREATE INDEX forecasts_by_model ON forecasts (model_name, id);
 CREATE INDEX forecasts_by_dataset ON forecasts (dataset_id);
 
--- What later uploads have said of work that is not finished.
+-- What later uploads and syncs have said of work that is not finished.
 CREATE TABLE open_work (
     dataset_id UUID NOT NULL REFERENCES datasets ON DELETE CASCADE,
     folded_id TEXT NOT NULL,
     spent DOUBLE PRECISION NOT NULL,
     seen_at TIMESTAMPTZ NOT NULL,
     unstarted_at TIMESTAMPTZ,
+    started_at TIMESTAMPTZ,
+    is_withdrawn BOOLEAN NOT NULL,
     PRIMARY KEY (dataset_id, folded_id)
 );
 
@@ -124,4 +127,50 @@ CREATE TABLE sign_ins (
     key_id UUID REFERENCES api_keys,
     is_link BOOLEAN NOT NULL,
     expires_at TIMESTAMPTZ NOT NULL
+);
+
+-- Where a connection's syncing stands.
+CREATE TABLE mirrors (
+    dataset_id UUID PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
+    state TEXT NOT NULL
+);
+
+CREATE TABLE tracker_items (
+    dataset_id UUID NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    folded_key TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    -- The last full pass that listed it.
+    seen_in UUID,
+    item TEXT NOT NULL,
+    PRIMARY KEY (dataset_id, folded_key)
+);
+CREATE INDEX tracker_items_by_id ON tracker_items (dataset_id, item_id);
+
+CREATE TABLE syncs (
+    id UUID PRIMARY KEY,
+    connection TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    status TEXT NOT NULL,
+    progress DOUBLE PRECISION NOT NULL,
+    attempts BIGINT NOT NULL,
+    error TEXT,
+    report TEXT,
+    created_at TIMESTAMPTZ NOT NULL,
+    finished_at TIMESTAMPTZ
+);
+CREATE INDEX syncs_by_connection ON syncs (connection, id);
+-- This makes a sync wait for the one before it, on whichever instance.
+CREATE UNIQUE INDEX running_syncs ON syncs (connection) WHERE status = 'training';
+
+CREATE TABLE schedules (
+    connection TEXT NOT NULL PRIMARY KEY,
+    fired_at TIMESTAMPTZ NOT NULL
+);
+
+-- Items that a webhook has named, and that are still to be fetched.
+CREATE TABLE nudges (
+    connection TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    stamp UUID NOT NULL,
+    PRIMARY KEY (connection, item_id)
 );

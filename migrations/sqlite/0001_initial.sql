@@ -4,6 +4,7 @@ CREATE TABLE datasets (
     name TEXT UNIQUE,
     revision INTEGER NOT NULL,
     row_count INTEGER NOT NULL,
+    place_count INTEGER NOT NULL,
     details TEXT NOT NULL,
     created_at TEXT NOT NULL,
     updated_at TEXT NOT NULL
@@ -18,7 +19,7 @@ CREATE TABLE uploads (
 ) STRICT;
 CREATE INDEX uploads_by_dataset ON uploads (dataset_id);
 
--- A row holds from its upload's revision until a later upload has the same place.
+-- A row holds from its upload's revision until a later upload has the same place. The project `null` removes one.
 -- It has no foreign key, which would double the time of a large upload; the store deletes it with its upload.
 CREATE TABLE projects (
     dataset_id BLOB NOT NULL,
@@ -108,13 +109,15 @@ CREATE TABLE forecasts (
 CREATE INDEX forecasts_by_model ON forecasts (model_name, id);
 CREATE INDEX forecasts_by_dataset ON forecasts (dataset_id);
 
--- What later uploads have said of work that is not finished.
+-- What later uploads and syncs have said of work that is not finished.
 CREATE TABLE open_work (
     dataset_id BLOB NOT NULL REFERENCES datasets ON DELETE CASCADE,
     folded_id TEXT NOT NULL,
     spent REAL NOT NULL,
     seen_at TEXT NOT NULL,
     unstarted_at TEXT,
+    started_at TEXT,
+    is_withdrawn INTEGER NOT NULL,
     PRIMARY KEY (dataset_id, folded_id)
 ) STRICT;
 
@@ -124,4 +127,50 @@ CREATE TABLE sign_ins (
     key_id BLOB REFERENCES api_keys,
     is_link INTEGER NOT NULL,
     expires_at TEXT NOT NULL
+) STRICT;
+
+-- Where a connection's syncing stands.
+CREATE TABLE mirrors (
+    dataset_id BLOB NOT NULL PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
+    state TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE tracker_items (
+    dataset_id BLOB NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    folded_key TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    -- The last full pass that listed it.
+    seen_in BLOB,
+    item TEXT NOT NULL,
+    PRIMARY KEY (dataset_id, folded_key)
+) STRICT;
+CREATE INDEX tracker_items_by_id ON tracker_items (dataset_id, item_id);
+
+CREATE TABLE syncs (
+    id BLOB NOT NULL PRIMARY KEY,
+    connection TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    status TEXT NOT NULL,
+    progress REAL NOT NULL,
+    attempts INTEGER NOT NULL,
+    error TEXT,
+    report TEXT,
+    created_at TEXT NOT NULL,
+    finished_at TEXT
+) STRICT;
+CREATE INDEX syncs_by_connection ON syncs (connection, id);
+-- This makes a sync wait for the one before it, on whichever instance.
+CREATE UNIQUE INDEX running_syncs ON syncs (connection) WHERE status = 'training';
+
+CREATE TABLE schedules (
+    connection TEXT NOT NULL PRIMARY KEY,
+    fired_at TEXT NOT NULL
+) STRICT;
+
+-- Items that a webhook has named, and that are still to be fetched.
+CREATE TABLE nudges (
+    connection TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    stamp BLOB NOT NULL,
+    PRIMARY KEY (connection, item_id)
 ) STRICT;

@@ -73,14 +73,14 @@ pub struct DatasetReply {
 
 impl From<Reading> for DatasetReply {
     fn from(Reading { name, details, projects }: Reading) -> Self {
-        let Details { unit, columns, dialect, findings } = details;
+        let Details { unit, columns, dialect, findings, .. } = details;
         Self { id: None, name, rows: projects.len(), unit, revision: 0, updated_at: None, columns, dialect, findings }
     }
 }
 
 impl From<Dataset> for DatasetReply {
     fn from(Dataset { id, name, revision, row_count, details, updated_at, .. }: Dataset) -> Self {
-        let Details { unit, columns, dialect, findings } = details.0;
+        let Details { unit, columns, dialect, findings, .. } = details.0;
         Self {
             id: Some(id),
             name,
@@ -104,6 +104,8 @@ pub struct RevisionReply {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
+    /// Those that left the history, since the file lists them as open, with more effort than they had.
+    pub reopened: usize,
 }
 
 /// Upload a history
@@ -142,8 +144,14 @@ pub async fn add_projects(
 ) -> Result<Json<RevisionReply>> {
     let (dialect, Trying { dry_run }) = (upload.take()?, upload.take()?);
     let revision = service.add_projects(&dataset, dialect, upload.into_file()?, dry_run == Some(true)).await?;
-    let Revision { dataset, added, updated, unchanged, findings } = revision;
-    Ok(Json(RevisionReply { dataset: DatasetReply { findings, ..dataset.into() }, added, updated, unchanged }))
+    let Revision { dataset, added, updated, unchanged, reopened, findings } = revision;
+    Ok(Json(RevisionReply {
+        dataset: DatasetReply { findings, ..dataset.into() },
+        added,
+        updated,
+        unchanged,
+        reopened,
+    }))
 }
 
 /// List datasets

@@ -19,6 +19,7 @@ const SCHEME: &str = "key";
         (name = "models", description = "What was learned from them."),
         (name = "evaluations", description = "How methods would have done on past work."),
         (name = "forecasts", description = "What was promised, and how that turned out."),
+        (name = "trackers", description = "Projects that are followed in their issue trackers."),
         (name = "keys", description = "Who may do what."),
         (name = "health", description = "For load balancers and supervisors."),
     ),

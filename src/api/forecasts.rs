@@ -89,7 +89,7 @@ pub async fn keep(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATC
         let ForecastRequest { model, id, project, spent, items, cl, p, budget, scope_growth, similar, why } =
             parse_json(&body)?;
         let subject = match project {
-            Some(project) if items.is_empty() => Subject::Project(ForecastItem { id, project, spent }.work()?),
+            Some(project) if items.is_empty() => Subject::Projects(vec![ForecastItem { id, project, spent }.work()?]),
             None if !items.is_empty() && spent.is_none() => {
                 let item = |item: &RawValue| parse_json::<ForecastItem>(item.get().as_bytes())?.work();
                 let items = items

@@ -2,6 +2,7 @@
 
 mod access;
 mod choice;
+mod connections;
 mod datasets;
 mod document;
 mod estimates;
@@ -16,6 +17,7 @@ mod problem;
 mod upload;
 mod versions;
 
+pub use connections::TotalQuery;
 pub use datasets::{DatasetReply, RevisionReply};
 pub use estimates::Reply;
 pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
@@ -43,7 +45,10 @@ type Routes = OpenApiRouter<Arc<Service>>;
 
 /// Every route, under the role that it needs. The guards and the document are both made from this.
 fn routes() -> [(Option<Access>, Routes); 4] {
-    let open = Routes::new().routes(routes!(health::live)).routes(routes!(health::ready));
+    let open = Routes::new()
+        .routes(routes!(health::live))
+        .routes(routes!(health::ready))
+        .routes(routes!(connections::webhook));
     let read = Routes::new()
         .routes(routes!(estimates::one, estimates::batch))
         .routes(routes!(datasets::list))
@@ -56,6 +61,11 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(forecasts::list))
         .routes(routes!(forecasts::show))
         .routes(routes!(forecasts::track_record))
+        .routes(routes!(connections::list))
+        .routes(routes!(connections::show))
+        .routes(routes!(connections::show_sync))
+        .routes(routes!(connections::groups))
+        .routes(routes!(connections::total))
         .routes(routes!(keys::sign_in_link));
     let write = Routes::new()
         .routes(routes!(datasets::upload))
@@ -68,6 +78,8 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(versions::roll_back))
         .routes(routes!(versions::start_retraining, versions::stop_retraining))
         .routes(routes!(forecasts::keep))
+        .routes(routes!(connections::sync))
+        .routes(routes!(connections::cancel_sync))
         .routes(routes!(evaluations::create))
         .routes(routes!(evaluations::cancel))
         .routes(routes!(evaluations::delete));

@@ -27,6 +27,7 @@ pub fn status(code: Code) -> StatusCode {
         UnreadableFile | Ambiguous | UnknownName | InvalidValue | Unlearnable | Unanswerable => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
+        TrackerFailed => StatusCode::BAD_GATEWAY,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }

@@ -15,9 +15,6 @@ use crate::present::backlog::Plan;
 use crate::present::{Answer, Sheet, bounds, count, figure, items, percent};
 use crate::service::{Asked, Code, Error, Together};
 
-/// With `--out`, the terminal shows only so many of the riskiest items.
-const SHOWN_BESIDE_A_FILE: usize = 10;
-
 #[derive(Args)]
 #[command(next_help_heading = "A backlog", about = None, long_about = None)]
 pub struct BacklogArgs {
@@ -111,13 +108,10 @@ impl BacklogArgs {
 fn report(plan: &Plan, unit: Option<&str>, group_by: Option<&str>, out: Option<&Path>) -> String {
     let Plan { estimates, total, groups } = plan;
     let mut text = String::new();
-    let places = if out.is_some() && estimates.len() > SHOWN_BESIDE_A_FILE {
-        text += "The riskiest:\n";
-        plan.by_risk()[..SHOWN_BESIDE_A_FILE].to_vec()
-    } else {
-        (0..estimates.len()).collect()
-    };
-    let lines = places.iter().map(|&place| &estimates[place]);
+    // Beside a file, the terminal shows only a few.
+    let is_cut = out.is_some() && plan.riskiest().len() < estimates.len();
+    text += if is_cut { "The riskiest:\n" } else { "" };
+    let lines = if is_cut { plan.riskiest() } else { estimates.iter().collect() }.into_iter();
     let risk = |answer: &Answer| format!("{:.0}%", 100.0 * answer.risk_share.unwrap_or_default());
     text += &table(plan, ["item", ">risk"], lines.map(|line| ([line.id.clone(), risk(&line.answer)], &line.answer)));
     text.extend(group_by.map(|column| {

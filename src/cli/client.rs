@@ -71,8 +71,7 @@ pub struct Client {
 
 impl Client {
     fn new(url: Url, key: String, is_local: bool) -> Result<Self> {
-        #[expect(deprecated, reason = "sqlx builds this provider already, and the other is a large C library")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        crate::trackers::install_tls();
         // Neither a redirect nor a proxy may take the key elsewhere.
         let mut http = reqwest::blocking::Client::builder().redirect(redirect::Policy::none());
         if is_local || is_loopback(&url) {

@@ -92,7 +92,7 @@ impl Command {
             Self::Add { dataset, file, dry_run, dialect } => {
                 let query = [query(&[("dry_run", dry_run)])?, query(&dialect)?];
                 let revision = send(context, &["datasets", &dataset, "projects"], &query, read_file(&file)?)?;
-                output.show(&revision, |RevisionReply { dataset, added, updated, unchanged }| {
+                output.show(&revision, |RevisionReply { dataset, added, updated, unchanged, .. }| {
                     let next = if dry_run { "Nothing was stored." } else { "Its models change when they are trained again." };
                     let findings = output::findings(&dataset.findings, dataset.unit.as_deref());
                     format!("{added} added, {updated} updated and {unchanged} unchanged, which makes {} projects. {next}\n{findings}", count(dataset.rows))

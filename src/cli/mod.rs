@@ -2,6 +2,7 @@
 
 mod backlog;
 mod client;
+mod connections;
 mod datasets;
 mod estimate;
 mod estimator;
@@ -89,6 +90,11 @@ enum Command {
         #[command(subcommand)]
         command: Option<models::Command>,
     },
+    /// Check and sync the trackers that are connected, and total their releases
+    Connections {
+        #[command(subcommand)]
+        command: Option<connections::Command>,
+    },
     /// Create, list and revoke keys
     Keys {
         #[command(subcommand)]
@@ -117,6 +123,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Train(train) => train.run(context),
         Command::Datasets { command } => command.unwrap_or(datasets::Command::List).run(context),
         Command::Models { command } => command.unwrap_or(models::Command::List).run(context),
+        Command::Connections { command } => command.unwrap_or(connections::Command::List).run(context),
         Command::Keys { command } => command.unwrap_or(keys::Command::List).run(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::home::Home;
-use super::settings::{ADMIN_KEY_VARIABLE, Settings};
+use super::settings::{ADMIN_KEY_VARIABLE, Config, Settings};
 use crate::service::{AdminKey, DEMO, Service};
 use crate::store::{Status, Store};
 use crate::{api, web};
@@ -39,6 +39,9 @@ pub struct Serve {
 
     #[command(flatten)]
     settings: Settings,
+
+    #[command(flatten)]
+    config: Config,
 }
 
 impl Serve {
@@ -47,13 +50,14 @@ impl Serve {
         let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| USUAL_LOG.into());
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_ansi(stderr().is_terminal()).init();
         let stop = stop_on_signal()?;
+        let connections = self.config.connections()?;
         let (admin_key, key_file) = self.settings.admin_key(home)?;
         let listener = TcpListener::bind(&self.listen).await;
         let listener = listener
             .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
         let url = local_url(listener.local_addr()?);
         let store = Store::open(&self.settings.database(home)?).await?;
-        let service = Service::new(store.clone(), &admin_key, stop.clone())?;
+        let service = Service::new(store.clone(), &admin_key, connections, stop.clone())?;
 
         let worker = tokio::spawn(service.clone().work());
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));

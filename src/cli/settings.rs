@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 
 use super::home::Home;
 use crate::service::AdminKey;
 use crate::store::Location;
+use crate::trackers::{Connection, read_config};
 
 pub const ADMIN_KEY_VARIABLE: &str = "EFFORTCAST_ADMIN_KEY";
 
@@ -40,6 +41,22 @@ impl Settings {
             return Ok((key.parse().map_err(|why| anyhow!("{ADMIN_KEY_VARIABLE}: {why}"))?, None));
         }
         home.generate_key().map(|(key, file)| (key, Some(file)))
+    }
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Config {
+    /// A TOML file of tracker connections
+    #[arg(long, env = "EFFORTCAST_CONFIG", value_name = "FILE")]
+    config: Option<String>,
+}
+
+impl Config {
+    pub fn connections(&self) -> Result<Vec<Connection>> {
+        let Some(file) = given(&self.config) else { return Ok(Vec::new()) };
+        let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {file}"))?;
+        read_config(&text).context(file.to_owned())
     }
 }
 

@@ -12,7 +12,7 @@ use super::trackers::{self, Standing};
 use super::values::{is_blank, labels};
 use super::wording::{excerpt, list, suggest};
 use super::{DAYS_OPEN, Dialect, Error, Work, totals};
-use crate::history::{Column, Role, fold};
+use crate::history::{Column, Kind, Role, fold};
 
 const SPENT: [&str; 4] = ["spent", "spent so far", "hours spent", "spent to date"];
 
@@ -58,6 +58,8 @@ pub struct Backlog {
 pub struct Item {
     /// Its id, or else its first words or its row.
     pub name: String,
+    /// The start of its first free text.
+    pub title: Option<String>,
     /// One for each of the backlog's names.
     pub cells: Vec<String>,
     pub work: Work,
@@ -77,7 +79,8 @@ impl Backlog {
         let predictors = || columns.iter().filter(|column| column.role.predicts());
         let source = Source::open(bytes, asked, Some(earlier), &|cell| {
             predictors().any(|column| fold(&column.name) == fold(cell))
-        })?;
+        })?
+        .following(columns);
         let table = &source.table;
         let places: Vec<_> = columns.iter().map(|column| table.position(&column.name)).collect();
         if predictors().next().is_some() && predictors().all(|column| table.position(&column.name).is_none()) {
@@ -101,6 +104,8 @@ impl Backlog {
         let mut findings = Findings { warnings: source.warnings.clone(), ..Findings::default() };
         let (refusals, spent) = refusals(&source, columns, &places, &mut findings)?;
         let mut fields = Fields::new(&source, columns, &places)?;
+        let is_title = |column: &Column| column.role.predicts() && column.kind == Kind::Text;
+        let title = columns.iter().zip(&places).find_map(|(column, place)| place.filter(|_| is_title(column)));
         let mut items = Vec::new();
         for ((row, refusal), spent) in
             table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
@@ -119,6 +124,7 @@ impl Backlog {
             let days_open = table.position(DAYS_OPEN).map(|place| row.cell(place));
             let features = features(columns, fields.spelled(row), days_open, today);
             items.push(Item {
+                title: title.map(|place| excerpt(row.cell(place))),
                 name: fields.name(row).unwrap_or_else(|| format!("row {}", row.number)),
                 cells: shown.iter().map(|&place| row.cell(place).to_owned()).collect(),
                 work: Work { id: fields.id(row).map(str::to_owned), features, spent },
@@ -160,7 +166,7 @@ fn refusals(
         Ok(rows.iter().map(|row| reading.read(row.cell(place)).ok()?.number()).collect())
     };
     let spent = amounts(&|column| column.role == Role::Target)?;
-    let sizes = amounts(&|column| column.role.predicts() && column.kind == crate::history::Kind::Number)?;
+    let sizes = amounts(&|column| column.role.predicts() && column.kind == Kind::Number)?;
     let totals: Vec<_> = totals::find(&source.table, &sizes)
         .into_iter()
         .zip(totals::find(&source.table, &spent))

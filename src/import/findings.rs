@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 const MAX_LISTED: usize = 10_000;
 const LARGEST_NAMED: usize = 3;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Findings {
     /// The rows that were left out: the first 10,000 of them.
     pub skipped: Vec<Skipped>,
@@ -75,8 +75,16 @@ impl Findings {
         self.warnings.push(warning);
     }
 
+    /// Finished work whose time is not all logged makes a model too hopeful.
+    pub fn warn_of_unlogged(&mut self, unlogged: usize, finished: usize) {
+        if unlogged > 0 {
+            let share = (100.0 * unlogged as f64 / finished as f64).round();
+            self.warn(format!("{unlogged} of the {finished} finished items ({share}%) have no logged time. The model learns from the rest, which may not be like them."));
+        }
+    }
+
     /// Rows come in order. One that has no effort is given 0.
-    pub(super) fn skip(&mut self, row: Named, Reason { general, particular }: Reason) {
+    pub fn skip(&mut self, row: Named, Reason { general, particular }: Reason) {
         self.skipped_count += 1;
         if self.skipped.len() < MAX_LISTED {
             self.skipped.push(Skipped { row: row.row, reason: particular.unwrap_or_else(|| general.clone()) });

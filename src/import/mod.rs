@@ -25,13 +25,13 @@ pub use formats::as_cell;
 pub use options::{Dialect, Options};
 pub use rows::MAX_ID_LENGTH;
 pub use table::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
-pub use trackers::Tracker;
-pub use values::{DateOrder, Decimal, calendar_day, spell};
-pub use wording::{excerpt, suggest};
+pub use trackers::{Standing, Tracker, Vocabulary, has_begun};
+pub use values::{DateOrder, Decimal, calendar_day, seconds, spell};
+pub use wording::{excerpt, list, suggest};
 
 use crate::history::{Column, History, Role, fold};
 use columns::Target;
-use rows::Sorted;
+use rows::{Purpose, Sorted};
 use source::Source;
 #[cfg(doc)]
 use table::Table;
@@ -65,11 +65,13 @@ pub struct Import {
     pub open: Vec<OpenWork>,
 }
 
-/// Work that a file lists as not finished.
+/// Work that is listed with no actual.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OpenWork {
     pub id: String,
     pub spent: f64,
+    /// Whether it will never have one.
+    pub is_withdrawn: bool,
 }
 
 /// The names of a file's columns, for someone who must say which is the effort.
@@ -84,7 +86,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
         |cell: &str| named.as_ref().map_or_else(|| columns::could_head_a_history(cell), |named| fold(cell) == *named);
     let mut source = Source::open(bytes, &options.dialect, None, &is_heading)?;
     let Target { position, column, unit } = Target::find(&source, options)?;
-    let mut sorted = Sorted::out_of(&mut source, position, &column)?;
+    let mut sorted = Sorted::out_of(&mut source, position, &column, Purpose::First)?;
     let columns = columns::decide(&source, options, (position, column), &mut sorted)?;
     let places: Vec<_> = (0..columns.len()).map(Some).collect();
     Ok(Import { unit, ..sorted.read(source, columns, &places)? })
@@ -95,9 +97,13 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
 pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: &Dialect, earlier: &Dialect) -> Result<Import, Error> {
     let target = columns.iter().find(|column| column.role == Role::Target);
     let target = target.ok_or_else(|| Error::Invalid("the dataset has no target".into()))?;
-    let mut source = Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?;
-    let position = source.table.require("target", &target.name)?;
-    let mut sorted = Sorted::out_of(&mut source, position, target)?;
+    let mut source =
+        Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?.following(&columns);
+    let position = source.table.position(&target.name).ok_or_else(|| {
+        let hint = suggest(&target.name, source.table.names.iter().map(String::as_str), "file's columns");
+        Error::UnknownName(format!("the file has no column `{}`, which is the dataset's target; {hint}", target.name))
+    })?;
+    let mut sorted = Sorted::out_of(&mut source, position, target, Purpose::Later)?;
     let places = columns::locate(&source, &columns, &mut sorted.findings)?;
     sorted.read(source, columns, &places)
 }

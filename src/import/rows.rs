@@ -1,6 +1,6 @@
 //! Sorts a table's rows into projects and the rest, and reads the projects' cells.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::findings::{Findings, Named, Reason};
 use super::source::Source;
@@ -20,13 +20,20 @@ pub struct Sorted {
     pub efforts: Vec<Effort>,
     pub findings: Findings,
     left_out: Vec<(Row, f64, Reason)>,
-    /// The numbers of the rows whose work is still open.
-    open_rows: HashSet<usize>,
+    /// The numbers of the rows whose work is open or dropped, and which.
+    open_rows: HashMap<usize, bool>,
+}
+
+/// A later file may bring only news of open work.
+#[derive(PartialEq)]
+pub enum Purpose {
+    First,
+    Later,
 }
 
 impl Sorted {
     /// Takes the other rows out of the table, so that they have no say in what its columns are.
-    pub fn out_of(source: &mut Source, position: usize, target: &Column) -> Result<Self, Error> {
+    pub fn out_of(source: &mut Source, position: usize, target: &Column, purpose: Purpose) -> Result<Self, Error> {
         let reading = source.reading(position, target)?;
         let amounts: Vec<_> =
             source.table.rows.iter().map(|row| reading.read(row.cell(position)).ok()?.number()).collect();
@@ -35,8 +42,11 @@ impl Sorted {
         trackers::remark_on_logged_time(source, &standings, &amounts, &mut findings);
         let totals = totals::find(&source.table, &amounts);
 
-        let open_rows = source.table.rows.iter().zip(&standings).filter(|(_, standing)| **standing == Standing::Open);
-        let open_rows = open_rows.map(|(row, _)| row.number).collect();
+        let open_rows = source.table.rows.iter().zip(&standings).filter_map(|(row, standing)| match standing {
+            Standing::Open | Standing::Dropped(_) => Some((row.number, *standing != Standing::Open)),
+            _ => None,
+        });
+        let open_rows: HashMap<_, _> = open_rows.collect();
         let (mut efforts, mut left_out) = (Vec::new(), Vec::new());
         for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
             let effort = match &standings[index] {
@@ -57,7 +67,7 @@ impl Sorted {
                 }
             }
         }
-        if efforts.is_empty() {
+        if efforts.is_empty() && (purpose == Purpose::First || open_rows.is_empty()) {
             return Err(match left_out.first() {
                 _ if source.is_export() && standings.contains(&Standing::Finished) => trackers::logs_no_time(),
                 Some((row, _, reason)) => Error::Invalid(format!(
@@ -87,8 +97,13 @@ impl Sorted {
         left_out.sort_by_key(|(row, ..)| row.number);
         let mut open = Vec::new();
         for (row, effort, reason) in left_out {
-            let id = fields.id(&row).filter(|id| open_rows.contains(&row.number) && ids.claim(id, row.number).is_ok());
-            open.extend(id.map(|id| OpenWork { id: id.to_owned(), spent: effort }));
+            let id =
+                fields.id(&row).filter(|id| open_rows.contains_key(&row.number) && ids.claim(id, row.number).is_ok());
+            open.extend(id.map(|id| OpenWork {
+                id: id.to_owned(),
+                spent: effort,
+                is_withdrawn: open_rows[&row.number],
+            }));
             findings.skip(Named { row: row.number, id: fields.name(&row), effort }, reason);
         }
         findings.warnings.extend(fields.warnings());

@@ -7,6 +7,8 @@ use super::values::Reading;
 use super::{Dialect, Error, spelling};
 use crate::history::Column;
 
+pub const SAYS_WHAT_IS_FINISHED: &str = "it says which rows are finished";
+
 pub struct Source {
     pub table: Table,
     /// What was asked, or else what the file shows, or else what an earlier file did.
@@ -14,6 +16,8 @@ pub struct Source {
     /// What its tracker's columns mean, or those of a plain file.
     pub export: &'static Export,
     pub warnings: Vec<String>,
+    /// Whether an earlier file showed that its status column says which rows are finished.
+    pub has_known_status: bool,
     asked: Dialect,
 }
 
@@ -36,7 +40,15 @@ impl Source {
         let shown = Dialect { tracker: Some(tracker), ..spelling::of_file(&table) };
         let mut dialect = Dialect { sheet, ..asked.or(&shown).or(&earlier) };
         dialect.dates = dialect.dates.or_else(|| export.usual_date_order(&table, &mut warnings));
-        Ok(Self { table, dialect, export, warnings, asked: asked.clone() })
+        Ok(Self { table, dialect, export, warnings, has_known_status: false, asked: asked.clone() })
+    }
+
+    /// A later file may have no finished row to show what its status column is for.
+    pub fn following(self, columns: &[Column]) -> Self {
+        Self {
+            has_known_status: columns.iter().any(|column| column.reason.as_deref() == Some(SAYS_WHAT_IS_FINISHED)),
+            ..self
+        }
     }
 
     pub fn is_export(&self) -> bool {

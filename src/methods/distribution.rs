@@ -129,13 +129,13 @@ impl Distribution for ByQuantiles {
     }
 
     fn expected(&self) -> f64 {
-        trimmed_mean(self)
+        trimmed_mean(self, 1.0)
     }
 }
 
-/// The mean of 40 quantiles. Where there is no upper bound, the last finite one stands for the rest.
-pub fn trimmed_mean(effort: &dyn Distribution) -> f64 {
-    let quantiles = (0..40).map(|step| effort.quantile((f64::from(step) + 0.5) / 40.0));
+/// The mean of 40 quantiles, none past the `furthest`. Where there is no upper bound, the last finite one stands for the rest.
+pub fn trimmed_mean(effort: &dyn Distribution, furthest: f64) -> f64 {
+    let quantiles = (0..40).map(|step| effort.quantile(((f64::from(step) + 0.5) / 40.0).min(furthest)));
     mean(quantiles.scan(0.0, |last, effort| {
         *last = if effort.is_finite() { effort } else { *last };
         Some(*last)

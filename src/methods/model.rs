@@ -12,13 +12,16 @@ use super::recipe::Params;
 use super::report::Trial;
 use super::scope::Scope;
 use super::synb::{SynbModel, Ties};
-use super::under_way::UnderWay;
+use super::under_way::given_spent;
 use super::{Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, Sum, drivers, guessing};
 use crate::history::{Column, Description, History, Kind, Value};
 use crate::stats::splits::folds;
+use crate::stats::summary::mean;
 
 /// Raise this with any change to what a released model holds, and keep reading the earlier forms.
 const FORMAT: u32 = 1;
+/// Work is said to overrun when the chance of its taking what it has used was less than this.
+const OVERRUN: f64 = 0.01;
 const TUNING_FOLDS: usize = 10;
 const CHECKING_FOLDS: usize = 5;
 
@@ -118,9 +121,17 @@ impl Model {
     }
 
     pub fn forecast(&self, project: &Description) -> Forecast {
-        let mut forecast = self.before_work(project);
-        if !project.guesses.is_empty() {
-            forecast.effort = Arc::new(guessing::mixture(project, |variant| self.before_work(variant).effort));
+        let mut forecast = Forecast { spent: project.spent, ..self.before_work(project) };
+        let chance;
+        if project.guesses.is_empty() {
+            (forecast.effort, chance) = given_spent(forecast.effort, project.spent);
+        } else {
+            // What is spent already makes the larger variants likelier.
+            let variants = guessing::variants(project)
+                .map(|variant| given_spent(self.before_work(&variant).effort, project.spent));
+            let variants: Vec<_> = variants.collect();
+            (forecast.effort, chance) =
+                (Arc::new(guessing::mixture(&variants)), mean(variants.iter().map(|(_, chance)| *chance)));
             let ends =
                 [guessing::settled(project, |_, guess| guess.low), guessing::settled(project, |_, guess| guess.high)];
             for caveat in ends.iter().flat_map(|end| self.scope.check(&end.values)) {
@@ -129,11 +140,7 @@ impl Model {
                 }
             }
         }
-        if project.spent > 0.0 {
-            let effort = UnderWay::new(forecast.effort, project.spent);
-            forecast.caveats.extend(effort.is_beyond_the_history().then_some(Caveat::Overrun));
-            (forecast.effort, forecast.spent) = (Arc::new(effort), project.spent);
-        }
+        forecast.caveats.extend((chance < OVERRUN).then_some(Caveat::Overrun));
         forecast
     }
 

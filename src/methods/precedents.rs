@@ -22,7 +22,6 @@ const MAX_WORDS: usize = 200;
 const MAX_SHOWN_LENGTH: usize = 200;
 /// The squared distance between two unrelated z-scores.
 const UNRELATED: f64 = 2.0;
-const REFERENCES: usize = 32;
 
 /// A past project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -124,11 +123,11 @@ impl Precedents {
     }
 
     /// A few projects that stand for all, from the smallest to the largest.
-    pub(super) fn references(&self) -> Vec<&Project> {
+    pub(super) fn references(&self, count: usize) -> Vec<&Project> {
         let projects = &self.history.projects;
-        let mut sample: Vec<_> = spaced(projects.len(), 32 * REFERENCES).map(|row| &projects[row]).collect();
+        let mut sample: Vec<_> = spaced(projects.len(), 16 * count).map(|row| &projects[row]).collect();
         sample.sort_by(|a, b| a.effort.get().total_cmp(&b.effort.get()));
-        spaced(sample.len(), REFERENCES).map(|place| sample[place]).collect()
+        spaced(sample.len(), count).map(|place| sample[place]).collect()
     }
 
     fn shown(&self, project: &Project, measures: &[&Measure]) -> Similar {

@@ -11,11 +11,14 @@ use crate::stats::random::{shuffled, stream};
 
 /// A smaller push is left in the rest.
 const LEAST_FACTOR: f64 = 1.02;
+/// As many past projects are used as keep to about this many estimates.
+const ESTIMATES: usize = 1_500;
+const MAX_REFERENCES: usize = 300;
 
 /// `typical`, times each factor, times `rest`, is the estimate before any allowance for scope growth.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Why {
-    /// The median effort of the history.
+    /// What the model says of a typical past project.
     pub typical: f64,
     /// Strongest first.
     pub factors: Vec<Push>,
@@ -35,7 +38,7 @@ pub struct Push {
 }
 
 impl Why {
-    pub fn of(model: &Model, precedents: &Precedents, typical: f64, project: &Description) -> Self {
+    pub fn of(model: &Model, precedents: &Precedents, project: &Description) -> Self {
         let median = |project: &Description| model.forecast(project).effort.median();
         let (estimate, unstarted) = (median(project), Description { spent: 0.0, ..project.clone() });
         let (before_work, when_new) = (median(&unstarted), median(&Description { days_open: None, ..unstarted }));
@@ -49,14 +52,16 @@ impl Why {
             factor,
         });
         let strength = |push: &Push| push.factor.ln().abs();
-        let mut factors: Vec<_> = of_features(model, precedents, project).chain(circumstances).collect();
+        let (typical, mut factors) = of_features(model, precedents, project);
+        factors.extend(circumstances);
         factors.retain(|push| (LEAST_FACTOR.ln()..f64::INFINITY).contains(&strength(push)));
         factors.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         Self { typical, rest: estimate / factors.iter().fold(typical, |effort, push| effort * push.factor), factors }
     }
 }
 
-fn of_features(model: &Model, precedents: &Precedents, project: &Description) -> impl Iterator<Item = Push> {
+/// With the estimate that they start from.
+fn of_features(model: &Model, precedents: &Precedents, project: &Description) -> (f64, Vec<Push>) {
     let (columns, values) = (model.columns(), &project.values);
     let given: Vec<_> = precedents.features().filter(|&column| !values[column].is_missing()).collect();
     // To have no estimate, labels or text is a fact about a project. Any other gap is left as the past project has it.
@@ -66,21 +71,28 @@ fn of_features(model: &Model, precedents: &Precedents, project: &Description) ->
         given.contains(&column) || values[column].is_missing() && !is_fact
     };
     let borrowed: Vec<_> = (0..columns.len()).filter(is_borrowed).collect();
-    let (references, mut changes, mut random) = (precedents.references(), vec![0.0; given.len()], stream(0, 0));
+    let (references, mut changes, mut random) = (
+        precedents.references((ESTIMATES / (1 + given.len())).min(MAX_REFERENCES)),
+        vec![0.0; given.len()],
+        stream(0, 0),
+    );
+    let mut typical = 0.0;
     for reference in &references {
         let mut between = values.clone();
         borrowed.iter().for_each(|&column| between[column] = reference.values[column].clone());
         let mut before = model.log_estimate(&between);
+        typical += before / references.len() as f64;
         for place in shuffled(given.len(), &mut random) {
             between[given[place]] = values[given[place]].clone();
             let after = model.log_estimate(&between);
             changes[place] += (after - std::mem::replace(&mut before, after)) / references.len() as f64;
         }
     }
-    given.into_iter().zip(changes).map(move |(column, change)| {
+    let pushes = given.into_iter().zip(changes).map(|(column, change)| {
         let range = project.guesses.iter().find(|guess| guess.column == column);
         let value = range
             .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));
         Push { feature: columns[column].name.clone(), value: excerpt(&value), factor: change.exp() }
-    })
+    });
+    (typical.exp(), pushes.collect())
 }

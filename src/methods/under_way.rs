@@ -8,10 +8,12 @@ use super::distribution::trimmed_mean;
 /// The model knows too little of what lies beyond this.
 const RAREST: f64 = 0.999;
 const MAX_STRETCH: f64 = 4.0;
+/// A tail is stretched no further than to put the top of the 80% range at this many times what is spent.
+const WIDE_ENOUGH: f64 = 3.0;
 /// Keeps a stretched tail finite.
 const MAX_RATIO: f64 = 1e60;
 
-pub struct UnderWay {
+struct UnderWay {
     fresh: Arc<dyn Distribution>,
     spent: f64,
     /// The effort of the fresh distribution that stands for what is spent, and the chance of that or less.
@@ -22,17 +24,16 @@ pub struct UnderWay {
     stretch: f64,
 }
 
-impl UnderWay {
-    /// `spent` is above zero.
-    pub fn new(fresh: Arc<dyn Distribution>, spent: f64) -> Self {
-        let (median, edge) = (fresh.median(), fresh.quantile(RAREST).min(spent));
-        let stretch = if edge > median && median > 0.0 { (spent / median).ln() / (edge / median).ln() } else { 1.0 };
-        Self { passed: fresh.probability(spent).min(RAREST), fresh, spent, edge, stretch: stretch.min(MAX_STRETCH) }
+/// Also gives the chance, beforehand, that the work would take more than that.
+pub fn given_spent(fresh: Arc<dyn Distribution>, spent: f64) -> (Arc<dyn Distribution>, f64) {
+    if spent <= 0.0 {
+        return (fresh, 1.0);
     }
-
-    pub fn is_beyond_the_history(&self) -> bool {
-        self.edge < self.spent
-    }
+    let (median, edge, passed) = (fresh.median(), fresh.quantile(RAREST).min(spent), fresh.probability(spent));
+    let needed = if edge > median && median > 0.0 { (spent / median).ln() / (edge / median).ln() } else { 1.0 };
+    let enough = WIDE_ENOUGH.ln() / (fresh.quantile(1.0 - (1.0 - RAREST) / 10.0) / edge).ln();
+    let stretch = needed.min(enough).clamp(1.0, MAX_STRETCH);
+    (Arc::new(UnderWay { fresh, spent, edge, passed: passed.min(RAREST), stretch }), (1.0 - passed).max(f64::EPSILON))
 }
 
 impl Distribution for UnderWay {
@@ -55,10 +56,11 @@ impl Distribution for UnderWay {
         ((fresh - self.passed) / (1.0 - self.passed)).clamp(0.0, 1.0)
     }
 
-    /// Its tail is cut as the fresh distribution's is, so the two agree while little is spent.
+    /// While little is spent, it agrees with the fresh distribution's. The further the work has gone, the less
+    /// the history can vouch for the tail, which in the end is cut at the top of the 80% range.
     fn expected(&self) -> f64 {
-        let (trimmed, fresh) = (trimmed_mean(self), trimmed_mean(&*self.fresh));
-        let correction = if fresh > 0.0 { self.fresh.expected() / fresh } else { 1.0 };
+        let (trimmed, fresh) = (trimmed_mean(self, 1.0 - 0.1 * self.passed), trimmed_mean(&*self.fresh, 1.0));
+        let correction = if fresh > 0.0 { (self.fresh.expected() / fresh).powf(1.0 - self.passed) } else { 1.0 };
         (correction * trimmed).max(self.spent + correction * (trimmed - self.spent))
     }
 }

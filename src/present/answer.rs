@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Warning;
-use crate::methods::{Interval, Similar, Why, null_as_infinite};
+use crate::methods::{Confidence, Interval, Similar, Why, null_as_infinite};
 
 /// What a project, or several together, will take. All figures come from one distribution, and are at completion.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -44,6 +44,30 @@ pub struct Answer {
     /// For a plot: the chances of evenly spaced efforts.
     #[serde(skip)]
     pub curve: Vec<Quantile>,
+}
+
+impl Answer {
+    /// Of no work at all, at these levels and probabilities.
+    pub fn nothing(levels: &[Confidence], probabilities: &[Confidence]) -> Self {
+        let intervals: Vec<_> =
+            levels.iter().map(|level| Interval { cl: level.get(), lower: 0.0, upper: 0.0 }).collect();
+        Self {
+            remaining: Some(Remaining { estimate: 0.0, expected: 0.0, intervals: intervals.clone() }),
+            quantiles: probabilities.iter().map(|p| Quantile { p: p.get(), effort: 0.0 }).collect(),
+            intervals,
+            ..Self::default()
+        }
+    }
+
+    /// With work that is `done` added to it. Its own budget must have been what that leaves of the `budget`.
+    pub fn after(mut self, done: f64, budget: Option<f64>) -> Self {
+        (self.estimate, self.expected) = (self.estimate + done, self.expected + done);
+        self.intervals.iter_mut().for_each(|interval| *interval = interval.map(|bound| bound + done));
+        self.quantiles.iter_mut().chain(&mut self.curve).for_each(|quantile| quantile.effort += done);
+        let certain = |effort: f64| Budget { effort, probability: f64::from(done <= effort), reach: None };
+        let budget = budget.map(|effort| Budget { effort, ..self.budget.unwrap_or(certain(effort)) });
+        Self { spent: Some(done + self.spent.unwrap_or(0.0)), budget, ..self }
+    }
 }
 
 /// The effort that will not be passed, with a probability.

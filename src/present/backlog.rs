@@ -1,7 +1,8 @@
 //! A backlog's estimates, with its totals, as a reply and as a spreadsheet.
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::{Answer, Answers, Cell, Sheet, advice, count, items, percent};
 use crate::history::fold;
@@ -9,6 +10,7 @@ use crate::import::{Backlog, Work};
 
 /// The items that carry this share of the risk carry most of it.
 const MOST: f64 = 0.5;
+const RISKIEST: usize = 10;
 
 /// The API's reply to the batch, with each estimate's item, and the groups.
 #[derive(Serialize)]
@@ -19,9 +21,14 @@ pub struct Plan {
     pub groups: Vec<Group>,
 }
 
-#[derive(Serialize)]
+/// An item's estimate.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = ItemEstimate)]
 pub struct Line {
     pub id: String,
+    /// The start of its summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     #[serde(flatten)]
     pub answer: Answer,
 }
@@ -58,7 +65,11 @@ impl Plan {
                 total: ask(&work, Part::Group)?.total.unwrap_or_default(),
             })
         });
-        let lines = backlog.items.iter().zip(estimates).map(|(item, answer)| Line { id: item.name.clone(), answer });
+        let lines = backlog.items.iter().zip(estimates).map(|(item, answer)| Line {
+            id: item.name.clone(),
+            title: item.title.clone(),
+            answer,
+        });
         Ok(Self {
             estimates: lines.collect(),
             total: total.unwrap_or_default(),
@@ -66,8 +77,13 @@ impl Plan {
         })
     }
 
+    /// The few that carry most risk, in that order.
+    pub fn riskiest(&self) -> Vec<&Line> {
+        self.by_risk().into_iter().take(RISKIEST).map(|place| &self.estimates[place]).collect()
+    }
+
     /// The places of the items, riskiest first.
-    pub fn by_risk(&self) -> Vec<usize> {
+    fn by_risk(&self) -> Vec<usize> {
         let mut places: Vec<_> = (0..self.estimates.len()).collect();
         places.sort_by(|&a, &b| self.risk(b).total_cmp(&self.risk(a)));
         places

@@ -23,4 +23,4 @@ pub use range::{bounds, picture, range};
 pub use spreadsheet::{Cell, Sheet};
 pub use summary::summary;
 pub use verdict::{set_aside, verdict};
-pub use warnings::{Warning, WarningCode, unbounded, warnings};
+pub use warnings::{Warning, WarningCode, overruns, unbounded, warnings};

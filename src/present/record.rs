@@ -7,41 +7,40 @@ use crate::evaluation::track_record::{Bias, Drift, Kept, Outcome, Sign, Slice, T
 
 /// A smaller lean is not worth a mention.
 const LEAST_BIAS: f64 = 1.05;
+const LEVELS_TOLD: usize = 3;
 
 /// A headline first.
 pub fn sentences(record: &TrackRecord) -> Vec<String> {
-    let TrackRecord { projects, totals, late, cl, team, .. } = record;
-    let passed = projects.at(*cl).map_or(0, |level| level.certain_misses);
+    let TrackRecord { projects, totals, late, withdrawn, team, certain_miss_count, .. } = record;
+    let counted = |number: usize, what: &str| (number > 0).then(|| format!("{what}: {}.", count(number)));
     let sentences = [
         Some(headline(record)),
         standing(projects, "projects"),
-        (passed > 0).then(|| format!("Certain misses, still open but past their upper bound: {}.", count(passed))),
-        projects.at(*cl).and_then(held),
+        counted(*certain_miss_count, "Certain misses, still open but past their upper bound"),
+        held(&projects.levels, "ranges"),
+        held(&projects.commitments, "commitments"),
         projects.bias.map(bias),
         team.as_ref().map(beside_the_team),
-        standing(totals, "totals").map(|standing| {
-            [Some(standing), totals.at(*cl).and_then(held)].into_iter().flatten().collect::<Vec<_>>().join(" ")
-        }),
-        (*late > 0).then(|| format!("Not counted, because the actual was already known: {}.", count(*late))),
+        standing(totals, "totals"),
+        held(&totals.levels, "ranges of totals"),
+        counted(*late, "Not counted, because the actual was already known"),
+        counted(*withdrawn, "Not counted, because the work was dropped"),
     ];
     sentences.into_iter().flatten().collect()
 }
 
-fn headline(TrackRecord { projects, drift, cl, .. }: &TrackRecord) -> String {
+fn headline(TrackRecord { projects, drift, .. }: &TrackRecord) -> String {
     let Drift { sign, count: judged, misses, factor, .. } = *drift;
     let drifted = |how: String| format!("The model has drifted: {how}. Train it again on the latest history.");
-    let overall = projects.at(*cl);
     match sign {
         _ if projects.open + projects.scored == 0 => "No forecast counts yet.".into(),
         Sign::TooFewToTell => "Too few forecasts have been scored to tell how the model is doing.".into(),
         Sign::TakesMore | Sign::TakesLess => {
             drifted(format!("the latest {judged} projects typically took {}", against(factor)))
         }
-        Sign::TooManyMisses => {
-            drifted(format!("{misses} of the latest {judged} projects fell outside their {} range", percent(*cl)))
-        }
+        Sign::TooManyMisses => drifted(format!("{misses} of the latest {judged} projects fell outside their range")),
         Sign::OpenWorkOverruns => drifted("too much open work has already passed its upper bound".into()),
-        Sign::None if overall.is_some_and(|level| level.upper < level.cl) => {
+        Sign::None if projects.levels.iter().any(|level| level.upper < level.cl) => {
             "Overall the ranges held less often than promised, but the latest work shows no clear drift.".into()
         }
         Sign::None => "The ranges have held as promised, and there is no sign of drift.".into(),
@@ -60,11 +59,17 @@ fn standing(Tally { open, scored, open_share, .. }: &Tally, what: &str) -> Optio
     })
 }
 
-fn held(level: &Kept) -> Option<String> {
-    let [promised, hit, lower, upper] = [level.cl, level.hit?, level.lower, level.upper].map(percent);
-    Some(format!(
-        "The {promised} ranges held {hit} of the time; allowing for chance, the true rate is {lower} to {upper}."
-    ))
+/// Of the levels that were scored most often.
+fn held(levels: &[Kept], what: &str) -> Option<String> {
+    let mut levels = levels.to_vec();
+    levels.sort_by_key(|level| std::cmp::Reverse(level.count));
+    let sentences = levels.iter().take(LEVELS_TOLD).filter_map(|level| {
+        let [promised, hit, lower, upper] = [level.cl, level.hit?, level.lower, level.upper].map(percent);
+        Some(format!(
+            "The {promised} {what} held {hit} of the time; allowing for chance, the true rate is {lower} to {upper}."
+        ))
+    });
+    sentences.reduce(|first, next| format!("{first} {next}"))
 }
 
 /// Such as `20% more than estimated`.

@@ -53,6 +53,16 @@ pub fn unbounded(interval: &Interval) -> Warning {
     ))
 }
 
+/// For a total, if so many of its items overrun.
+pub fn overruns(count: usize) -> Option<Warning> {
+    let message = || {
+        format!(
+            "Items that have used more than 99 in 100 such projects take: {count}. What is left of them is a rough guess."
+        )
+    };
+    (count > 0).then(|| Warning { code: WarningCode::Overrun, feature: None, message: message() })
+}
+
 fn scope_error(message: String) -> Warning {
     Warning { code: WarningCode::ScopeError, feature: None, message }
 }
@@ -77,7 +87,7 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
         Caveat::Overrun => Warning {
             code: WarningCode::Overrun,
             feature: None,
-            message: "It has used more than 999 in 1,000 such projects take, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
+            message: "It has used more than 99 in 100 such projects take, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
         },
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,

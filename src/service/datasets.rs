@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{Code, Error, Result, Service, blocking, names};
 use crate::history::{History, Project, Role, fold};
-use crate::import::{self, Dialect, Findings, Import, Options};
-use crate::store::{self, Dataset, Deletion, Details, Page};
+use crate::import::{self, Dialect, Findings, Import, OpenWork, Options};
+use crate::store::{self, Dataset, Deletion, Details, Edit, Page};
 
 /// A first file, read but not yet stored.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ impl Reading {
         let Import { history, unit, dialect, findings, .. } = import::read(file, options)?;
         Ok(Self {
             name,
-            details: Details { unit, columns: history.columns, dialect, findings },
+            details: Details { unit, columns: history.columns, dialect, findings, source: None },
             projects: history.projects,
         })
     }
@@ -39,6 +39,7 @@ pub struct Revision {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
+    pub reopened: usize,
     pub findings: Findings,
 }
 
@@ -75,37 +76,37 @@ impl Service {
         dry_run: bool,
     ) -> Result<Revision> {
         let mut dataset = self.dataset(reference).await?;
-        let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
+        let Details { columns, dialect: earlier, source, .. } = dataset.details.0.clone();
+        if source.is_some() {
+            return Err(Code::InvalidValue
+                .because(format!("`{}` follows a tracker, and takes its projects from there alone", dataset.name)));
+        }
         let mut import = blocking(move || Ok(import::read_more(file.as_ref(), columns, &dialect, &earlier)?)).await?;
         if import.history.column_with(Role::Id).is_none() {
             import.findings.warn("The dataset has no `id` column, so every row was added as a new project.".into());
         }
-        let ids: Vec<_> = import.history.projects.iter().filter_map(folded_id).collect();
+        let open_ids = import.open.iter().map(|open| fold(&open.id).into_owned());
+        let ids: Vec<_> = import.history.projects.iter().filter_map(folded_id).chain(open_ids).collect();
         // Another upload may be published first, and then these rows are placed anew.
         loop {
-            let known = self.store.projects_by_id(&dataset, &ids).await?;
-            let (added, updated) = changes(&import, known);
-            let placed = (dataset.row_count..).zip(added.iter().copied());
-            let placed: Vec<_> = placed.chain(updated.iter().map(|(place, project)| (*place, project))).collect();
-            let id = dataset.id;
-            let revised = if dry_run || placed.is_empty() {
-                Some(Dataset { row_count: dataset.row_count + added.len() as i64, ..dataset })
+            let (id, edits) = (dataset.id, edits(&import, self.store.projects_by_id(&dataset, &ids).await?));
+            let [added, updated, reopened] =
+                [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());
+            let revised = if dry_run || edits.is_empty() {
+                Some(Dataset { row_count: dataset.row_count + edits.iter().map(Edit::rows).sum::<i64>(), ..dataset })
             } else {
-                self.store.revise_dataset(dataset, &placed).await?
+                self.store.revise_dataset(dataset, &edits).await?
             };
             if let Some(dataset) = revised {
                 if !dry_run {
                     self.store.note_open_work(id, &import.open).await?;
                     self.retrain_stale().await;
                 }
-                let unchanged = import.history.projects.len() - placed.len();
-                return Ok(Revision {
-                    dataset,
-                    added: added.len(),
-                    updated: updated.len(),
-                    unchanged,
-                    findings: import.findings,
-                });
+                let (unchanged, mut findings) = (import.history.projects.len() - added - updated, import.findings);
+                if reopened > 0 {
+                    findings.warn(format!("Projects that are open again, with more effort than they had, and so leave the history: {reopened}."));
+                }
+                return Ok(Revision { dataset, added, updated, unchanged, reopened, findings });
             }
             dataset = self.dataset(&id.to_string()).await?;
         }
@@ -137,23 +138,30 @@ impl Service {
     }
 }
 
-/// The file's new projects, and those that differ from what is `known`, with their places.
-/// A column that the file lacks keeps its stored values.
-fn changes(import: &Import, mut known: HashMap<String, (i64, Project)>) -> (Vec<&Project>, Vec<(i64, Project)>) {
-    let (mut added, mut updated) = (Vec::new(), Vec::new());
-    for project in &import.history.projects {
-        let Some((place, stored)) = folded_id(project).and_then(|id| known.remove(&id)) else {
-            added.push(project);
-            continue;
-        };
-        let values = project.values.iter().zip(&stored.values).zip(&import.present);
-        let values = values.map(|((new, old), is_present)| if *is_present { new } else { old }.clone()).collect();
-        let merged = Project { id: stored.id.clone(), effort: project.effort, values };
-        if merged != stored {
-            updated.push((place, merged));
+/// What the file changes in what is `known`. A column that it lacks keeps its stored values.
+fn edits(import: &Import, mut known: HashMap<String, (i64, Option<Project>)>) -> Vec<Edit<'_>> {
+    let finished = import.history.projects.iter().filter_map(|project| {
+        match folded_id(project).and_then(|id| known.remove(&id)) {
+            None => Some(Edit::Add(project)),
+            Some((place, None)) => Some(Edit::Restore(place, project)),
+            Some((place, Some(stored))) => {
+                let values = project.values.iter().zip(&stored.values).zip(&import.present);
+                let values =
+                    values.map(|((new, old), is_present)| if *is_present { new } else { old }.clone()).collect();
+                let merged = Project { id: stored.id.clone(), effort: project.effort, values };
+                (merged != stored).then_some(Edit::Replace(place, merged))
+            }
         }
+    });
+    let mut edits: Vec<_> = finished.collect();
+    // An old file lists finished work as open too, but never with more effort.
+    for OpenWork { id, spent, .. } in import.open.iter().filter(|open| !open.is_withdrawn) {
+        let reopened = known
+            .get(&*fold(id))
+            .filter(|(_, stored)| stored.as_ref().is_some_and(|stored| *spent > stored.effort.get()));
+        edits.extend(reopened.map(|&(place, _)| Edit::Remove { place, id }));
     }
-    (added, updated)
+    edits
 }
 
 fn folded_id(project: &Project) -> Option<String> {

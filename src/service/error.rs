@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{import, methods, store};
+use crate::{import, methods, store, trackers};
 
 /// Stable, for programs to tell errors apart by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,8 @@ pub enum Code {
     Unlearnable,
     /// The model's method cannot answer this question.
     Unanswerable,
+    /// A tracker cannot be reached, or refused a request.
+    TrackerFailed,
     Internal,
     /// The database cannot be reached. Try again.
     Unavailable,
@@ -98,6 +100,12 @@ impl From<import::Error> for Error {
             import::Error::TooLarge(_) => Code::TooLarge,
         };
         code.because(error.to_string())
+    }
+}
+
+impl From<trackers::Error> for Error {
+    fn from(error: trackers::Error) -> Self {
+        Code::TrackerFailed.because(error.detail)
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Code, Error, Question, Result, Served, Service};
 use crate::history::Description;
 use crate::import::Work;
-use crate::methods::{Distribution, Forecast, Grown, Interval, Precedents, Sum, Why};
+use crate::methods::{Caveat, Distribution, Forecast, Grown, Interval, Precedents, Sum, Why};
 use crate::present::answer::{Allowance, Budget, Quantile, Reach, Remaining};
 use crate::present::{self, Answer, Answers, Union, advice, count};
 
@@ -86,7 +86,10 @@ impl Inquiry {
         let covering = |level: usize| estimates.iter().map(|answer| answer.intervals[level]).reduce(Interval::union);
         let union = (together == Together::Rivals)
             .then(|| Union { intervals: (0..levels.len()).filter_map(covering).collect() });
-        Ok(Answers { total: sum.map(|sum| self.of_total(&sum, work)), union, estimates })
+        let overruns = forecasts.iter().filter(|forecast| forecast.caveats.contains(&Caveat::Overrun)).count();
+        let mut total = sum.map(|sum| self.of_total(&sum, work));
+        total.iter_mut().for_each(|total| total.warnings.extend(present::overruns(overruns)));
+        Ok(Answers { total, union, estimates })
     }
 
     fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
@@ -114,12 +117,12 @@ impl Inquiry {
         spent: Option<f64>,
         growth: Option<f64>,
     ) -> Answer {
-        let (Served { model, report, .. }, Question { similar, why, .. }) = (&*self.served, &self.question);
+        let (Served { model, .. }, Question { similar, why, .. }) = (&*self.served, &self.question);
         let mut answer = self.question.put_to(&forecast.effort, spent, growth);
         answer.warnings.splice(..0, present::warnings(&forecast.caveats, model.columns()));
         if let Some(precedents) = &self.precedents {
             answer.similar = similar.map(|count| precedents.nearest(&project.values, count));
-            answer.why = why.then(|| Why::of(model, precedents, report.median_effort, project));
+            answer.why = why.then(|| Why::of(model, precedents, project));
         }
         answer
     }

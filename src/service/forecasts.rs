@@ -24,7 +24,7 @@ pub struct KeptForecast {
     #[schema(example = "P94")]
     pub id: String,
     pub made_at: DateTime<Utc>,
-    /// Whether the dataset already held the actual, or one of a total's. It then never counts.
+    /// Whether the dataset held the actual, or had done so before, or one of a total's. It then never counts.
     pub late: bool,
     pub model: ModelName,
     pub unit: Option<String>,
@@ -43,12 +43,16 @@ pub struct KeptForecast {
 
 /// What to keep a forecast of. All work must have an id.
 pub enum Subject {
-    Project(Work),
-    Total { name: String, items: Vec<Work> },
+    /// One or more, each by itself.
+    Projects(Vec<Work>),
+    Total {
+        name: String,
+        items: Vec<Work>,
+    },
 }
 
 impl Service {
-    /// Gives the forecast of the project, or that of the total.
+    /// Gives the forecast of the last project, or that of the total.
     pub async fn keep_forecast(
         &self,
         model: Option<&str>,
@@ -57,7 +61,7 @@ impl Service {
     ) -> Result<KeptForecast> {
         let inquiry = self.inquire(model, question).await?;
         let (total, work) = match subject {
-            Subject::Project(work) => (None, vec![work]),
+            Subject::Projects(work) => (None, work),
             Subject::Total { name, items } => (Some(checked_id(Some(&name))?.to_owned()), items),
         };
         inquiry.check_batch(work.len())?;

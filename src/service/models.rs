@@ -41,10 +41,10 @@ impl Service {
 
     /// Reads no further than the first two efforts that differ.
     async fn efforts_differ(&self, dataset: &Dataset) -> Result<bool> {
-        let (mut start, mut count) = (0, 8);
-        while start + 1 < dataset.row_count {
-            let projects = self.store.projects(dataset.id, dataset.revision, start..start + count + 1).await?;
-            if projects.iter().any(|project| project.effort != projects[0].effort) {
+        let (mut start, mut count, mut first) = (0, 8, None);
+        while start < dataset.place_count {
+            let projects = self.store.projects(dataset.id, dataset.revision, start..start + count).await?;
+            if projects.iter().flatten().any(|project| *first.get_or_insert(project.effort) != project.effort) {
                 return Ok(true);
             }
             (start, count) = (start + count, (4 * count).min(8_192));

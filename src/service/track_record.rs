@@ -11,6 +11,7 @@ use super::{Code, KeptForecast, Result, Service, blocking, names};
 use crate::evaluation::track_record::{Fact, Period, Promise, TrackRecord};
 use crate::history::{Column, Kind, Role, fold};
 use crate::import::{calendar_day, excerpt, suggest};
+use crate::methods::Interval;
 use crate::present::{Answer, record};
 use crate::store::{Dataset, Logged, Page};
 
@@ -84,11 +85,17 @@ impl Service {
     /// Of those folded ids, by their keys.
     async fn facts(&self, id: Uuid, ids: &[String]) -> Result<HashMap<String, Fact>> {
         let (dataset, mut facts) = (self.dataset(&id.to_string()).await?, HashMap::<_, Fact>::new());
-        for Logged { folded_id, spent, seen_at, unstarted_at } in self.store.open_work(id).await? {
-            facts.insert(key(id, &folded_id), Fact { spent: Some((seen_at, spent)), unstarted_at, ..Fact::default() });
+        for Logged { folded_id, spent, seen_at, unstarted_at, started_at, is_withdrawn } in
+            self.store.open_work(id).await?
+        {
+            facts.insert(
+                key(id, &folded_id),
+                Fact { spent: Some((seen_at, spent)), unstarted_at, started_at, is_withdrawn, ..Fact::default() },
+            );
         }
         let date = dataset.details.0.columns.iter().position(|column| column.role == Role::Date);
         for (folded_id, (_, project)) in self.store.projects_by_id(&dataset, ids).await? {
+            let Some(project) = project else { continue };
             let fact = facts.entry(key(id, &folded_id)).or_default();
             fact.actual = Some(project.effort.get());
             fact.finished = date.and_then(|date| project.values[date].number()).map(calendar_day);
@@ -116,13 +123,13 @@ fn grouping(columns: &[Column], asked: Option<&str>) -> Result<Option<String>> {
 
 fn promise(dataset: Uuid, kept: KeptForecast, group_by: Option<&str>) -> Promise {
     let KeptForecast { id, made_at, late, model, project, items, team_estimate, answer, .. } = kept;
-    let Answer { estimate, expected, intervals, spent, scope_growth, .. } = answer;
+    let Answer { estimate, expected, intervals, quantiles, spent, scope_growth, .. } = answer;
     // Only its listed items are added up to score a total, so its allowance for others is taken out.
     let allowance = scope_growth.filter(|_| !items.is_empty()).map(|allowance| (allowance.share, spent.unwrap_or(0.0)));
     let listed = |effort: f64| allowance.map_or(effort, |(share, spent)| spent + (effort - spent) / (1.0 + share));
     Promise {
         key: key(dataset, &fold(&id)),
-        items: items.iter().map(|item| key(dataset, &fold(item))).collect(),
+        items: items.iter().map(|item| key(dataset, &fold(item))).collect::<BTreeSet<_>>().into_iter().collect(),
         group: project
             .into_iter()
             .find(|(name, _)| group_by.map(fold) == Some(fold(name)))
@@ -135,6 +142,10 @@ fn promise(dataset: Uuid, kept: KeptForecast, group_by: Option<&str>) -> Promise
         estimate: listed(estimate),
         expected: listed(expected),
         intervals: intervals.into_iter().map(|interval| interval.map(listed)).collect(),
+        commitments: quantiles
+            .iter()
+            .map(|quantile| Interval { cl: quantile.p, lower: 0.0, upper: listed(quantile.effort) })
+            .collect(),
         team_estimate,
     }
 }

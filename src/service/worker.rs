@@ -12,10 +12,12 @@ use uuid::Uuid;
 use super::{Code, Error, Result, Service, evaluations, models};
 use crate::history::History;
 use crate::methods::Progress;
-use crate::store::{Job, Outcome, Queue, Started, Status};
+use crate::store::{self, Job, Outcome, Queue, Started, Status};
 
 /// Two, so that a short job need not wait for a long one.
 const JOBS_AT_ONCE: usize = 2;
+/// Syncs that are alike wait as one, and there are fewer kinds than this.
+const WAITING_SYNCS: usize = 16;
 const MAX_ATTEMPTS: i64 = 3;
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
 /// How soon a job that another instance ended is noticed.
@@ -66,6 +68,8 @@ impl Service {
         tokio::join!(
             self.run_queue(Queue::Training),
             self.run_queue(Queue::Evaluation),
+            self.run_queue(Queue::Sync),
+            self.stop.run_until_cancelled(self.keep_schedules()),
             self.stop.run_until_cancelled(self.tidy())
         );
     }
@@ -110,7 +114,10 @@ impl Service {
                 let service = service.clone();
                 async move { service.run_job(queue, job).await }
             };
-            if let Err(cause) = self.store.work(queue, JOBS_AT_ONCE, self.stop.clone(), handler).await {
+            // A sync that waits its turn holds a place, and must not keep the one before it from running.
+            let at_once =
+                JOBS_AT_ONCE + if matches!(queue, Queue::Sync) { WAITING_SYNCS * self.connections.len() } else { 0 };
+            if let Err(cause) = self.store.work(queue, at_once, self.stop.clone(), handler).await {
                 tracing::warn!(%cause, "the worker stopped, and will start again");
                 self.stop.run_until_cancelled(sleep(RETRY_AFTER)).await;
             }
@@ -134,7 +141,16 @@ impl Service {
         if self.stop.is_cancelled() {
             return Err(stopping());
         }
-        let Some(job) = self.store.start_job(queue, id).await? else { return Ok(()) };
+        let job = loop {
+            match self.store.start_job(queue, id).await {
+                Ok(Some(job)) => break job,
+                Ok(None) => return Ok(()),
+                Err(store::Error::NameTaken) => {
+                    self.stop.run_until_cancelled(sleep(POLL)).await.ok_or_else(stopping)?
+                }
+                Err(cause) => return Err(cause.into()),
+            }
+        };
         let outcome = if job.attempts > MAX_ATTEMPTS {
             Outcome::Failed(format!("the job was cut off {MAX_ATTEMPTS} times; the service may be short of memory"))
         } else if let Some(outcome) = self.stop.run_until_cancelled(self.compute_and_watch(queue, id, job)).await {
@@ -164,12 +180,13 @@ impl Service {
     }
 
     async fn compute(&self, queue: Queue, job: Started, progress: Arc<Progress>) -> Result<Outcome> {
-        let Some(history) = self.history(job.dataset_id, job.dataset_revision).await? else {
-            return Ok(Outcome::Cancelled);
-        };
         let (pool, work): (_, Work) = match queue {
             Queue::Training => (&self.pools.training, models::fit),
             Queue::Evaluation => (&self.pools.evaluation, evaluations::evaluate),
+            Queue::Sync => return Box::pin(self.run_sync(&job.recipe, &progress)).await,
+        };
+        let Some(history) = self.history(job.dataset_id, job.dataset_revision).await? else {
+            return Ok(Outcome::Cancelled);
         };
         let (sender, receiver) = oneshot::channel();
         pool.spawn(move || {
@@ -188,11 +205,12 @@ impl Service {
     /// A history as it stood at a revision. Gives `None` if it has been deleted.
     pub(super) async fn history(&self, dataset: Uuid, revision: i64) -> Result<Option<History>> {
         let mut projects = Vec::new();
-        while projects.len() as i64 % ROWS_A_READ == 0 {
-            let start = projects.len() as i64;
-            match self.store.projects(dataset, revision, start..start + ROWS_A_READ).await? {
-                more if more.is_empty() => break,
-                more => projects.extend(more),
+        for start in (0..).step_by(ROWS_A_READ as usize) {
+            let places = self.store.projects(dataset, revision, start..start + ROWS_A_READ).await?;
+            let is_last = places.len() < ROWS_A_READ as usize;
+            projects.extend(places.into_iter().flatten());
+            if is_last {
+                break;
             }
         }
         // Asked last, so that a deletion in the middle of the reading is seen.

@@ -18,19 +18,23 @@ pub struct Dataset {
     /// Counts the uploads that changed it, from 1.
     pub revision: i64,
     pub row_count: i64,
+    /// The rows, and the places of those that were removed.
+    pub place_count: i64,
     #[sqlx(try_from = "String")]
     pub details: Json<Details>,
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
 }
 
-/// How a dataset's first file was read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// How a dataset's first file was read, or its tracker's items.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub unit: Option<String>,
     pub columns: Vec<Column>,
     pub dialect: Dialect,
     pub findings: Findings,
+    /// The tracker's project that it follows, if it is a connection's.
+    pub source: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -54,6 +58,13 @@ impl Store {
             .bind(i64::from(page.limit))
             .fetch_all(pool)
             .await?))
+    }
+
+    /// For details that no model depends on, so it makes no revision.
+    pub async fn set_details(&self, id: Uuid, details: &Details) -> Result<()> {
+        let sql = "UPDATE datasets SET details = $2 WHERE id = $1";
+        on_either!(self, |pool| sqlx::query(sql).bind(id).bind(super::json(details)?).execute(pool).await.map(drop)?);
+        Ok(())
     }
 
     /// Deletes a dataset. One that has models or forecasts is deleted only with `cascade`, and takes them along.

@@ -52,7 +52,10 @@ impl Outcome {
 /// A job that has been taken up.
 #[derive(Debug, sqlx::FromRow)]
 pub struct Started {
+    /// The history that it works on. A sync has none.
+    #[sqlx(default)]
     pub dataset_id: Uuid,
+    #[sqlx(default)]
     pub dataset_revision: i64,
     /// What to do, as JSON.
     pub recipe: String,
@@ -66,6 +69,7 @@ impl Queue {
         let table = match self {
             Self::Training => "models",
             Self::Evaluation => "evaluations",
+            Self::Sync => "syncs",
         };
         AssertSqlSafe(format!("UPDATE {table} SET {changes}"))
     }
@@ -73,10 +77,11 @@ impl Queue {
 
 impl Store {
     /// Marks a job as running and counts the attempt. Gives `None` if it has ended or is gone.
+    /// A sync is refused as a name taken while another of its connection runs.
     pub async fn start_job(&self, queue: Queue, id: Uuid) -> Result<Option<Started>> {
         let sql = queue.update(
             "status = 'training', progress = 0, attempts = attempts + 1 WHERE id = $1 AND status IN ('queued', 'training')
-             RETURNING dataset_id, dataset_revision, recipe, attempts",
+             RETURNING *",
         );
         // Fetching all runs the statement to its end, which is when SQLite commits it.
         Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_all(pool).await?).pop())

@@ -16,11 +16,13 @@ mod evaluations;
 mod forecasts;
 mod jobs;
 mod keys;
+mod mirrors;
 mod models;
 mod open_work;
 mod projects;
 mod queue;
 mod sign_ins;
+mod syncs;
 mod versions;
 
 pub use backend::Location;
@@ -31,8 +33,10 @@ pub use jobs::{Outcome, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
+pub use projects::Edit;
 pub use queue::{Job, Queue};
 pub use sign_ins::{Digests, SignIn, Ticket};
+pub use syncs::SyncRecord;
 
 use std::sync::Arc;
 

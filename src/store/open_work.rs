@@ -1,4 +1,4 @@
-//! What uploads have said of work that is not finished.
+//! What uploads and syncs have said of work that is not finished.
 
 use chrono::{DateTime, Utc};
 use sqlx::QueryBuilder;
@@ -15,6 +15,9 @@ pub struct Logged {
     pub seen_at: DateTime<Utc>,
     /// When it was last seen with no work logged.
     pub unstarted_at: Option<DateTime<Utc>>,
+    /// When it was first seen with some.
+    pub started_at: Option<DateTime<Utc>>,
+    pub is_withdrawn: bool,
 }
 
 impl Store {
@@ -24,13 +27,15 @@ impl Store {
         on_either!(self, |pool| {
             for chunk in open.chunks(CHUNK_ROWS) {
                 let mut insert = QueryBuilder::new("INSERT INTO open_work ");
-                insert.push_values(chunk, |mut row, OpenWork { id, spent }| {
+                insert.push_values(chunk, |mut row, OpenWork { id, spent, is_withdrawn }| {
                     row.push_bind(dataset).push_bind(fold(id).into_owned()).push_bind(spent).push_bind(seen_at);
-                    row.push_bind((*spent == 0.0).then_some(seen_at));
+                    row.push_bind((*spent == 0.0).then_some(seen_at)).push_bind((*spent > 0.0).then_some(seen_at));
+                    row.push_bind(is_withdrawn);
                 });
                 insert.push(
                     " ON CONFLICT (dataset_id, folded_id) DO UPDATE SET spent = excluded.spent, seen_at = excluded.seen_at,
-                      unstarted_at = coalesce(excluded.unstarted_at, open_work.unstarted_at)",
+                      unstarted_at = coalesce(excluded.unstarted_at, open_work.unstarted_at),
+                      started_at = coalesce(open_work.started_at, excluded.started_at), is_withdrawn = excluded.is_withdrawn",
                 );
                 insert.build().persistent(false).execute(pool).await?;
             }

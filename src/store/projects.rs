@@ -22,11 +22,52 @@ struct Staged {
     dataset: Uuid,
 }
 
+/// A change to one row.
+#[derive(Debug)]
+pub enum Edit<'a> {
+    Add(&'a Project),
+    Replace(i64, Project),
+    /// At the place that it was removed from.
+    Restore(i64, &'a Project),
+    Remove {
+        place: i64,
+        id: &'a str,
+    },
+}
+
+/// A place, the id there, and its project.
+type Placed<'a> = (i64, Option<&'a str>, Option<&'a Project>);
+
+impl Edit<'_> {
+    /// Also counts it in the dataset.
+    fn place(&self, dataset: &mut Dataset) -> Placed<'_> {
+        dataset.row_count += self.rows();
+        match *self {
+            Self::Add(project) => {
+                dataset.place_count += 1;
+                (dataset.place_count - 1, project.id.as_deref(), Some(project))
+            }
+            Self::Replace(place, ref project) => (place, project.id.as_deref(), Some(project)),
+            Self::Restore(place, project) => (place, project.id.as_deref(), Some(project)),
+            Self::Remove { place, id } => (place, Some(id), None),
+        }
+    }
+
+    /// What it adds to the count of rows.
+    pub fn rows(&self) -> i64 {
+        match self {
+            Self::Add(_) | Self::Restore(..) => 1,
+            Self::Replace(..) => 0,
+            Self::Remove { .. } => -1,
+        }
+    }
+}
+
 impl Store {
     /// Stores a new dataset with its projects.
     pub async fn create_dataset(&self, name: &str, details: Details, projects: &[Project]) -> Result<Dataset> {
         let (id, created_at) = (Uuid::now_v7(), now());
-        let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, $2, $3, $3)";
+        let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, 0, $2, $3, $3)";
         on_either!(self, |pool| sqlx::query(sql)
             .bind(id)
             .bind(json(&details)?)
@@ -35,23 +76,34 @@ impl Store {
             .await
             .map(drop)?);
         let (name, details) = (name.to_owned(), Json(details));
-        let empty = Dataset { id, name, revision: 0, row_count: 0, details, created_at, updated_at: created_at };
-        let placed: Vec<_> = (0..).zip(projects).collect();
-        let stored = self.revise_dataset(empty, &placed).await.and_then(|dataset| dataset.ok_or(Error::Gone));
+        let empty = Dataset {
+            id,
+            name,
+            revision: 0,
+            row_count: 0,
+            place_count: 0,
+            details,
+            created_at,
+            updated_at: created_at,
+        };
+        let stored = self
+            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>())
+            .await
+            .and_then(|dataset| dataset.ok_or(Error::Gone));
         if stored.is_err() {
             self.delete_dataset(id, false).await?;
         }
         stored
     }
 
-    /// Makes the dataset's next revision, with each project at its place: an existing place is
-    /// replaced. Gives `None`, and stores nothing, if the dataset has changed since it was read.
-    pub async fn revise_dataset(&self, dataset: Dataset, placed: &[(i64, &Project)]) -> Result<Option<Dataset>> {
+    /// Makes the dataset's next revision, with these edits and the details that it is given with.
+    /// Gives `None`, and stores nothing, if the dataset has changed since it was read.
+    pub async fn revise_dataset(&self, dataset: Dataset, edits: &[Edit<'_>]) -> Result<Option<Dataset>> {
         let upload = Staged { id: Uuid::now_v7(), dataset: dataset.id };
-        let row_count = placed.iter().map(|(place, _)| place + 1).fold(dataset.row_count, i64::max);
-        let revised = Dataset { revision: dataset.revision + 1, row_count, updated_at: now(), ..dataset };
+        let mut revised = Dataset { revision: dataset.revision + 1, updated_at: now(), ..dataset };
+        let placed: Vec<_> = edits.iter().map(|edit| edit.place(&mut revised)).collect();
         let published = async {
-            self.stage(upload, placed).await?;
+            self.stage(upload, &placed).await?;
             self.publish(upload, &revised).await
         };
         match published.await {
@@ -60,15 +112,15 @@ impl Store {
         }
     }
 
-    async fn stage(&self, upload: Staged, placed: &[(i64, &Project)]) -> Result<()> {
+    async fn stage(&self, upload: Staged, placed: &[Placed<'_>]) -> Result<()> {
         on_either!(self, |pool| {
             let begin = sqlx::query("INSERT INTO uploads VALUES ($1, $2, NULL, $3)");
             begin.bind(upload.id).bind(upload.dataset).bind(now()).execute(pool).await?;
             for chunk in placed.chunks(CHUNK_ROWS) {
-                let encoded = chunk.iter().map(|(_, project)| json(project)).collect::<Result<Vec<_>>>()?;
+                let encoded = chunk.iter().map(|(.., project)| json(project)).collect::<Result<Vec<_>>>()?;
                 let mut insert = QueryBuilder::new("INSERT INTO projects ");
-                insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, project), encoded)| {
-                    let folded_id = project.id.as_deref().map(|id| fold(id).into_owned());
+                insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, id, _), encoded)| {
+                    let folded_id = id.map(|id| fold(id).into_owned());
                     row.push_bind(upload.dataset)
                         .push_bind(place)
                         .push_bind(upload.id)
@@ -85,10 +137,16 @@ impl Store {
     async fn publish(&self, upload: Staged, revised: &Dataset) -> Result<bool> {
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
-            let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5
+            let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5, place_count = $6, details = $7
                        WHERE id = $1 AND revision = $3 - 1";
             let dataset = sqlx::query(sql).bind(revised.id).bind(&revised.name).bind(revised.revision);
-            let dataset = dataset.bind(revised.row_count).bind(revised.updated_at).execute(&mut *transaction).await?;
+            let dataset = dataset
+                .bind(revised.row_count)
+                .bind(revised.updated_at)
+                .bind(revised.place_count)
+                .bind(json(&revised.details.0)?)
+                .execute(&mut *transaction)
+                .await?;
             let rows =
                 sqlx::query("UPDATE uploads SET revision = $2 WHERE id = $1").bind(upload.id).bind(revised.revision);
             if dataset.rows_affected() == 0 || rows.execute(&mut *transaction).await?.rows_affected() == 0 {
@@ -128,8 +186,8 @@ impl Store {
         Ok(())
     }
 
-    /// The projects at these places, as they stood at a revision. Places count from 0, with no gaps.
-    pub async fn projects(&self, dataset: Uuid, revision: i64, places: Range<i64>) -> Result<Vec<Project>> {
+    /// The projects at these places, as they stood at a revision. Places count from 0. A removed one is `None`.
+    pub async fn projects(&self, dataset: Uuid, revision: i64, places: Range<i64>) -> Result<Vec<Option<Project>>> {
         let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
                    WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4
                    ORDER BY revision";
@@ -140,8 +198,12 @@ impl Store {
         latest.values().map(|project| Ok(serde_json::from_str(project)?)).collect()
     }
 
-    /// Those of these folded ids that the dataset holds, each with its place and its project.
-    pub async fn projects_by_id(&self, dataset: &Dataset, ids: &[String]) -> Result<HashMap<String, (i64, Project)>> {
+    /// Those of these folded ids that the dataset holds or has held, each with its place and, if it still does, its project.
+    pub async fn projects_by_id(
+        &self,
+        dataset: &Dataset,
+        ids: &[String],
+    ) -> Result<HashMap<String, (i64, Option<Project>)>> {
         let mut found = HashMap::new();
         for chunk in ids.chunks(CHUNK_ROWS) {
             let places: Vec<_> = (3..chunk.len() + 3).map(|place| format!("${place}")).collect();

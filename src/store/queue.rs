@@ -26,6 +26,7 @@ const UNLIMITED_ATTEMPTS: usize = 1_000_000;
 pub enum Queue {
     Training,
     Evaluation,
+    Sync,
 }
 
 impl Queue {
@@ -33,6 +34,7 @@ impl Queue {
         match self {
             Self::Training => "training",
             Self::Evaluation => "evaluation",
+            Self::Sync => "sync",
         }
     }
 }

@@ -11,14 +11,12 @@ use super::columns;
 use super::fields::{Dropped, Fields};
 use super::model::{Model, Ready};
 use super::page::{Page, drawn, render, render_with};
-use crate::history::Kind;
 use crate::import::{Backlog, Filter, excerpt};
-use crate::present::backlog::{Line, Plan};
+use crate::present::backlog::Plan;
 use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
 use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking, permit};
 use crate::store::Access;
 
-const RISKIEST: usize = 10;
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 #[derive(Template)]
@@ -34,20 +32,9 @@ struct View {
     backlog: Backlog,
     plan: Plan,
     plot: String,
-    /// The feature that says in words what an item is.
-    title: Option<String>,
 }
 
 impl View {
-    /// Each with its title.
-    fn riskiest(&self) -> impl Iterator<Item = (&Line, String)> {
-        self.plan.by_risk().into_iter().take(RISKIEST).map(|place| {
-            let mut features = self.backlog.items[place].work.features.iter();
-            let title = features.find(|(name, _)| Some(name) == self.title.as_ref());
-            (&self.plan.estimates[place], title.map(|(_, text)| excerpt(text)).unwrap_or_default())
-        })
-    }
-
     fn sentence(&self, unit: Option<&str>) -> String {
         let subject = format!("In all, the backlog of {}", items(self.plan.estimates.len()));
         present::range(&subject, self.plan.total.estimate, &self.plan.total.intervals, unit)
@@ -102,13 +89,7 @@ async fn view(service: &Service, model: &Model, Dropped { file, fields }: Droppe
                 Inquiry { served: served.clone(), precedents: None, question: asked.of(part).check()?.drawn() };
             inquiry.answer_all(work, Together::Summed)
         })?;
-        let title = columns.iter().find(|column| column.kind == Kind::Text && column.role.predicts());
-        Ok(View {
-            plot: drawn(plots::chances(&plan.total))?,
-            title: title.map(|column| column.name.clone()),
-            backlog,
-            plan,
-        })
+        Ok(View { plot: drawn(plots::chances(&plan.total))?, backlog, plan })
     })
     .await
 }

@@ -64,7 +64,9 @@ pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready, fiel
 
 pub async fn keep(State(service): State<Arc<Service>>, _: Writer, Ready(model): Ready, fields: Fields) -> Page {
     let kept = async {
-        service.keep_forecast(Some(&model.id()), fields.asked()?.check()?, Subject::Project(work(&fields)?)).await
+        service
+            .keep_forecast(Some(&model.id()), fields.asked()?.check()?, Subject::Projects(vec![work(&fields)?]))
+            .await
     };
     let kept = kept.await;
     page(&service, model, fields, Some(kept)).await

@@ -9,7 +9,7 @@ use crate::api::{Body, MEGABYTE, Upload};
 use crate::import::excerpt;
 use crate::service::{Asked, Code, Result, parameter};
 
-const USUAL_CONFIDENCE: &str = "80";
+const USUAL_CONFIDENCE: u8 = 80;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fields(Vec<(String, String)>);
@@ -79,14 +79,14 @@ impl Fields {
         self.0.iter().filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
     }
 
-    /// In percent.
-    pub fn confidence(&self) -> &str {
-        self.get("confidence").unwrap_or(USUAL_CONFIDENCE)
+    /// In percent, and one that the slider can show.
+    pub fn confidence(&self) -> u8 {
+        self.text("confidence").parse().unwrap_or(USUAL_CONFIDENCE).clamp(50, 95) / 5 * 5
     }
 
     /// What the controls in `parts/question.html` ask. One confidence serves the range and the commitment.
     pub fn asked(&self) -> Result<Asked> {
-        let level = vec![parameter::<f64>("cl", self.confidence())? / 100.0];
+        let level = vec![f64::from(self.confidence()) / 100.0];
         let scope_growth = self.number("scope_growth")?.map(|percent| percent / 100.0);
         Ok(Asked { cl: level.clone(), p: level, budget: self.number("budget")?, scope_growth, ..Asked::default() })
     }

@@ -12,7 +12,7 @@ use super::page::{Page, render};
 use super::session::Writer;
 use crate::methods::Recipe;
 use crate::present;
-use crate::service::{Code, Result, Service, Training, Viewer};
+use crate::service::{Code, ConnectionState, Result, Service, Training, Viewer};
 use crate::store::{self, Dataset, ModelRecord};
 
 const MAX_LISTED: u32 = 200;
@@ -23,6 +23,8 @@ struct Home {
     viewer: Option<Viewer>,
     cards: Vec<Card>,
     untrained: Vec<Dataset>,
+    /// Those that have no model yet, or whose last sync failed.
+    connections: Vec<ConnectionState>,
 }
 
 struct Card {
@@ -35,12 +37,22 @@ pub async fn show(State(service): State<Arc<Service>>, viewer: Viewer) -> Page {
     let models = service.named_models(MAX_LISTED).await?;
     let mut untrained = service.datasets(store::Page { after: None, limit: MAX_LISTED }).await?;
     untrained.retain(|dataset| models.iter().all(|model| model.dataset_id != dataset.id && model.name != dataset.name));
+    untrained.retain(|dataset| dataset.details.0.source.is_none());
+    let mut connections = service.connection_states().await?;
+    connections.retain(|ConnectionState { name, last_sync, .. }| {
+        models.iter().all(|model| model.name != *name) || last_sync.as_ref().is_some_and(|job| job.error.is_some())
+    });
     let card = |model: ModelRecord| {
         let summary =
             model.report()?.map(|report| present::summary(&report, model.unit.as_deref())).unwrap_or_default();
         Ok(Card { path: model::path(&model.name), summary, model })
     };
-    render(&Home { viewer: Some(viewer), cards: models.into_iter().map(card).collect::<Result<_>>()?, untrained })
+    render(&Home {
+        viewer: Some(viewer),
+        cards: models.into_iter().map(card).collect::<Result<_>>()?,
+        untrained,
+        connections,
+    })
 }
 
 pub async fn train(State(service): State<Arc<Service>>, _: Writer, fields: Fields) -> Page {

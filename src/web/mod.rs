@@ -12,6 +12,7 @@ mod home;
 mod model;
 mod page;
 mod record;
+mod releases;
 mod session;
 mod upload;
 
@@ -58,6 +59,8 @@ pub fn routes() -> Router<Arc<Service>> {
         .route("/app/upload", get(upload::show).post(upload::read))
         .route("/app/models/{model}", get(estimate::show).post(estimate::keep))
         .route("/app/models/{model}/backlog", get(backlog::show).post(backlog::estimate))
+        .route("/app/models/{model}/releases", get(releases::show))
+        .route("/app/sync", post(releases::sync))
         .route("/app/models/{model}/backtest", get(backtest::show).post(backtest::start))
         .route("/app/models/{model}/track-record", get(record::show))
         .route("/app/models/{model}/history", get(history::show).post(history::add))

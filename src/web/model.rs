@@ -33,6 +33,11 @@ impl Model {
         self.record.id.to_string()
     }
 
+    /// Whether its history follows a tracker.
+    pub fn is_synced(&self) -> bool {
+        self.dataset.details.0.source.is_some()
+    }
+
     pub fn unit(&self) -> Option<&str> {
         self.record.unit.as_deref()
     }

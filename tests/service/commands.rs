@@ -173,7 +173,7 @@ fn users_text_never_becomes_a_formula() {
     }
     let csv = std::fs::read_to_string(home.folder().join("plan.csv")).unwrap();
     assert!(
-        csv.starts_with("id,size,language,team,estimate,expected,lower_80,upper_80,warnings\n")
+        csv.starts_with("id,size,language,team,estimate,expected,lower_80,upper_80,risk_share,warnings\n")
             && csv.contains("\n'=1+1,80,cobol,'@blue,"),
         "{csv}"
     );

@@ -69,7 +69,9 @@ fn a_total_of_one_is_that_project_and_of_many_is_narrower_than_its_bounds_added_
             .expect(200)
     };
     let one = total(1);
-    assert_eq!(one["total"], one["estimates"][0]);
+    for field in ["estimate", "expected", "intervals", "warnings"] {
+        assert_eq!(one["total"][field], one["estimates"][0][field]);
+    }
     let many = total(2_000);
     assert!((number(&many["total"]["expected"]) / number(&one["total"]["expected"]) - 2_000.0).abs() < 1e-6);
     assert!((0.05..0.5).contains(&(width(&many["total"]) / width(&one["total"]))), "{}", many["total"]);

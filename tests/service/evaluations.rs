@@ -101,16 +101,22 @@ fn the_least_risky_model_is_the_narrowest_of_those_that_hold_and_are_in_scope() 
     let choose = |models: Value, size: Value| {
         app.post("/least-risky", json!({"models": models, "cl": 0.95, "projects": [{"size": 40, "language": "go"}, {"language": "go", "size": size}]}))
     };
-    let choice = choose(json!(["vague", "overconfident", "sound", "unbounded"]), json!(60)).expect(200);
+    let choice = choose(json!(["vague", "overconfident", "sound"]), json!(60)).expect(200);
     assert_eq!(choice["best"], "sound");
-    let [vague, overconfident, _, unbounded] = &choice["models"].as_array().unwrap()[..] else { panic!("{choice}") };
+    let [vague, overconfident, _] = &choice["models"].as_array().unwrap()[..] else { panic!("{choice}") };
     assert!(vague["set_aside"].is_null() && number(&vague["union"]["intervals"][0]["upper"]) > 600.0);
     assert!(overconfident["set_aside"].as_str().unwrap().contains("held only") && overconfident["union"].is_null());
-    assert!(unbounded["set_aside"].as_str().unwrap().contains("no upper bound"));
+    let surest = json!({"models": ["unbounded"], "cl": 0.9999, "projects": [{"language": "go"}]});
+    assert!(
+        app.post("/least-risky", surest).expect(200)["models"][0]["set_aside"]
+            .as_str()
+            .unwrap()
+            .contains("no upper bound")
+    );
     assert!(choose(json!(["overconfident"]), json!(60)).expect(200)["best"].is_null());
     choose(json!(["sound"]), json!("big")).refused(422, "invalid_value", "project 2");
 
-    let served = app.get("/estimate?model=unbounded&language=go&cl=0.95").expect(200);
+    let served = app.get("/estimate?model=unbounded&language=go&cl=0.9999").expect(200);
     assert_eq!(
         (&served["intervals"][0]["upper"], pluck(&served["warnings"], "code")),
         (&Value::Null, json!(["scope_error"]))

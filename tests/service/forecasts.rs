@@ -171,3 +171,38 @@ fn what_could_never_be_scored_is_refused_and_nothing_is_kept() {
     );
     assert_eq!(app.get("/forecasts").expect(200)["items"], json!([]));
 }
+
+#[test]
+fn a_file_of_open_work_alone_brings_no_actual_and_its_miss_cannot_be_forecast_away() {
+    let app = App::start();
+    app.learn("bids", bids(120).replace("id,", "status,id,").replace("\nP", "\nDone,P"));
+    let upload = |rows: &str| app.post("/datasets/bids/projects", format!("id,status,effort\n{rows}")).expect(200);
+    keep(&app, "N1", 40);
+    assert_eq!(upload("N1,Open,900\n")["added"], 0);
+    app.post("/forecasts", json!({"id": "N1", "project": {"size": 200, "language": "go"}, "spent": 0})).expect(201);
+    upload("N1,Done,1000\n");
+    assert_eq!(standing(&app), json!([0, 1, 0.0]));
+
+    assert_eq!(upload("N1,Open,900\n")["reopened"], 0, "that is an old file");
+    let reopened = upload("N1,Open,1200\n");
+    assert_eq!(
+        (&reopened["reopened"], &reopened["rows"], standing(&app)),
+        (&json!(1), &json!(120), json!([1, 0, null]))
+    );
+    assert_eq!(app.train(json!({"dataset": "bids"}))["report"]["rows"], 120);
+    assert_eq!(upload("N1,Done,1300\n")["rows"], 121);
+}
+
+#[test]
+fn a_dropped_item_ends_its_total_and_commitments_are_scored() {
+    let app = app();
+    let items = |ids: &[&str]| {
+        ids.iter().map(|id| json!({"id": id, "project": {"size": 40, "language": "go"}})).collect::<Vec<_>>()
+    };
+    app.post("/forecasts", json!({"id": "R", "items": items(&["A", "B"]), "p": [0.85]})).expect(201);
+    app.post("/forecasts", json!({"id": "R", "items": items(&["C"])})).expect(201);
+    app.post("/datasets/bids/projects", "id,status,effort\nA,Done,50\nB,Cancelled,20\n").expect(200);
+    let record = app.get("/models/bids/track-record").expect(200);
+    assert_eq!((pluck(&record["each_total"], "actual"), &record["withdrawn"]), (json!([70.0, null]), &json!(1)));
+    assert_eq!((&record["levels"][0]["hit"], &record["commitments"][0]["hit"]), (&json!(0.0), &json!(1.0)));
+}

@@ -49,11 +49,11 @@ impl Home {
         command
     }
 
-    /// All that the database holds about keys, as bytes.
-    pub fn stored_keys(&self) -> Vec<u8> {
+    /// All that the database holds, as bytes.
+    pub fn stored(&self) -> Vec<u8> {
         match self.command().get_envs().find(|(name, _)| *name == "DATABASE_URL").and_then(|(_, url)| url) {
             Some(url) => on_postgres(url.to_str().unwrap(), async |connection| {
-                let sql = "SELECT string_agg(api_keys::text || encode(digest, 'escape'), '') FROM api_keys";
+                let sql = "SELECT schema_to_xml('public', true, false, '')::text || coalesce(string_agg(encode(digest, 'escape'), ''), '') FROM api_keys";
                 sqlx::query_scalar::<_, String>(sql).fetch_one(connection).await.unwrap().into_bytes()
             }),
             None => ["db", "db-wal"]
@@ -99,8 +99,7 @@ impl App {
     }
 
     pub fn start_with(home: &Arc<Home>, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
-        #[expect(deprecated, reason = "it is the provider that the product has")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        effortcast::trackers::install_tls();
         let client = Client::builder()
             .no_proxy()
             .redirect(reqwest::redirect::Policy::none())

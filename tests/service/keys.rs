@@ -11,6 +11,10 @@ fn every_route_needs_the_role_that_it_should() {
     let document = app.get("/openapi.json").expect(200);
     for (path, operations) in document["paths"].as_object().unwrap() {
         for (method, operation) in operations.as_object().unwrap() {
+            if path.ends_with("/webhook") {
+                Reply::to(app.bare(Method::POST, path)).refused(404, "not_found", "no such webhook");
+                continue;
+            }
             let needed = match (method.as_str(), path.as_str()) {
                 (_, "/healthz" | "/readyz") => None,
                 (_, path) if path.starts_with("/keys") => Some(2),
@@ -45,7 +49,7 @@ fn a_key_is_shown_once_and_stored_hashed() {
     let key = app.key("write");
     let listed = app.get("/keys").expect(200);
     assert_eq!(pluck(&listed["items"], "role"), json!(["write"]));
-    let stored = String::from_utf8_lossy(&app.home.stored_keys()).into_owned();
+    let stored = String::from_utf8_lossy(&app.home.stored()).into_owned();
     assert!(stored.contains("write") && !stored.contains(&key[3..]) && !listed.to_string().contains(&key[3..]));
     app.post("/keys", json!({"name": "write", "role": "read"})).refused(409, "name_taken", "write");
 }

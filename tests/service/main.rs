@@ -18,4 +18,5 @@ mod keys;
 mod models;
 mod sign_in;
 mod start;
+mod trackers;
 mod versions;

@@ -105,7 +105,7 @@ fn every_method_answers_soundly_for_guesses_and_work_under_way() {
 #[test]
 fn a_total_under_way_holds_and_is_never_less_than_what_is_spent() {
     let (mut random, mut results) = (stream(2, 0), Vec::new());
-    for (model, later) in teams(World::Releases, 1_200, 40 * RELEASE, 4) {
+    for (model, later) in teams(World::Releases, 1_600, 30 * RELEASE, 8) {
         for release in later.chunks(RELEASE) {
             let begun = release.iter().filter_map(|later| {
                 let spent = model.forecast(&later.project).effort.median() * random.random_range(0.0..0.8);
@@ -133,16 +133,17 @@ fn guesses_widen_the_interval_by_just_what_they_leave_open() {
     assert_eq!(spread("20..20", "20"), known);
     assert!((spread("19.9..20.1", "20") / known - 1.0).abs() < 0.01);
     assert!((spread("10..40", "20") / known.hypot(0.541) - 1.0).abs() < 0.05);
-    assert!((spread("10..40", "10..40") / known.hypot(0.765) - 1.0).abs() < 0.07);
+    let both = spread("10..40", "10..40");
+    assert!((both / known.hypot(0.765) - 1.0).abs() < 0.07, "{both} {known}");
     let caveats = model.forecast(&describe(&model, "100..900", "20", "go")).caveats;
     assert!(matches!(caveats[..], [Caveat::OutOfRange { value, .. }] if value == 900.0), "{caveats:?}");
 }
 
 #[test]
 fn the_reasons_are_the_true_effects_and_multiply_out() {
-    let (Trained { model, report }, precedents) = team();
+    let (Trained { model, .. }, precedents) = team();
     let project = describe(&model, "200", "8", "cobol");
-    let why = Why::of(&model, &precedents, report.median_effort, &project);
+    let why = Why::of(&model, &precedents, &project);
     // Against the typical project, whose size and screens are e^3.5 and whose language has a factor of ∛3.
     let truth = [("size", 200.0 / 33.1), ("screens", 8.0 / 33.1), ("language", 3.0 / 1.442)];
     assert_eq!(why.factors.len(), 3, "{why:?}");

@@ -73,6 +73,20 @@ fn the_forecast_that_counts_is_the_last_known_to_precede_the_work() {
 }
 
 #[test]
+fn long_work_that_is_left_open_is_no_drift_and_no_level_hides_another() {
+    let promises: Vec<_> = (0..200)
+        .map(|id| Promise { spent: Some(if id < 12 { 170.0 } else { 0.0 }), ..promise(id, 100.0, id) })
+        .collect();
+    let facts = |actual: fn(usize) -> f64| {
+        (12..200).map(|id| (id.to_string(), Fact { actual: Some(actual(id)), ..Fact::default() })).collect()
+    };
+    assert_eq!(TrackRecord::of(&promises, &facts(|_| 100.0), None, None).drift.sign, Sign::None);
+    let mut promises = promises;
+    promises[170..].iter_mut().for_each(|promise| promise.intervals[0].cl = 0.9);
+    assert!(TrackRecord::of(&promises, &facts(|id| if id < 170 { 100.0 } else { 2_000.0 }), None, None).drift.drifted);
+}
+
+#[test]
 fn open_work_that_overruns_is_not_hidden_by_what_finished() {
     let promises: Vec<_> = (0..40)
         .map(|id| Promise { spent: Some(if id < 25 { 0.0 } else { 200.0 }), ..promise(id, 100.0, id) })

@@ -13,7 +13,7 @@ pub struct Promise {
     /// The same for every forecast of one project or total.
     pub key: String,
     pub id: String,
-    /// The keys of a total's projects.
+    /// The keys of a total's projects, in order.
     pub items: Vec<String>,
     pub made_at: DateTime<Utc>,
     pub version: i64,
@@ -22,7 +22,10 @@ pub struct Promise {
     pub spent: Option<f64>,
     pub estimate: f64,
     pub expected: f64,
+    /// At least one.
     pub intervals: Vec<Interval>,
+    /// Each as an interval from zero, at the level of its probability.
+    pub commitments: Vec<Interval>,
     pub team_estimate: Option<f64>,
     pub group: Option<String>,
 }
@@ -36,6 +39,10 @@ pub struct Fact {
     pub spent: Option<(DateTime<Utc>, f64)>,
     /// When a file last listed it with no work logged.
     pub unstarted_at: Option<DateTime<Utc>>,
+    /// When one first listed it with some.
+    pub started_at: Option<DateTime<Utc>>,
+    /// Whether it was dropped, and so will have no actual.
+    pub is_withdrawn: bool,
 }
 
 /// A project or total, with the one forecast that counts.
@@ -55,11 +62,17 @@ pub struct Cases<'a> {
     pub totals: Vec<Case<'a>>,
     /// How many were forecast only after their actual was known.
     pub late: usize,
+    pub withdrawn: usize,
 }
 
 impl Case<'_> {
     pub fn interval(&self, cl: f64) -> Option<&Interval> {
         self.promise.intervals.iter().find(|interval| interval.cl == cl)
+    }
+
+    /// At that level, or else at the first that was promised.
+    pub fn usual(&self, cl: f64) -> &Interval {
+        self.interval(cl).unwrap_or(&self.promise.intervals[0])
     }
 
     pub fn is_certain_miss(&self, interval: &Interval) -> bool {
@@ -77,26 +90,33 @@ impl<'a> Cases<'a> {
     pub fn of(promises: &'a [Promise], facts: &HashMap<String, Fact>) -> Self {
         let mut timely = IndexMap::<_, Vec<_>>::new();
         for promise in promises {
-            let earlier = timely.entry((!promise.items.is_empty(), promise.key.as_str())).or_default();
+            // A total of other items is another promise, though it has the same name.
+            let earlier = timely.entry((promise.key.as_str(), &promise.items[..])).or_default();
             earlier.extend((!promise.is_late).then_some(promise));
         }
         let fact = |key: &str| facts.get(key).copied().unwrap_or_default();
         let spent = |key: &str| {
-            let told = timely.get(&(false, key)).into_iter().flatten();
+            let told = timely.get(&(key, &[][..])).into_iter().flatten();
             let told = told.filter_map(|promise| Some((promise.made_at, promise.spent?))).chain(fact(key).spent);
             fact(key).actual.or(told.max_by_key(|(time, _)| *time).map(|(_, spent)| spent)).unwrap_or(0.0)
         };
-        let mut cases = Self { projects: Vec::new(), totals: Vec::new(), late: 0 };
-        for (&(is_total, key), promises) in &timely {
-            let Some(promise) = counted(promises, fact(key).unstarted_at.filter(|_| !is_total)) else {
+        let mut cases = Self { projects: Vec::new(), totals: Vec::new(), late: 0, withdrawn: 0 };
+        let is_withdrawn = |key: &String| fact(key).is_withdrawn && fact(key).actual.is_none();
+        for (&(key, items), promises) in &timely {
+            let is_total = !items.is_empty();
+            let Some(promise) = counted(promises, if is_total { Fact::default() } else { fact(key) }) else {
                 cases.late += 1;
                 continue;
             };
             let keys = if is_total { &promise.items[..] } else { std::slice::from_ref(&promise.key) };
+            if keys.iter().all(is_withdrawn) {
+                cases.withdrawn += 1;
+                continue;
+            }
             let finished = keys.iter().filter_map(|key| fact(key).finished).max();
             let case = Case {
                 promise,
-                actual: keys.iter().map(|key| fact(key).actual).sum(),
+                actual: keys.iter().map(|key| fact(key).actual.or(is_withdrawn(key).then(|| spent(key)))).sum(),
                 spent: keys.iter().map(|key| spent(key)).sum(),
                 day: finished.unwrap_or(promise.made_at.date_naive()),
             };
@@ -109,8 +129,11 @@ impl<'a> Cases<'a> {
 }
 
 /// The last that is known to have come before any work was logged, or else the first.
-fn counted<'a>(promises: &[&'a Promise], unstarted_at: Option<DateTime<Utc>>) -> Option<&'a Promise> {
-    let before_work = promises.iter().take_while(|promise| promise.spent.is_none_or(|spent| spent == 0.0));
+fn counted<'a>(promises: &[&'a Promise], Fact { unstarted_at, started_at, .. }: Fact) -> Option<&'a Promise> {
+    let may_be_before = |promise: &&&Promise| {
+        promise.spent.is_none_or(|spent| spent == 0.0)
+            && started_at.is_none_or(|started_at| promise.made_at < started_at)
+    };
     let is_certain = |promise: &&&Promise| promise.spent.is_some() || Some(promise.made_at) <= unstarted_at;
-    before_work.filter(is_certain).last().or(promises.first()).copied()
+    promises.iter().take_while(may_be_before).filter(is_certain).last().or(promises.first()).copied()
 }

@@ -30,7 +30,9 @@ pub struct TrackRecord {
     pub projects: Tally,
     /// How many were forecast only after their actual was known, and never count.
     pub late: usize,
-    /// The level that was promised most often. Drift, `certain_misses` and `points` are of this one.
+    /// How many were dropped, and so will have no actual.
+    pub withdrawn: usize,
+    /// The level that was promised most often. A forecast that lacks it is judged at its own first level.
     pub cl: f64,
     pub drift: Drift,
     pub team: Option<Team>,
@@ -44,6 +46,7 @@ pub struct TrackRecord {
     pub versions: Vec<Slice>,
     /// Open work that has used more than its upper bound: the 100 that have used most.
     pub certain_misses: Vec<Outcome>,
+    pub certain_miss_count: usize,
     pub totals: Tally,
     /// The latest 100.
     pub each_total: Vec<Outcome>,
@@ -107,7 +110,7 @@ impl TrackRecord {
         period: Option<Period>,
         group_by: Option<String>,
     ) -> Self {
-        let Cases { projects, totals, late } = Cases::of(promises, facts);
+        let Cases { projects, totals, late, withdrawn } = Cases::of(promises, facts);
         let cl = usual_level(&projects);
         let scored: Vec<_> = projects.iter().copied().filter(|case| case.actual.is_some()).collect();
         let period = period.unwrap_or_else(|| Period::suiting(&scored));
@@ -116,15 +119,16 @@ impl TrackRecord {
             slices(if group_by.is_some() { &projects } else { &[] }, |case| fold(&group(case)).into_owned(), group);
         groups.sort_by_key(|group| std::cmp::Reverse(group.tally.open + group.tally.scored));
         groups.truncate(MAX_LISTED);
-        let outcomes = |cases: &[Case]| cases.iter().filter_map(|case| Outcome::of(case, cl)).collect::<Vec<_>>();
+        let outcomes = |cases: &[Case]| cases.iter().map(|case| Outcome::of(case, cl)).collect::<Vec<_>>();
         let mut certain_misses = outcomes(&projects);
-        certain_misses
-            .retain(|outcome| outcome.actual.is_none() && outcome.held.is_some() && outcome.interval.cl == cl);
+        certain_misses.retain(|outcome| outcome.actual.is_none() && outcome.held.is_some());
         certain_misses.sort_by(|a, b| b.spent.total_cmp(&a.spent));
+        let certain_miss_count = certain_misses.len();
         certain_misses.truncate(MAX_LISTED);
         Self {
             projects: Tally::of(&projects),
             late,
+            withdrawn,
             cl,
             drift: Drift::of(&projects, cl),
             team: Team::of(&scored),
@@ -133,6 +137,7 @@ impl TrackRecord {
             groups,
             versions: latest(slices(&projects, |case| case.promise.version, |case| case.promise.version.to_string())),
             certain_misses,
+            certain_miss_count,
             totals: Tally::of(&totals),
             each_total: latest(outcomes(&totals)),
             points: spaced(scored.len(), MAX_POINTS).filter_map(|place| point(&scored[place], cl)).collect(),
@@ -141,33 +146,26 @@ impl TrackRecord {
 }
 
 impl Outcome {
-    /// At that level, or else at the first that was promised.
-    fn of(case: &Case, cl: f64) -> Option<Self> {
-        let interval = *case.interval(cl).or(case.promise.intervals.first())?;
-        Some(Self {
+    fn of(case: &Case, cl: f64) -> Self {
+        let interval = *case.usual(cl);
+        Self {
             id: case.promise.id.clone(),
             estimate: case.promise.estimate,
             interval,
             spent: case.spent,
             actual: case.actual,
             held: case.actual.map(|actual| interval.holds(actual)).or(case.is_certain_miss(&interval).then_some(false)),
-        })
+        }
     }
 }
 
-/// By the bits of each level.
-fn level_counts(cases: &[Case]) -> BTreeMap<u64, usize> {
-    let mut counts = BTreeMap::new();
+fn usual_level(cases: &[Case]) -> f64 {
+    let (usual, mut counts) = (Confidence::USUAL.get(), BTreeMap::<_, usize>::new());
     cases
         .iter()
         .flat_map(|case| &case.promise.intervals)
         .for_each(|interval| *counts.entry(interval.cl.to_bits()).or_default() += 1);
-    counts
-}
-
-fn usual_level(cases: &[Case]) -> f64 {
-    let usual = Confidence::USUAL.get();
-    let commonest = level_counts(cases).into_iter().max_by_key(|&(bits, count)| (count, bits == usual.to_bits()));
+    let commonest = counts.into_iter().max_by_key(|&(bits, count)| (count, bits == usual.to_bits()));
     commonest.map_or(usual, |(bits, _)| f64::from_bits(bits))
 }
 
@@ -183,7 +181,7 @@ fn latest<T>(mut items: Vec<T>) -> Vec<T> {
 }
 
 fn point(case: &Case, cl: f64) -> Option<Point> {
-    let interval = case.interval(cl)?;
+    let interval = case.usual(cl);
     Some(Point {
         id: Some(case.promise.id.clone()),
         date: Some(case.day),

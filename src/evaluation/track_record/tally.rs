@@ -1,10 +1,13 @@
 //! How a set of forecasts fared.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::cases::Case;
+use super::cases::{Case, Promise};
 use crate::evaluation::verdict::{Contest, miss};
+use crate::methods::Interval;
 use crate::stats::significance::wilson;
 use crate::stats::summary::{mean, quantile, sorted};
 
@@ -19,6 +22,8 @@ pub struct Tally {
     pub open_share: f64,
     /// One for each level that was promised, from the lowest.
     pub levels: Vec<Kept>,
+    /// The same for each `p` that was asked for: how often the work stayed within that commitment.
+    pub commitments: Vec<Kept>,
     /// Null until something is scored.
     pub bias: Option<Bias>,
 }
@@ -63,15 +68,14 @@ impl Tally {
     pub(super) fn of(cases: &[Case]) -> Self {
         let scored = || cases.iter().filter(|case| case.actual.is_some());
         let open = cases.len() - scored().count();
-        let mut levels = sorted(cases.iter().flat_map(|case| &case.promise.intervals).map(|interval| interval.cl));
-        levels.dedup();
         let ratios = sorted(cases.iter().filter_map(Case::ratio));
         let summed = mean(scored().filter_map(|case| case.actual)) / mean(scored().map(|case| case.promise.expected));
         Self {
             open,
             scored: cases.len() - open,
             open_share: open as f64 / cases.len().max(1) as f64,
-            levels: commonest(cases, levels).into_iter().map(|cl| Kept::of(cases, cl)).collect(),
+            levels: Kept::of(cases, |promise| &promise.intervals),
+            commitments: Kept::of(cases, |promise| &promise.commitments),
             bias: (!ratios.is_empty() && summed.is_finite()).then(|| Bias { factor: quantile(&ratios, 0.5), summed }),
         }
     }
@@ -81,26 +85,26 @@ impl Tally {
     }
 }
 
-/// Forecasts may each have levels of their own, and every level costs a pass over them all.
-fn commonest(cases: &[Case], mut levels: Vec<f64>) -> Vec<f64> {
-    const MAX_LEVELS: usize = 100;
-    if levels.len() > MAX_LEVELS {
-        let counts = super::level_counts(cases);
-        levels.sort_by_key(|cl| std::cmp::Reverse(counts[&cl.to_bits()]));
-        levels = sorted(levels.into_iter().take(MAX_LEVELS));
-    }
-    levels
-}
-
 impl Kept {
-    fn of(cases: &[Case], cl: f64) -> Self {
-        let promised = || cases.iter().filter_map(|case| Some((case, case.interval(cl)?)));
-        let held: Vec<_> =
-            promised().filter_map(|(case, interval)| Some(f64::from(interval.holds(case.actual?)))).collect();
-        let hit = (!held.is_empty()).then(|| mean(held.iter().copied()));
-        let (lower, upper) = hit.map_or((0.0, 1.0), |hit| wilson(hit, held.len()));
-        let certain_misses = promised().filter(|(case, interval)| case.is_certain_miss(interval)).count();
-        Self { cl, count: held.len(), hit, lower, upper, certain_misses }
+    /// For each level that is among those `promised`, from the lowest.
+    fn of(cases: &[Case], promised: fn(&Promise) -> &[Interval]) -> Vec<Self> {
+        let mut levels = BTreeMap::<_, (Vec<_>, usize)>::new();
+        for case in cases {
+            // A level may have been asked for twice.
+            let intervals: BTreeMap<_, _> =
+                promised(case.promise).iter().map(|interval| (interval.cl.to_bits(), interval)).collect();
+            for (level, interval) in intervals {
+                let (held, certain_misses) = levels.entry(level).or_default();
+                held.extend(case.actual.map(|actual| f64::from(interval.holds(actual))));
+                *certain_misses += usize::from(case.is_certain_miss(interval));
+            }
+        }
+        let kept = levels.into_iter().map(|(level, (held, certain_misses))| {
+            let hit = (!held.is_empty()).then(|| mean(held.iter().copied()));
+            let (lower, upper) = hit.map_or((0.0, 1.0), |hit| wilson(hit, held.len()));
+            Self { cl: f64::from_bits(level), count: held.len(), hit, lower, upper, certain_misses }
+        });
+        kept.collect()
     }
 }
 

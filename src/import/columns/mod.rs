@@ -10,7 +10,7 @@ mod target;
 pub use target::Target;
 
 use super::rows::Sorted;
-use super::source::Source;
+use super::source::{SAYS_WHAT_IS_FINISHED, Source};
 use super::values::{Decimal, numbers};
 use super::{Error, Findings, Options, trackers};
 use crate::history::{Column, Effort, Kind, Role};
@@ -215,7 +215,7 @@ impl Plan<'_> {
             } else if self.source.table.names[position].is_empty() {
                 self.leave_out(position, "it has no name".into(), true);
             } else if status == Some(position) {
-                self.leave_out(position, "it says which rows are finished".into(), false);
+                self.leave_out(position, SAYS_WHAT_IS_FINISHED.into(), false);
             }
         }
     }

@@ -2,9 +2,11 @@
 
 mod exports;
 mod standing;
+mod vocabulary;
 
 pub use exports::Export;
 pub use standing::{Standing, has_status, parents, standings};
+pub use vocabulary::{Vocabulary, has_begun};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -173,10 +175,7 @@ pub fn remark_on_logged_time(source: &Source, standings: &[Standing], spent: &[O
         || table.rows.iter().zip(standings).zip(spent).filter(|((_, standing), _)| **standing == Standing::Finished);
     let (count, unlogged) =
         (finished().count(), finished().filter(|(_, spent)| spent.is_none_or(|spent| spent <= 0.0)).count());
-    if unlogged > 0 {
-        let share = (100.0 * unlogged as f64 / count as f64).round();
-        findings.warn(format!("{unlogged} of the {count} finished items ({share}%) have no logged time. The model learns from the rest, which may not be like them."));
-    }
+    findings.warn_of_unlogged(unlogged, count);
     let Some(remaining) = export.remaining.find(table) else { return };
     let is_left = |cell: &str| {
         [Decimal::Point, Decimal::Comma]

@@ -2,97 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::vocabulary::{Vocabulary, is_plainly_open, letters};
 use crate::history::fold;
 use crate::import::findings::{Findings, Reason};
 use crate::import::source::Source;
 use crate::import::table::Row;
 use crate::import::values::{Decimal, is_blank, labels, numbers};
 use crate::import::wording::list;
-
-/// Words are compared by their letters alone, so `Won't Fix` is `wontfix`.
-const FINISHED: &[&str] = &[
-    "done",
-    "closed",
-    "complete",
-    "completed",
-    "finished",
-    "fixed",
-    "delivered",
-    "released",
-    "shipped",
-    "implemented",
-    "erledigt",
-    "geschlossen",
-    "abgeschlossen",
-    "fertig",
-    "fermé",
-    "terminé",
-    "cerrada",
-];
-const RESOLVED: &[&str] = &["resolved", "gelöst", "résolu", "resuelta"];
-const OPEN: &[&str] = &[
-    "open",
-    "opened",
-    "new",
-    "todo",
-    "backlog",
-    "inprogress",
-    "doing",
-    "active",
-    "reopened",
-    "blocked",
-    "onhold",
-    "inreview",
-    "feedback",
-    "planned",
-    "proposed",
-    "notstarted",
-    "notcompleted",
-    "notdone",
-    "unfinished",
-    "ongoing",
-    "approved",
-    "committed",
-    "unresolved",
-    "neu",
-    "offen",
-    "inbearbeitung",
-    "nouveau",
-    "encours",
-    "commentaire",
-    "nueva",
-    "encurso",
-    "comentarios",
-];
-const DROPPED: &[&str] = &[
-    "wontdo",
-    "wontfix",
-    "duplicate",
-    "cannotreproduce",
-    "invalid",
-    "rejected",
-    "incomplete",
-    "outofdate",
-    "worksasdesigned",
-    "asdesigned",
-    "deferred",
-    "partiallycompleted",
-    "obsolete",
-    "removed",
-    "cancelled",
-    "canceled",
-    "abandoned",
-    "declined",
-    "notabug",
-    "notplanned",
-    "abgewiesen",
-    "rejeté",
-    "rechazada",
-    "isduplicateof",
-    "duplikatvon",
-    "duplique",
-    "duplicadade",
-];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -107,6 +23,16 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// How a parent stands, given its own time and its children's.
+    pub fn beside_children(self, own: f64, theirs: f64, has_hand_roll_ups: bool) -> Self {
+        match own {
+            _ if self != Self::Finished || theirs <= 0.0 => self,
+            0.0 => Self::OnChildren,
+            _ if has_hand_roll_ups && (own - theirs).abs() < 1e-6 * own => Self::RollUp,
+            _ => self,
+        }
+    }
+
     /// Why a row that stands so is left out.
     pub fn reason(&self) -> Reason {
         match self {
@@ -119,16 +45,12 @@ impl Standing {
     }
 }
 
-fn letters(word: &str) -> String {
-    word.chars().filter(|mark| mark.is_alphabetic()).flat_map(char::to_lowercase).collect()
-}
-
 fn share(cell: &str) -> Option<f64> {
     numbers::parse(cell, Decimal::Point).or_else(|| numbers::parse(cell, Decimal::Comma))
 }
 
 struct Judge<'a> {
-    source: &'a Source,
+    words: Vocabulary<'a>,
     status: Option<usize>,
     category: Option<usize>,
     resolution: Option<usize>,
@@ -146,7 +68,7 @@ impl<'a> Judge<'a> {
         let [status, category, resolution, date] =
             [export.status, export.status_category, export.resolution, export.date].map(|names| names.find(table));
         let mut judge = Self {
-            source,
+            words: Vocabulary { dialect: &source.dialect, resolved_is_finished: export.resolved_is_finished },
             status,
             category,
             resolution,
@@ -163,33 +85,10 @@ impl<'a> Judge<'a> {
             unknown: BTreeSet::new(),
         };
         // In a plain table, `Status` may hold anything, such as `New` and `Existing`.
-        let is_of_work =
-            |status: &usize| table.filled(*status).any(|word| judge.meaning(word) == Some(Standing::Finished));
-        judge.status = status.filter(|status| source.is_export() || is_of_work(status));
+        let is_of_work = |word| judge.words.meaning(word) == Some(Standing::Finished) || is_plainly_open(word);
+        judge.status = status
+            .filter(|status| source.is_export() || source.has_known_status || table.filled(*status).any(is_of_work));
         judge
-    }
-
-    /// The user's own words come first.
-    fn asked(&self, word: &str) -> Option<Standing> {
-        let is_among = |names: &[String]| names.iter().any(|name| fold(name) == fold(word));
-        let dialect = &self.source.dialect;
-        is_among(&dialect.done)
-            .then_some(Standing::Finished)
-            .or_else(|| is_among(&dialect.dropped).then(|| Standing::Dropped(fold(word).into())))
-    }
-
-    fn meaning(&self, word: &str) -> Option<Standing> {
-        self.asked(word).or_else(|| match letters(word).as_str() {
-            key if FINISHED.contains(&key) => Some(Standing::Finished),
-            key if RESOLVED.contains(&key) => {
-                Some(if self.source.export.resolved_is_finished { Standing::Finished } else { Standing::Open })
-            }
-            key if OPEN.contains(&key) => Some(Standing::Open),
-            key if DROPPED.contains(&key) => {
-                Some(Standing::Dropped(fold(word.trim_end_matches(|mark: char| !mark.is_alphabetic())).into()))
-            }
-            _ => None,
-        })
     }
 
     fn standing(&mut self, row: &'a Row, has_effort: bool) -> Standing {
@@ -199,32 +98,28 @@ impl<'a> Judge<'a> {
         let cell = |place: Option<usize>| place.map(|place| row.cell(place)).filter(|cell| !is_blank(cell));
         let (status, resolution) =
             (cell(self.status), cell(self.resolution).filter(|word| letters(word) != "unresolved"));
-        let by_category = || cell(self.category).and_then(|category| self.meaning(category));
-        let has_ended =
-            match status.and_then(|status| self.asked(status)).or_else(by_category).or_else(|| self.meaning(status?)) {
-                Some(standing) => standing != Standing::Open,
-                // A date of closing survives a reopening, so it counts only where the status says nothing.
-                None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
-                None if self.status.is_some() && !has_effort => false,
-                None => {
-                    self.unknown.extend(status);
-                    true
-                }
-            };
+        let by_category = || cell(self.category).and_then(|category| self.words.meaning(category));
+        let has_ended = match status
+            .and_then(|status| self.words.asked(status))
+            .or_else(by_category)
+            .or_else(|| self.words.meaning(status?))
+        {
+            Some(standing) => standing != Standing::Open,
+            // A date of closing survives a reopening, so it counts only where the status says nothing.
+            None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
+            None if self.status.is_some() && !has_effort => false,
+            None => {
+                self.unknown.extend(status);
+                true
+            }
+        };
         if !has_ended {
             return Standing::Open;
         }
-        // A scoped label is `workflow::wontfix`.
-        let marks = self
-            .marks
-            .iter()
-            .flat_map(|&place| labels(row.cell(place)))
-            .flat_map(|label| [Some(label), label.rsplit("::").next()])
-            .flatten();
-        let mut meanings = resolution.into_iter().chain(status).chain(marks).filter_map(|word| self.meaning(word));
-        let dropped = meanings.find(|meaning| matches!(meaning, Standing::Dropped(_)));
+        let marks = self.marks.iter().flat_map(|&place| labels(row.cell(place)));
+        let dropped = self.words.dropped(resolution.into_iter().chain(status).chain(marks));
         if dropped.is_none() {
-            self.unknown.extend(resolution.filter(|word| self.meaning(word).is_none()));
+            self.unknown.extend(resolution.filter(|word| self.words.meaning(word).is_none()));
         }
         dropped.unwrap_or(Standing::Finished)
     }
@@ -249,12 +144,7 @@ pub fn standings(source: &Source, spent: &[Option<f64>], findings: &mut Findings
     }
     for ((standing, children), own) in standings.iter_mut().zip(parents(source)).zip(spent) {
         let theirs: f64 = children.iter().flatten().filter_map(|&child| spent[child]).sum();
-        match own.unwrap_or(0.0) {
-            _ if *standing != Standing::Finished || theirs <= 0.0 => {}
-            0.0 => *standing = Standing::OnChildren,
-            own if source.export.has_hand_roll_ups && (own - theirs).abs() < 1e-6 * own => *standing = Standing::RollUp,
-            _ => {}
-        }
+        *standing = standing.clone().beside_children(own.unwrap_or(0.0), theirs, source.export.has_hand_roll_ups);
     }
     standings
 }

@@ -1,0 +1,203 @@
+//! `effortcast connections`
+
+use anyhow::{Result, bail};
+use clap::Subcommand;
+use indicatif::ProgressBar;
+use reqwest::Method;
+use serde_json::json;
+
+use super::Context;
+use super::estimate::describe;
+use super::output::{self, Bar, table};
+use super::settings::Config;
+use crate::api::{Listing, TotalQuery};
+use crate::import::excerpt;
+use crate::present::backlog::{Line, Plan};
+use crate::present::{bounds, count, figure, percent};
+use crate::service::{Asked, Code, ConnectionState, GroupSummary, GroupTotal, SyncJob, SyncOptions};
+use crate::trackers::{self, Connection, GroupKind, Survey};
+
+#[derive(Subcommand)]
+#[command(after_help = "Examples:
+  effortcast connections check --config trackers.toml
+  effortcast connections sync platform --dry-run
+  effortcast connections total platform version 4.2 --budget 400")]
+pub enum Command {
+    /// List the server's connections, each with its last sync (the default)
+    List,
+    /// Test the credentials, and say what the project holds. This needs no server, and stores nothing
+    Check {
+        /// [default: all]
+        name: Option<String>,
+        #[command(flatten)]
+        config: Config,
+    },
+    /// Bring the dataset, the model and the forecasts up to date
+    Sync {
+        name: String,
+        /// Read every item, and not only those that changed
+        #[arg(long)]
+        full: bool,
+        /// Write nothing to the tracker, and show what would be written
+        #[arg(long, alias = "dry_run")]
+        dry_run: bool,
+    },
+    /// List the versions, milestones, sprints and epics
+    Groups { name: String },
+    /// Say what one of those will have taken when it is done
+    Total {
+        name: String,
+        kind: GroupKind,
+        /// Its name, or an epic's key
+        group: String,
+        #[command(flatten)]
+        asked: Asked,
+    },
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let output = &context.output;
+        match self {
+            Self::List => output.show(&context.client()?.get(&["connections"])?, list),
+            Self::Check { name, config } => check(context, config.connections()?, name),
+            Self::Sync { name, full, dry_run } => {
+                sync(context, &name, SyncOptions { full: full.then_some(true), dry_run: Some(dry_run) })
+            }
+            Self::Groups { name } => output.show(&context.client()?.get(&["connections", &name, "groups"])?, groups),
+            Self::Total { name, kind, group, asked: Asked { cl, p, budget, scope_growth, similar, why } } => {
+                if why || similar.is_some() {
+                    Err(Code::MalformedRequest
+                        .because("`--why` and `--similar` are for one project, and not for a total"))?;
+                }
+                let (client, query) = (
+                    context.client()?,
+                    serde_html_form::to_string(TotalQuery { kind, name: group, cl, p, budget, scope_growth })?,
+                );
+                let query: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
+                output.show(
+                    &client.send(client.request(Method::GET, &["connections", &name, "total"]).query(&query))?,
+                    total,
+                )
+            }
+        }
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn check(context: &Context, mut connections: Vec<Connection>, name: Option<String>) -> Result<()> {
+    connections.retain(|connection| name.as_ref().is_none_or(|name| connection.name == *name));
+    if connections.is_empty() {
+        Err(
+            Code::NotFound.because("there is no such connection; name their file with `--config` or EFFORTCAST_CONFIG")
+        )?;
+    }
+    let mut surveys = Vec::new();
+    for connection in &connections {
+        let (spinner, name) = (ProgressBar::new_spinner(), &connection.name);
+        surveys.push((
+            name,
+            connection.survey(|read| spinner.set_message(format!("{name}: {} items", count(read)))).await,
+        ));
+        spinner.finish_and_clear();
+    }
+    let replies = surveys.iter().map(|(name, survey)| json!({"name": name, "found": survey.as_ref().ok(), "error": survey.as_ref().err().map(ToString::to_string)}));
+    context.output.show(&replies.collect::<Vec<_>>(), |_| {
+        surveys.iter().map(|(name, survey)| found(name, survey)).collect::<Vec<_>>().join("\n")
+    })?;
+    if surveys.iter().any(|(_, survey)| survey.is_err()) {
+        bail!("not every connection works");
+    }
+    Ok(())
+}
+
+fn found(name: &str, survey: &trackers::Result<Survey>) -> String {
+    let Survey { account, items, open, finished, rows, hours, fields, findings } = match survey {
+        Ok(survey) => survey,
+        Err(cause) => return format!("`{name}` does not work: {cause}\n"),
+    };
+    let fields = fields.iter().map(|(field, have)| [field.to_string(), percent(*have as f64 / *rows as f64)]);
+    let [items, open, finished, rows] = [items, open, finished, rows].map(|number| count(*number));
+    format!(
+        "`{name}` works, as {}. Items: {items}, of which {open} are open and {finished} finished.\n\
+         Finished with logged time: {rows}, with {} hours.\n\n{}\n\n{}",
+        excerpt(account),
+        figure(*hours),
+        table(["field to learn from", ">filled"], fields),
+        output::findings(findings, Some("hours"))
+    )
+}
+
+fn sync(context: &Context, name: &str, options: SyncOptions) -> Result<()> {
+    let client = context.client()?;
+    let mut job: SyncJob = client.send(client.request(Method::POST, &["connections", name, "sync"]).query(&options))?;
+    let bar = Bar::new("Syncing");
+    while !job.status.has_ended() {
+        bar.set(job.progress);
+        job = client.send(client.request(Method::GET, &["syncs", &job.id.to_string()]).header("Prefer", "wait=1"))?;
+    }
+    drop(bar);
+    let Some(result) = &job.result else {
+        bail!("the sync ended as {}: {}", job.status, job.error.unwrap_or_default())
+    };
+    context.output.show(&job, |_| {
+        let writes =
+            result.writes.iter().filter(|_| result.dry_run).map(|write| format!("  {}  {}", write.id, write.text));
+        let notes = result.warnings.iter().map(|warning| format!("note: {warning}"));
+        result.sentences().into_iter().chain(writes).chain(notes).collect::<Vec<_>>().join("\n")
+    })
+}
+
+fn list(Listing { items, .. }: &Listing<ConnectionState>) -> String {
+    let row = |ConnectionState { name, kind, write_back, dry_run, last_sync, .. }: &ConnectionState| {
+        let last = last_sync.as_ref().map(|job| {
+            format!(
+                "{} at {} {}",
+                job.status,
+                job.created_at.format("%Y-%m-%d %H:%M UTC"),
+                job.error.as_deref().unwrap_or_default()
+            )
+        });
+        [
+            name.clone(),
+            kind.to_string(),
+            if *dry_run { "dry run".into() } else { write_back.to_string() },
+            last.unwrap_or_else(|| "never".into()),
+        ]
+    };
+    match items.as_slice() {
+        [] => "The server has no connections. Start it with `--config FILE`.".into(),
+        all => table(["name", "kind", "write-back", "last sync"], all.iter().map(row)),
+    }
+}
+
+fn groups(Listing { items, .. }: &Listing<GroupSummary>) -> String {
+    let row = |GroupSummary { group, title, finished, open, spent }: &GroupSummary| {
+        [
+            group.kind.to_string(),
+            excerpt(&group.name),
+            count(*finished),
+            count(*open),
+            figure(*spent),
+            title.clone().unwrap_or_default(),
+        ]
+    };
+    table(["kind", "name", ">finished", ">open", ">hours spent", "title"], items.iter().map(row))
+}
+
+fn total(GroupTotal { unit, summary, total, estimates, .. }: &GroupTotal) -> String {
+    let plan = Plan { estimates: estimates.clone(), total: total.clone(), groups: Vec::new() };
+    let riskiest = plan.riskiest().into_iter().map(|Line { id, answer, .. }| {
+        [
+            id.clone(),
+            percent(answer.risk_share.unwrap_or_default()),
+            figure(answer.spent.unwrap_or_default()),
+            figure(answer.estimate),
+            bounds(&answer.intervals[0]),
+        ]
+    });
+    let riskiest =
+        (!estimates.is_empty()).then(|| table(["riskiest", ">risk", ">spent", ">estimate", ">range"], riskiest));
+    let lines = [riskiest, plan.reach(), total.covers.clone()].into_iter().flatten();
+    describe(&summary.subject(), total, unit.as_deref()) + &lines.collect::<Vec<_>>().join("\n\n")
+}

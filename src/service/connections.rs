@@ -1,0 +1,175 @@
+//! The operator's connections: how each stands, and what sets off a sync.
+
+use std::time::Duration;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::sync::{Cause, Request, SyncReport};
+use super::{Code, Result, Service, names};
+use crate::store::{self, Outcome, Queue, Status, SyncRecord};
+use crate::trackers::{Connection, Kind, WriteBack};
+
+const SCHEDULE_TICK: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct SyncOptions {
+    /// Whether to read every item, and not only those that changed. By default, if there are 5,000 or fewer.
+    pub full: Option<bool>,
+    /// Write nothing to the tracker, and report what would be written.
+    pub dry_run: Option<bool>,
+}
+
+/// The job that brings a connection's dataset, model and forecasts up to date.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Sync)]
+pub struct SyncJob {
+    pub id: Uuid,
+    #[schema(example = "platform")]
+    pub connection: String,
+    pub cause: Cause,
+    /// It is `training` while it runs.
+    pub status: Status,
+    pub progress: f64,
+    /// Why it failed.
+    pub error: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+    /// What it did, once it is ready.
+    pub result: Option<SyncReport>,
+}
+
+impl TryFrom<SyncRecord> for SyncJob {
+    type Error = store::Error;
+
+    fn try_from(record: SyncRecord) -> store::Result<Self> {
+        let SyncRecord { id, connection, recipe, report, status, progress, error, created_at, finished_at } = record;
+        let (Request { cause, .. }, result) =
+            (serde_json::from_str(&recipe)?, report.as_deref().map(serde_json::from_str).transpose()?);
+        Ok(Self { id, connection, cause, status, progress, error, created_at, finished_at, result })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Connection)]
+pub struct ConnectionState {
+    /// Also that of its dataset and its model.
+    #[schema(example = "platform")]
+    pub name: String,
+    pub kind: Kind,
+    pub url: String,
+    pub project: String,
+    /// 0 if it has no schedule.
+    pub every_minutes: u32,
+    pub webhook: bool,
+    pub write_back: WriteBack,
+    pub dry_run: bool,
+    /// The last that ended.
+    pub last_sync: Option<SyncJob>,
+    /// One that runs or waits.
+    pub current_sync: Option<SyncJob>,
+}
+
+impl Service {
+    pub fn connection(&self, name: &str) -> Result<&Connection> {
+        self.connections
+            .iter()
+            .find(|connection| connection.name == name)
+            .ok_or_else(|| names::not_found("connection", name))
+    }
+
+    pub async fn connection_state(&self, name: &str) -> Result<ConnectionState> {
+        let connection = self.connection(name)?;
+        let Connection { name, kind, url, project, every_minutes, write_back, dry_run, .. } = connection.clone();
+        let latest =
+            async |has_ended| self.store.latest_sync(&name, has_ended).await?.map(SyncJob::try_from).transpose();
+        let (current_sync, last_sync) = (latest(false).await?, latest(true).await?);
+        Ok(ConnectionState {
+            name,
+            kind,
+            url,
+            project,
+            every_minutes,
+            webhook: connection.has_webhook(),
+            write_back,
+            dry_run,
+            last_sync,
+            current_sync,
+        })
+    }
+
+    pub async fn connection_states(&self) -> Result<Vec<ConnectionState>> {
+        futures_util::future::try_join_all(
+            self.connections.iter().map(|connection| self.connection_state(&connection.name)),
+        )
+        .await
+    }
+
+    /// One that is asked for during another waits its turn.
+    pub async fn ask_for_sync(&self, name: &str, SyncOptions { full, dry_run }: SyncOptions) -> Result<SyncJob> {
+        self.queue_sync(Request {
+            full,
+            dry_run: dry_run == Some(true),
+            ..Request::new(self.connection(name)?, Cause::Request)
+        })
+        .await
+    }
+
+    /// Has this item fetched as soon as may be.
+    pub async fn nudge(&self, connection: &Connection, item_id: &str) -> Result<()> {
+        self.store.nudge(&connection.name, item_id).await?;
+        self.queue_sync(Request::new(connection, Cause::Webhook)).await.map(drop)
+    }
+
+    async fn queue_sync(&self, request: Request) -> Result<SyncJob> {
+        let recipe = serde_json::to_string(&request).map_err(store::Error::from)?;
+        Ok(self.store.create_sync(&request.connection, &recipe).await?.try_into()?)
+    }
+
+    pub async fn sync(&self, id: &str) -> Result<SyncJob> {
+        let missing = || names::not_found("sync", id);
+        Ok(self.store.sync(Uuid::try_parse(id).map_err(|_| missing())?).await?.ok_or_else(missing)?.try_into()?)
+    }
+
+    /// As it stands when it ends, or when `patience` runs out.
+    pub async fn wait_for_sync(&self, job: SyncJob, patience: Duration) -> Result<SyncJob> {
+        let id = job.id.to_string();
+        let job = self.wait(job, patience, |job| job.status, || self.sync(&id)).await?;
+        // Another instance may have trained its model.
+        self.serving.forget();
+        Ok(job)
+    }
+
+    pub async fn cancel_sync(&self, id: &str) -> Result<SyncJob> {
+        self.end_job(Queue::Sync, self.sync(id).await?.id, &Outcome::Cancelled).await?;
+        match self.sync(id).await? {
+            job if job.status == Status::Cancelled => Ok(job),
+            job => Err(Code::JobEnded.because(format!("the sync cannot be cancelled, since it is {}", job.status))),
+        }
+    }
+
+    pub(super) async fn keep_schedules(&self) {
+        loop {
+            for connection in self.connections.iter().filter(|connection| connection.every_minutes > 0) {
+                let fire = async {
+                    if self
+                        .store
+                        .claim_schedule(&connection.name, TimeDelta::minutes(connection.every_minutes.into()))
+                        .await?
+                    {
+                        self.queue_sync(Request::new(connection, Cause::Schedule)).await?;
+                    }
+                    Result::Ok(())
+                };
+                if let Err(cause) = fire.await {
+                    tracing::warn!(%cause, connection = connection.name, "a sync could not be queued");
+                }
+            }
+            tokio::time::sleep(SCHEDULE_TICK).await;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a version, milestone, sprint or epic will have taken when it is done.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Asked, Code, ModelName, Result, Service, Together, blocking};
+use crate::history::fold;
+use crate::import::{Standing, excerpt, suggest};
+use crate::present::backlog::Line;
+use crate::present::{Answer, count, items};
+use crate::store::{self, Dataset};
+use crate::trackers::{Entry, Group, GroupKind, Ledger};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct GroupSummary {
+    #[serde(flatten)]
+    pub group: Group,
+    /// An epic's summary.
+    pub title: Option<String>,
+    /// How many of its items have ended, whether finished or dropped, and how many have not.
+    pub finished: usize,
+    pub open: usize,
+    /// The hours logged on all of them.
+    pub spent: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct GroupTotal {
+    pub model: ModelName,
+    #[schema(example = "hours")]
+    pub unit: Option<String>,
+    #[serde(flatten)]
+    pub summary: GroupSummary,
+    /// At completion, over its finished and open items.
+    pub total: Answer,
+    /// Its open items, oldest first.
+    pub estimates: Vec<Line>,
+}
+
+impl GroupSummary {
+    fn new(group: Group, ledger: &Ledger) -> Self {
+        let title = ledger.get(&group.name).filter(|_| group.kind == GroupKind::Epic).map(|epic| epic.title.clone());
+        Self { group, title, finished: 0, open: 0, spent: 0.0 }
+    }
+
+    /// To open a sentence with.
+    pub fn subject(&self) -> String {
+        let Self { group: Group { kind, name }, finished, open, .. } = self;
+        format!("The {kind} `{}`, with {} finished and {} open,", excerpt(name), items(*finished), count(*open))
+    }
+
+    fn add(&mut self, entry: &Entry) {
+        *if entry.standing == Standing::Open { &mut self.open } else { &mut self.finished } += 1;
+        self.spent += entry.own_hours();
+    }
+}
+
+impl Service {
+    /// Those with open work first.
+    pub async fn groups(&self, connection: &str) -> Result<Vec<GroupSummary>> {
+        let (_, ledger) = self.synced(connection).await?;
+        let mut groups = BTreeMap::new();
+        for (entry, own) in ledger.grouped() {
+            own.into_iter().for_each(|group| {
+                groups.entry(group.clone()).or_insert_with(|| GroupSummary::new(group, &ledger)).add(entry)
+            });
+        }
+        let mut groups: Vec<_> = groups.into_values().collect();
+        groups.sort_by_key(|summary| summary.open == 0);
+        Ok(groups)
+    }
+
+    /// A budget is for the whole, with what is spent. If it `is_drawn`, the total has a curve.
+    pub async fn group_total(
+        &self,
+        connection: &str,
+        group: Group,
+        asked: Asked,
+        is_drawn: bool,
+    ) -> Result<GroupTotal> {
+        let ((dataset, ledger), served) = (self.synced(connection).await?, self.served(Some(connection)).await?);
+        let is_it = |other: &Group| other.kind == group.kind && fold(&other.name) == fold(&group.name);
+        let mut entries: Vec<_> =
+            ledger.grouped().filter(|(_, own)| own.iter().any(is_it)).map(|(entry, _)| entry).collect();
+        if entries.is_empty() {
+            let others = self.groups(connection).await?;
+            let names =
+                others.iter().filter(|other| other.group.kind == group.kind).map(|other| other.group.name.as_str());
+            let hint = suggest(&group.name, names, &format!("{}s", group.kind));
+            return Err(Code::NotFound.because(format!(
+                "there is no {} `{}`; {hint}",
+                group.kind,
+                excerpt(&group.name)
+            )));
+        }
+        entries.sort_by_key(|entry| entry.created);
+        let mut summary = GroupSummary::new(group, &ledger);
+        entries.iter().for_each(|entry| summary.add(entry));
+        let (to_do, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_to_do());
+        let done = others.iter().fold(0.0, |hours, entry| hours + entry.own_hours());
+        let checked = asked.check()?;
+        let (total, estimates) = if to_do.is_empty() {
+            (Answer::nothing(&checked.levels, &checked.probabilities), Vec::new())
+        } else {
+            let question =
+                Asked { budget: asked.budget.map(|budget| (budget - done).max(0.0)), ..asked.clone() }.check()?;
+            let inquiry = self
+                .inquire(Some(&served.name.id.to_string()), if is_drawn { question.drawn() } else { question })
+                .await?;
+            inquiry.check_batch(to_do.len())?;
+            let mut items =
+                self.store.items(dataset.id, &to_do.iter().map(|entry| entry.key.clone()).collect::<Vec<_>>()).await?;
+            items.sort_by(|a, b| (a.item.created, &a.item.key).cmp(&(b.item.created, &b.item.key)));
+            let (layout, today) = (ledger.layout(), store::now().date_naive());
+            let work: Vec<_> = items.iter().map(|mirrored| layout.work(&mirrored.item, today)).collect();
+            let answers =
+                blocking(move || inquiry.answer_all(&work.iter().collect::<Vec<_>>(), Together::Summed)).await?;
+            let lines = items.into_iter().zip(answers.estimates).map(|(mirrored, answer)| Line {
+                title: ledger.get(&mirrored.item.key).map(|entry| entry.title.clone()),
+                id: mirrored.item.key,
+                answer: Answer { budget: None, ..answer },
+            });
+            (answers.total.unwrap_or_default(), lines.collect())
+        };
+        Ok(GroupTotal {
+            model: served.name.clone(),
+            unit: served.unit.clone(),
+            summary,
+            total: total.after(done, asked.budget),
+            estimates,
+        })
+    }
+
+    async fn synced(&self, name: &str) -> Result<(Dataset, Ledger)> {
+        let connection = self.connection(name)?;
+        let dataset =
+            self.store.dataset(name).await?.filter(|dataset| dataset.details.0.source == Some(connection.source()));
+        let dataset = dataset.ok_or_else(|| Code::NotFound.because(format!("`{name}` has not been synced yet")))?;
+        let ledger = self.ledger(connection, dataset.id).await?;
+        Ok((dataset, ledger))
+    }
+}

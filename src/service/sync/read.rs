@@ -1,0 +1,173 @@
+//! From the tracker into the mirror, a page at a time.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures_util::future::try_join_all;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Cause, Run, Scan, key};
+use crate::history::fold;
+use crate::present::count;
+use crate::service::{Code, Result};
+use crate::store;
+use crate::trackers::{self, Item, Kind, Ledger, Mirrored, Pages};
+
+/// Clocks differ, and a tracker's search lags its writes.
+const OVERLAP: TimeDelta = TimeDelta::hours(1);
+/// A sync that is asked for reads all items if there are this few, since that is quick and misses nothing.
+const FEW_ITEMS: i64 = 5_000;
+/// Each takes a request or two. The newest come first, and later syncs read the rest.
+const LOGS_A_SYNC: usize = 1_000;
+const LOGS_AT_ONCE: usize = 4;
+
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    /// When the last pass that came to its end began, and the last full one.
+    read_at: Option<DateTime<Utc>>,
+    fully_read_at: Option<DateTime<Utc>>,
+    unfinished: Option<Pass>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Pass {
+    id: Uuid,
+    began_at: DateTime<Utc>,
+    /// A full pass has none.
+    since: Option<DateTime<Utc>>,
+    cursor: Option<String>,
+}
+
+/// Only a full pass finds what was deleted. In Redmine, logging time does not count as a change either.
+fn full_pass_every(tracker: Kind) -> TimeDelta {
+    TimeDelta::hours(if tracker == Kind::Redmine { 1 } else { 24 })
+}
+
+impl Run<'_> {
+    pub(super) async fn read(&mut self) -> Result<()> {
+        let (store, name) = (&self.service.store, &self.connection.name);
+        let mut state: State = store.mirror_state(self.dataset.id).await?.unwrap_or_default();
+        let nudges = store.nudges(name).await?;
+        if self.request.cause == Cause::Webhook && state.read_at.is_some() {
+            self.only = Some(HashSet::new());
+        } else {
+            // The start of a pass that is taken up again is old news, so a fresh one follows it.
+            if let Some(pass) = state.unfinished.clone() {
+                match self.pass(pass, &mut state).await? {
+                    // Its cursor may have expired.
+                    Err(trackers::Error { status: Some(400..500), .. }) => {}
+                    other => other?,
+                }
+            }
+            let since = if self.wants_full(&state).await? { None } else { state.read_at.map(|time| time - OVERLAP) };
+            self.pass(Pass { id: Uuid::now_v7(), began_at: store::now(), since, cursor: None }, &mut state).await??;
+        }
+        for (id, stamp) in nudges {
+            self.refetch(&id).await?;
+            store.forget_nudge(name, &id, stamp).await?;
+        }
+        Ok(())
+    }
+
+    async fn wants_full(&self, state: &State) -> Result<bool> {
+        let is_due =
+            state.fully_read_at.is_none_or(|time| store::now() - time >= full_pass_every(self.connection.kind));
+        let is_quick = self.service.store.count_items(self.dataset.id, None).await?.0 <= FEW_ITEMS;
+        // GitHub lists everything in any case.
+        let is_usual =
+            is_due || is_quick && self.request.cause == Cause::Request || self.connection.kind == Kind::Github;
+        Ok(self.request.full.unwrap_or(is_usual))
+    }
+
+    /// The inner error is the tracker's, in listing a page.
+    async fn pass(&mut self, mut pass: Pass, state: &mut State) -> Result<trackers::Result<()>> {
+        let (store, dataset) = (&self.service.store, self.dataset.id);
+        let mut pages = Pages::new(self.adapter, pass.since, pass.cursor.clone());
+        while let Some(page) = pages.next().await.transpose() {
+            let page = match page {
+                Ok(page) => page,
+                Err(error) => return Ok(Err(error)),
+            };
+            self.take(page.items, pass.since.is_none().then_some(pass.id)).await?;
+            pass.cursor = page.next;
+            state.unfinished = pass.cursor.is_some().then(|| pass.clone());
+            store.set_mirror_state(dataset, state).await?;
+        }
+        // A token that died on the way may have been answered with empty pages.
+        self.connection.open().await?;
+        if pass.since.is_none() {
+            self.find_deletions(pass.id).await?;
+            (state.fully_read_at, self.report.full) = (Some(pass.began_at), true);
+        }
+        state.read_at = Some(pass.began_at);
+        Ok(Ok(store.set_mirror_state(dataset, state).await?))
+    }
+
+    /// An item that was not listed may only have been passed over, as pages shift, so each is asked for.
+    async fn find_deletions(&mut self, pass: Uuid) -> Result<()> {
+        if let (known @ 1.., 0) = self.service.store.count_items(self.dataset.id, Some(pass)).await? {
+            return Err(Code::TrackerFailed.because(format!(
+                "the tracker listed none of the {} items that it had, so nothing was changed; the token may have lost its access to the project",
+                count(known as usize)
+            )));
+        }
+        let mut scan = Scan { unlisted_in: Some(pass), ..Scan::of(self.service, self.dataset.id) };
+        while let Some(unlisted) = scan.next().await? {
+            for Mirrored { item, .. } in unlisted {
+                self.refetch(&item.id).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn refetch(&mut self, id: &str) -> Result<()> {
+        let (store, fresh) = (&self.service.store, self.adapter.fetch(id).await?);
+        let mut gone = store.items_by_id(self.dataset.id, id).await?;
+        gone.retain(|known| fresh.as_ref().is_none_or(|fresh| fold(&fresh.key) != key(known)));
+        gone.iter_mut().for_each(|known| known.is_gone = true);
+        store.put_items(self.dataset.id, &gone, None).await?;
+        self.take(fresh.into_iter().collect(), None).await
+    }
+
+    async fn take(&mut self, items: Vec<Item>, full_pass: Option<Uuid>) -> Result<()> {
+        self.report.read += items.len();
+        let (store, items) = (&self.service.store, items.into_iter().map(|item| (fold(&item.key).into_owned(), item)));
+        let items: IndexMap<_, _> = items.collect();
+        let keys: Vec<_> = items.keys().cloned().collect();
+        let mut known: HashMap<_, _> =
+            store.items(self.dataset.id, &keys).await?.into_iter().map(|known| (key(&known), known)).collect();
+        let updated: Vec<_> =
+            items.into_iter().map(|(key, item)| Mirrored::updated(known.remove(&key), item, self.connection)).collect();
+        self.only.iter_mut().for_each(|only| only.extend(keys.iter().cloned()));
+        Ok(store.put_items(self.dataset.id, &updated, full_pass).await?)
+    }
+
+    /// Reads the change logs of items whose work has begun, and gives the ledger as it then is.
+    pub(super) async fn rewind(&mut self, ledger: Ledger) -> Result<Ledger> {
+        let mut waiting: Vec<_> =
+            ledger.entries.iter().filter(|entry| entry.awaits_log && self.is_about(&entry.key)).collect();
+        if waiting.is_empty() {
+            return Ok(ledger);
+        }
+        waiting.sort_by_key(|entry| std::cmp::Reverse(entry.created));
+        let at_most = if self.connection.kind == Kind::Github { usize::MAX } else { LOGS_A_SYNC };
+        if let Some(left @ 1..) = waiting.len().checked_sub(at_most) {
+            let left = count(left);
+            self.report.warnings.push(format!(
+                "Older items whose change logs later syncs will read: {left}. Until then, they teach as they stand now."
+            ));
+        }
+        let keys: Vec<_> = waiting.iter().take(at_most).map(|entry| entry.key.clone()).collect();
+        drop(ledger);
+        for keys in keys.chunks(25 * LOGS_AT_ONCE) {
+            let mut items = self.service.store.items(self.dataset.id, keys).await?;
+            for some in items.chunks_mut(LOGS_AT_ONCE) {
+                try_join_all(some.iter_mut().map(|mirrored| mirrored.rewind(self.adapter))).await?;
+            }
+            self.service.store.put_items(self.dataset.id, &items, None).await?;
+        }
+        self.service.ledger(self.connection, self.dataset.id).await
+    }
+}

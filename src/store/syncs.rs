@@ -1,0 +1,114 @@
+//! Syncs as jobs, and what sets them off: schedules and webhooks.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use uuid::Uuid;
+
+use super::backend::Writable;
+use super::queue::Enqueue;
+use super::{Job, Queue, Result, Status, Store, now};
+
+/// Of each connection.
+const KEPT_SYNCS: i64 = 200;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct SyncRecord {
+    pub id: Uuid,
+    pub connection: String,
+    /// Both are JSON.
+    pub recipe: String,
+    pub report: Option<String>,
+    pub status: Status,
+    pub progress: f64,
+    pub error: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+}
+
+impl Store {
+    /// Queues a sync, unless one just like it is waiting, which it then gives.
+    pub async fn create_sync(&self, connection: &str, recipe: &str) -> Result<SyncRecord> {
+        let id = Uuid::now_v7();
+        let record = on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let sql = "SELECT * FROM syncs WHERE connection = $1 AND recipe = $2 AND status = 'queued' LIMIT 1";
+            if let Some(waiting) =
+                sqlx::query_as(sql).bind(connection).bind(recipe).fetch_optional(&mut *transaction).await?
+            {
+                return Ok(waiting);
+            }
+            let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, $4, NULL) RETURNING *";
+            let record = sqlx::query_as(sql)
+                .bind(id)
+                .bind(connection)
+                .bind(recipe)
+                .bind(now())
+                .fetch_one(&mut *transaction)
+                .await?;
+            let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL
+                       AND id < (SELECT id FROM syncs WHERE connection = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
+            sqlx::query(sql).bind(connection).bind(KEPT_SYNCS).execute(&mut *transaction).await?;
+            transaction.enqueue(Queue::Sync, Job { id }).await?;
+            transaction.commit().await?;
+            record
+        });
+        self.job_queued.send_replace(());
+        Ok(record)
+    }
+
+    pub async fn sync(&self, id: Uuid) -> Result<Option<SyncRecord>> {
+        let sql = "SELECT * FROM syncs WHERE id = $1";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+    }
+
+    /// The newest of those that have ended, or of those that have not.
+    pub async fn latest_sync(&self, connection: &str, has_ended: bool) -> Result<Option<SyncRecord>> {
+        let sql = "SELECT * FROM syncs WHERE connection = $1 AND (finished_at IS NOT NULL) = $2
+                   ORDER BY status = 'training' DESC, id DESC LIMIT 1";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(connection).bind(has_ended).fetch_optional(pool).await?))
+    }
+
+    /// Tells one caller, on whichever instance, that the period has passed.
+    pub async fn claim_schedule(&self, connection: &str, period: TimeDelta) -> Result<bool> {
+        let sql = "INSERT INTO schedules VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2 WHERE schedules.fired_at <= $3";
+        let now = now();
+        Ok(on_either!(self, |pool| sqlx::query(sql)
+            .bind(connection)
+            .bind(now)
+            .bind(now - period)
+            .execute(pool)
+            .await?
+            .rows_affected())
+            > 0)
+    }
+
+    pub async fn nudge(&self, connection: &str, item_id: &str) -> Result<()> {
+        let sql = "INSERT INTO nudges VALUES ($1, $2, $3) ON CONFLICT (connection, item_id) DO UPDATE SET stamp = $3";
+        on_either!(self, |pool| sqlx::query(sql)
+            .bind(connection)
+            .bind(item_id)
+            .bind(Uuid::now_v7())
+            .execute(pool)
+            .await
+            .map(drop)?);
+        Ok(())
+    }
+
+    /// Each item's id, with the stamp of its latest nudge.
+    pub async fn nudges(&self, connection: &str) -> Result<Vec<(String, Uuid)>> {
+        let sql = "SELECT item_id, stamp FROM nudges WHERE connection = $1 ORDER BY stamp";
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(connection).fetch_all(pool).await?))
+    }
+
+    /// One that has come since stays.
+    pub async fn forget_nudge(&self, connection: &str, item_id: &str, stamp: Uuid) -> Result<()> {
+        let sql = "DELETE FROM nudges WHERE connection = $1 AND item_id = $2 AND stamp = $3";
+        on_either!(self, |pool| sqlx::query(sql)
+            .bind(connection)
+            .bind(item_id)
+            .bind(stamp)
+            .execute(pool)
+            .await
+            .map(drop)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! The operator's file of connections. It names the variables that hold secrets, and holds none itself.
+
+use reqwest::Url;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Error, Result};
+use crate::import::{Dialect, Tracker};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[schema(as = TrackerKind)]
+pub enum Kind {
+    JiraCloud,
+    JiraDc,
+    Gitlab,
+    Redmine,
+    AzureDevops,
+    Github,
+}
+
+/// Where a forecast is put on its ticket.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum WriteBack {
+    #[default]
+    Off,
+    Comment,
+    Field,
+}
+
+/// `docs/trackers.md` says what each setting means.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Connection {
+    pub name: String,
+    pub kind: Kind,
+    pub url: String,
+    pub project: String,
+    token_env: String,
+    pub(super) user: Option<String>,
+    webhook_secret_env: Option<String>,
+    #[serde(default = "usual_minutes")]
+    pub every_minutes: u32,
+    #[serde(default = "usual_seconds")]
+    pub(super) timeout_seconds: u32,
+    #[serde(default)]
+    pub write_back: WriteBack,
+    pub write_field: Option<String>,
+    #[serde(default)]
+    pub dry_run: bool,
+    #[serde(default)]
+    pub(super) people: bool,
+    #[serde(default)]
+    done: Vec<String>,
+    #[serde(default)]
+    dropped: Vec<String>,
+    pub(super) points_field: Option<String>,
+    pub(super) effort_field: Option<String>,
+    pub(super) estimate_field: Option<String>,
+    pub(super) hours_per_unit: Option<f64>,
+}
+
+fn usual_minutes() -> u32 {
+    15
+}
+
+fn usual_seconds() -> u32 {
+    60
+}
+
+pub fn read_config(text: &str) -> Result<Vec<Connection>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct File {
+        #[serde(default)]
+        connection: Vec<Connection>,
+    }
+    // The parser's own report quotes the line, which may hold a token that was pasted there.
+    let File { connection: connections } = toml::from_str(text).map_err(|error| {
+        let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+        Error::new(format!("line {line}: {}", error.message()))
+    })?;
+    for (place, connection) in connections.iter().enumerate() {
+        let is_twice = connections[..place].iter().any(|earlier| earlier.name == connection.name);
+        if let Some(fault) = is_twice.then_some("another connection has this `name`").or(connection.fault()) {
+            return Err(Error::new(format!("connection `{}`: {fault}", connection.name)));
+        }
+    }
+    Ok(connections)
+}
+
+impl Connection {
+    fn fault(&self) -> Option<&'static str> {
+        let is_plain = |url: Url| {
+            ["http", "https"].contains(&url.scheme())
+                && url.username().is_empty()
+                && url.password().is_none()
+                && url.query().is_none()
+        };
+        let has_own_fields = matches!(self.kind, Kind::Github | Kind::AzureDevops);
+        let faults = [
+            (
+                !Url::parse(&self.url).is_ok_and(is_plain),
+                "`url` must be such as https://example.com, with no password or query",
+            ),
+            (self.project.trim().is_empty(), "`project` is empty"),
+            (
+                self.kind == Kind::JiraCloud && self.user.is_none(),
+                "Jira Cloud needs `user`, the email address that the token belongs to",
+            ),
+            (
+                (self.write_back == WriteBack::Field) != self.write_field.is_some(),
+                "`write_back = \"field\"` and `write_field` go together",
+            ),
+            (
+                self.kind == Kind::Gitlab && self.write_field.is_some(),
+                "GitLab's API has no custom fields; use `write_back = \"comment\"`",
+            ),
+            (
+                !has_own_fields
+                    && (self.effort_field.is_some() || self.estimate_field.is_some() || self.hours_per_unit.is_some()),
+                "`effort_field`, `estimate_field` and `hours_per_unit` are for GitHub and Azure DevOps only",
+            ),
+            (
+                self.hours_per_unit.is_some_and(|hours| !(1e-6..=1e6).contains(&hours)),
+                "`hours_per_unit` must be above zero",
+            ),
+            (self.timeout_seconds == 0, "`timeout_seconds` must be above zero"),
+        ];
+        faults.into_iter().find_map(|(is_so, fault)| is_so.then_some(fault))
+    }
+
+    pub(super) fn token(&self) -> Result<String> {
+        secret(&self.token_env).ok_or_else(|| {
+            // What does not look like a variable's name may be the token itself.
+            let is_name = self.token_env.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+            let named = if is_name { format!(", `{}`,", self.token_env) } else { String::new() };
+            Error::new(format!("the variable that `token_env` names{named} is not set"))
+        })
+    }
+
+    pub(super) fn webhook_secret(&self) -> Option<String> {
+        secret(self.webhook_secret_env.as_ref()?)
+    }
+
+    pub fn has_webhook(&self) -> bool {
+        self.webhook_secret().is_some()
+    }
+
+    /// Tells one tracker's project from another. The address is no part of it, since servers move.
+    pub fn source(&self) -> String {
+        format!("{} {}", self.kind, self.project)
+    }
+
+    /// That of the tracker's file export.
+    pub fn dialect(&self) -> Dialect {
+        let tracker = match self.kind {
+            Kind::JiraCloud | Kind::JiraDc => Tracker::Jira,
+            Kind::Gitlab => Tracker::Gitlab,
+            Kind::Redmine => Tracker::Redmine,
+            Kind::AzureDevops => Tracker::AzureDevops,
+            Kind::Github => Tracker::None,
+        };
+        Dialect { tracker: Some(tracker), done: self.done.clone(), dropped: self.dropped.clone(), ..Dialect::default() }
+    }
+
+    /// A field that is read must never be written: that would touch the team's figures, and feed the model its own.
+    pub(super) fn refuse_to_write<'a>(&self, field: &str, read: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        if read.into_iter().any(|read| read.trim().eq_ignore_ascii_case(field.trim())) {
+            return Err(Error::new(
+                "`write_field` is a field that effortcast learns from; make a custom field for the forecast",
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn secret(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().map(|secret| secret.trim().to_owned()).filter(|secret| !secret.is_empty())
+}

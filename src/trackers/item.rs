@@ -1,0 +1,217 @@
+//! An item of work, in terms that suit every tracker.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::import::{Dialect, Standing, Vocabulary};
+
+/// A model reads the first 200 words of a text.
+const MAX_TEXT: usize = 1_500;
+
+/// What may be known of an item before work starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    /// In hours.
+    Estimate,
+    Summary,
+    Description,
+    Type,
+    Priority,
+    Area,
+    Components,
+    Labels,
+    Points,
+    Assignee,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Features(BTreeMap<Field, String>);
+
+impl Features {
+    pub fn get(&self, field: Field) -> Option<&str> {
+        self.0.get(&field).map(String::as_str)
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        self.0.keys().copied()
+    }
+
+    /// A number that is not above zero counts as not given, as trackers write 0 for that.
+    pub fn set(&mut self, field: Field, value: Option<String>) {
+        let is_number = matches!(field, Field::Estimate | Field::Points);
+        let is_given = |value: &String| {
+            if is_number {
+                value.parse().is_ok_and(|number: f64| (1e-9..1e15).contains(&number))
+            } else {
+                !value.is_empty()
+            }
+        };
+        match value.filter(is_given) {
+            Some(value) => self.0.insert(field, value.chars().take(MAX_TEXT).collect()),
+            None => self.0.remove(&field),
+        };
+    }
+}
+
+impl<const N: usize> From<[(Field, Option<String>); N]> for Features {
+    fn from(values: [(Field, Option<String>); N]) -> Self {
+        let mut features = Self::default();
+        values.into_iter().for_each(|(field, value)| features.set(field, value));
+        features
+    }
+}
+
+/// As the tracker has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    #[default]
+    Waiting,
+    Begun,
+    Closed,
+}
+
+impl Phase {
+    pub fn of(is_closed: bool, has_begun: bool) -> Self {
+        match (is_closed, has_begun) {
+            (true, _) => Self::Closed,
+            (_, true) => Self::Begun,
+            _ => Self::Waiting,
+        }
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum GroupKind {
+    Version,
+    Milestone,
+    Sprint,
+    /// An item that has children, with all that are below it.
+    Epic,
+}
+
+/// Something that gets a total.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[schema(as = ItemGroup)]
+pub struct Group {
+    pub kind: GroupKind,
+    /// An epic's is its key.
+    #[schema(example = "4.2")]
+    pub name: String,
+}
+
+impl GroupKind {
+    pub(super) fn named(self, names: impl IntoIterator<Item = String>) -> impl Iterator<Item = Group> {
+        names.into_iter().map(move |name| Group { kind: self, name })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    /// What the tracker's API and webhooks call it.
+    pub id: String,
+    /// What people call it. It is the project's id in the dataset.
+    pub key: String,
+    pub features: Features,
+    pub phase: Phase,
+    pub status: String,
+    pub resolution: Option<String>,
+    /// Its own logged hours, without its children's.
+    pub spent: f64,
+    pub created: Option<DateTime<Utc>>,
+    pub finished: Option<DateTime<Utc>>,
+    /// Its parent's key.
+    pub parent: Option<String>,
+    pub groups: Vec<Group>,
+    /// What else its adapter needs in order to write to it.
+    pub handle: Option<String>,
+}
+
+impl Item {
+    pub fn has_begun(&self) -> bool {
+        self.spent > 0.0 || self.phase != Phase::Waiting
+    }
+
+    /// By the rules of a file export, but for those on parents.
+    pub fn standing(&self, dialect: &Dialect) -> Standing {
+        let words = Vocabulary { dialect, resolved_is_finished: true };
+        if self.phase != Phase::Closed && words.asked(&self.status).is_none() {
+            return Standing::Open;
+        }
+        let labels = self.features.get(Field::Labels).into_iter().flat_map(|labels| labels.split(';'));
+        words
+            .dropped(self.resolution.as_deref().into_iter().chain([&*self.status]).chain(labels))
+            .unwrap_or(Standing::Finished)
+    }
+
+    /// A resolution that was taken as finished work for want of knowing it.
+    pub fn unknown_resolution(&self, dialect: &Dialect) -> Option<&str> {
+        self.resolution
+            .as_deref()
+            .filter(|word| Vocabulary { dialect, resolved_is_finished: true }.meaning(word).is_none())
+    }
+}
+
+/// What a tracker remembers of an item's past.
+#[derive(Debug, Default)]
+pub struct ChangeLog {
+    changes: Vec<Change>,
+    began: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug)]
+struct Change {
+    at: DateTime<Utc>,
+    field: Field,
+    before: Option<String>,
+    after: Option<String>,
+}
+
+impl ChangeLog {
+    pub fn changed(&mut self, at: DateTime<Utc>, field: Field, before: Option<String>, after: Option<String>) {
+        self.changes.push(Change { at, field, before, after });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// Time was logged, or the item was closed. A change made along with that has hindsight.
+    pub fn worked(&mut self, at: DateTime<Utc>) {
+        self.began = Some(self.began.map_or(at, |earlier| earlier.min(at)));
+    }
+
+    /// It was taken up. A change made along with that has none.
+    pub fn started(&mut self, at: DateTime<Utc>) {
+        self.worked(at + TimeDelta::milliseconds(1));
+    }
+
+    /// Sets each field that it knows of to what it held when work began, if it knows when that was.
+    pub fn rewind(mut self, features: &mut Features) {
+        let Some(began) = self.began else { return };
+        self.changes.sort_by_key(|change| change.at);
+        let later = self.changes.split_off(self.changes.partition_point(|change| change.at < began));
+        later.into_iter().rev().for_each(|change| features.set(change.field, change.before));
+        self.changes.into_iter().for_each(|change| features.set(change.field, change.after));
+    }
+}

@@ -1,0 +1,59 @@
+//! Syncing with trackers: a real Redmine, and local servers that behave as the other vendors document.
+
+mod fake;
+mod faults;
+mod journeys;
+#[cfg(feature = "redmine-tests")]
+mod redmine;
+
+use std::process::Command;
+use std::sync::Arc;
+
+use reqwest::Method;
+use serde_json::Value;
+
+use crate::harness::{ADMIN_KEY, App, Home, Reply};
+
+pub const TOKEN: &str = "the-trackers-own-token";
+pub const SECRET: &str = "the-webhooks-own-secret";
+
+/// Writes the file of one connection, named `platform`, and gives a command that knows of it.
+fn configured<'a>(command: &'a mut Command, home: &Home, settings: &str, token: &str) -> &'a mut Command {
+    let file = home.folder().join("trackers.toml");
+    let schedule = if settings.contains("every_minutes") { "" } else { "every_minutes = 0" };
+    std::fs::write(&file, format!("[[connection]]\nname = 'platform'\ntoken_env = 'TOKEN'\n{schedule}\n{settings}"))
+        .unwrap();
+    command.env("EFFORTCAST_CONFIG", file).env("TOKEN", token).env("SECRET", SECRET)
+}
+
+fn connected(home: &Arc<Home>, settings: &str, token: &str) -> App {
+    App::start_with(home, |command| {
+        configured(command, home, settings, token).env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY).env("RUST_LOG", "error")
+    })
+}
+
+fn try_sync(app: &App, query: &str) -> Value {
+    Reply::to(app.request(Method::POST, &format!("/connections/platform/sync{query}")).header("Prefer", "wait=600"))
+        .expect(201)
+}
+
+/// Gives its result.
+#[track_caller]
+fn sync(app: &App, query: &str) -> Value {
+    let mut job = try_sync(app, query);
+    assert_eq!(job["status"], "ready", "{job}");
+    job["result"].take()
+}
+
+#[track_caller]
+fn fails(app: &App, query: &str, words: &str) {
+    let job = try_sync(app, query);
+    assert!(job["status"] == "failed" && job["error"].as_str().unwrap().contains(words), "{job} lacks {words}");
+    assert!(!job.to_string().contains(TOKEN), "{job}");
+}
+
+/// What the history holds of a project: its effort, and the features that were asked about.
+fn learned(app: &App, id: &str, features: &str) -> Value {
+    let similar = app.get(&format!("/estimate?similar=100&{features}")).expect(200)["similar"].take();
+    similar.as_array().unwrap().iter().find(|past| past["id"] == id).cloned().unwrap_or_default()
+}
