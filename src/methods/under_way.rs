@@ -59,7 +59,7 @@ impl Distribution for UnderWay {
     /// While little is spent, it agrees with the fresh distribution's. The further the work has gone, the less
     /// the history can vouch for the tail, which in the end is cut at the top of the 80% range.
     fn expected(&self) -> f64 {
-        let (trimmed, fresh) = (trimmed_mean(self, 1.0 - 0.1 * self.passed), trimmed_mean(&*self.fresh, 1.0));
+        let (trimmed, fresh) = (trimmed_mean(self, 1.0 - 0.1 * self.passed.powi(4)), trimmed_mean(&*self.fresh, 1.0));
         let correction = if fresh > 0.0 { (self.fresh.expected() / fresh).powf(1.0 - self.passed) } else { 1.0 };
         (correction * trimmed).max(self.spent + correction * (trimmed - self.spent))
     }

@@ -39,7 +39,11 @@ pub fn quantile(sorted: &[f64], probability: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
     let place = probability.clamp(0.0, 1.0) * last as f64;
     let below = place as usize;
-    sorted[below] + place.fract() * (sorted[last.min(below + 1)] - sorted[below])
+    // The next value may be infinite, and then no share of it, not even none, is a number.
+    match place.fract() {
+        0.0 => sorted[below],
+        share => sorted[below] + share * (sorted[below + 1] - sorted[below]),
+    }
 }
 
 /// The root mean square, with each error cut to four times the usual, so that a few wild ones do not set it.

@@ -22,7 +22,8 @@ const ITEM: &str = "fragment item on ProjectV2Item { id project { id }
     createdAt closedAt milestone { title } parent { number repository { nameWithOwner } }
     labels(first: 30) { nodes { name } } assignees(first: 1) { nodes { login } } } } }";
 const NAMES: &str = "$effort: String!, $estimate: String!, $points: String!";
-const LIST: &str = "node(id: $id) { ...on ProjectV2 { items(first: 100, after: $cursor) { pageInfo { hasNextPage endCursor } nodes { ...item } } } }";
+const LIST: &str = "node(id: $id) { ...on ProjectV2 {
+  items(first: 100, after: $cursor, archivedStates: [ARCHIVED, NOT_ARCHIVED]) { pageInfo { hasNextPage endCursor } nodes { ...item } } } }";
 const FETCH: &str =
     "node(id: $id) { ...on Issue { projectItems(first: 20, includeArchived: true) { nodes { ...item } } } }";
 const COMMENTS: &str = "query Comments($id: ID!, $cursor: String) { node(id: $id) { ...on Issue {

@@ -159,5 +159,4 @@ fn fifty_thousand_issues_sync_in_bounded_memory() {
     let status = std::fs::read_to_string(format!("/proc/{}/status", app.process.id())).unwrap();
     let peak: usize = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
     assert!(peak < 700_000, "with its training, it took {peak} kB");
-    println!("{peak} kB");
 }
