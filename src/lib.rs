@@ -16,6 +16,11 @@
 //! - [`history`]: projects, columns and values
 //! - [`stats`]: statistics that know nothing of projects
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
+// The binary's allocator.
+use mimalloc as _;
+
 pub mod api;
 pub mod cli;
 pub mod evaluation;

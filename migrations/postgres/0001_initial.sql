@@ -58,6 +58,7 @@ CREATE TABLE models (
     UNIQUE (name, version)
 );
 CREATE INDEX models_by_dataset ON models (dataset_id);
+CREATE INDEX pending_models ON models (status) WHERE status IN ('queued', 'training');
 
 -- A name serves its pinned version, or else its newest that is ready.
 CREATE VIEW model_records AS
@@ -173,4 +174,26 @@ CREATE TABLE nudges (
     item_id TEXT NOT NULL,
     stamp UUID NOT NULL,
     PRIMARY KEY (connection, item_id)
+);
+
+-- Who changed what. It names its subject by value, so that it outlives it. One with no key is the operator's.
+CREATE TABLE audit (
+    id UUID NOT NULL PRIMARY KEY,
+    made_at TIMESTAMPTZ NOT NULL,
+    key_id UUID,
+    key_name TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject_id UUID NOT NULL,
+    subject TEXT,
+    request_id TEXT NOT NULL
+);
+
+-- A change that was made under an idempotency key. Its reply is added once there is one.
+CREATE TABLE receipts (
+    digest BYTEA NOT NULL PRIMARY KEY,
+    fingerprint BYTEA NOT NULL,
+    made_at TIMESTAMPTZ NOT NULL,
+    action TEXT NOT NULL,
+    subject_id UUID NOT NULL,
+    reply TEXT
 );

@@ -1,23 +1,36 @@
-//! The check of a request's key.
+//! The check of a request's key, whose holder is then the author of what it changes.
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 
+use super::observe::RequestId;
+use super::retries;
 use crate::service::{Code, Result, Service};
 use crate::store::Access;
 
+/// Leaves the caller among the response's extensions, for the log.
 pub async fn guard(
     State((service, role)): State<(Arc<Service>, Access)>,
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    service.authorize(key(request.headers())?, role).await?;
-    Ok(next.run(request).await)
+    let caller = service.authorize(key(request.headers())?, role).await?;
+    let author = |request: &Request| caller.author(RequestId::of(request));
+    let response = match role {
+        Access::Read => service.unless_cut_off(async { Ok(next.run(request).await) }).await,
+        Access::Write => {
+            service.unless_cut_off(Box::pin(retries::once(&service, author(&request), request, next))).await
+        }
+        // A new key's secret is never stored, so its reply cannot be given again.
+        Access::Admin => service.unless_cut_off(author(&request).does(async { Ok(next.run(request).await) })).await,
+    };
+    Ok((Extension(caller), response).into_response())
 }
 
 pub fn key(headers: &HeaderMap) -> Result<&str> {

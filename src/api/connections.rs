@@ -3,19 +3,18 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::extract::{Body, MEGABYTE, Patience, Query, Reference};
+use super::body::{Body, Expected};
+use super::extract::{Patience, Query, Reference};
 use super::models::job_started;
 use super::paging::Listing;
 use crate::service::{Asked, Code, ConnectionState, GroupSummary, GroupTotal, Result, Service, SyncJob, SyncOptions};
 use crate::trackers::{Forged, Group, GroupKind};
-
-const MAX_WEBHOOK_BYTES: usize = 5 * MEGABYTE;
 
 #[derive(Debug, Serialize, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -132,16 +131,17 @@ pub async fn webhook(
     State(service): State<Arc<Service>>,
     Reference(name): Reference,
     headers: HeaderMap,
-    Body(body): Body<MAX_WEBHOOK_BYTES>,
+    request: Request,
 ) -> Result<StatusCode> {
     // Whether there is such a connection is not for a caller with no key to know.
     let connection = service.connection(&name).ok().filter(|connection| connection.has_webhook());
     let connection = connection.ok_or_else(|| Code::NotFound.because("there is no such webhook"))?;
+    let body = Body::read(request, &service, Expected::Webhook).await?;
     let item = connection
         .read_webhook(&headers, &body)
         .map_err(|Forged| Code::Unauthorized.because("the delivery's signature or secret is wrong"))?;
     if let Some(item) = item {
-        service.nudge(connection, &item).await?;
+        service.unless_cut_off(service.nudge(connection, &item)).await?;
     }
     Ok(StatusCode::ACCEPTED)
 }

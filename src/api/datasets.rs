@@ -120,7 +120,9 @@ pub struct RevisionReply {
 pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> Result<Response> {
     let (options, dialect, Trying { dry_run }) = (upload.take()?, upload.take()?, upload.take()?);
     let Naming { name } = upload.take()?;
-    let reading = service.read_upload(name, Options { dialect, ..options }, upload.into_file()?).await?;
+    let file = upload.into_file()?;
+    let _until_stored = file.place.clone();
+    let reading = service.read_upload(name, Options { dialect, ..options }, file).await?;
     if dry_run == Some(true) {
         return Ok(Json(DatasetReply::from(reading)).into_response());
     }
@@ -143,7 +145,9 @@ pub async fn add_projects(
     mut upload: Upload,
 ) -> Result<Json<RevisionReply>> {
     let (dialect, Trying { dry_run }) = (upload.take()?, upload.take()?);
-    let revision = service.add_projects(&dataset, dialect, upload.into_file()?, dry_run == Some(true)).await?;
+    let file = upload.into_file()?;
+    let _until_stored = file.place.clone();
+    let revision = service.add_projects(&dataset, dialect, file, dry_run == Some(true)).await?;
     let Revision { dataset, added, updated, unchanged, reopened, findings } = revision;
     Ok(Json(RevisionReply {
         dataset: DatasetReply { findings, ..dataset.into() },

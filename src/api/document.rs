@@ -1,10 +1,11 @@
 //! What the OpenAPI document says of every route: the key that it needs, and how it refuses.
 
-use utoipa::openapi::path::Operation;
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, Header, ObjectBuilder, OpenApi, Ref, Required, ResponseBuilder, Type};
 
 use super::problem::{MEDIA_TYPE, Problem};
+use super::retries;
 use crate::import::{DateOrder, Decimal, Tracker};
 use crate::store::Access;
 
@@ -20,8 +21,8 @@ const SCHEME: &str = "key";
         (name = "evaluations", description = "How methods would have done on past work."),
         (name = "forecasts", description = "What was promised, and how that turned out."),
         (name = "trackers", description = "Projects that are followed in their issue trackers."),
-        (name = "keys", description = "Who may do what."),
-        (name = "health", description = "For load balancers and supervisors."),
+        (name = "keys", description = "Who may do what, and who did."),
+        (name = "health", description = "For load balancers, supervisors and monitors."),
     ),
     components(schemas(Problem, Decimal, DateOrder, Tracker))
 )]
@@ -34,12 +35,26 @@ pub fn assemble(parts: impl IntoIterator<Item = (Option<Access>, OpenApi)>) -> O
         .get_or_insert_default()
         .add_security_scheme(SCHEME, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (role, mut part) in parts {
+        if role == Some(Access::Write) {
+            part.paths.paths.values_mut().filter_map(|path| path.post.as_mut()).for_each(allow_retries);
+        }
         let operations =
             part.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post, &mut path.delete]);
         operations.flatten().for_each(|operation| complete(operation, role));
         document.merge(part);
     }
     document
+}
+
+fn allow_retries(operation: &mut Operation) {
+    let text = ObjectBuilder::new().schema_type(Type::String);
+    let key = ParameterBuilder::new().name(retries::KEY).parameter_in(ParameterIn::Header).required(Required::False);
+    let key =
+        key.description(Some("Any text of your own. The same request, sent again with it, takes no second effect."));
+    let key = key.schema(Some(text.min_length(Some(1)).max_length(Some(retries::MAX_KEY_LENGTH))));
+    operation.parameters.get_or_insert_default().push(key.build().into());
+    let done = ResponseBuilder::new().description("It was done before, under this key, and its reply is not at hand.");
+    operation.responses.responses.insert("303".into(), done.header("Location", Header::default()).into());
 }
 
 fn complete(operation: &mut Operation, role: Option<Access>) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::Uri;
 use axum::response::{IntoResponse, Response};
 use indexmap::IndexMap;
@@ -13,12 +13,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::extract::{Body, MEGABYTE, parse_json};
+use super::body::{Body, Expected};
+use super::extract::parse_json;
 use crate::import::{Describer, Work, as_cell, excerpt};
 use crate::present::{Answer, Answers, WarningCode};
 use crate::service::{Asked, Code, MAX_BATCH, ModelName, Result, Served, Service, Together, blocking, parameter};
 
-pub const MAX_BATCH_BYTES: usize = 32 * MEGABYTE;
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
 const PARAMETERS: [&str; 8] = ["model", "cl", "p", "budget", "spent", "scope_growth", "similar", "why"];
@@ -139,7 +139,9 @@ fn with_hints(mut answer: Answer) -> Answer {
 /// A total allows for the error that the projects share, so its interval is not the sum of theirs.
 #[utoipa::path(post, path = "/estimate", tag = "estimates", operation_id = "estimate_batch", request_body = BatchRequest,
     responses((status = 200, description = "The estimates.", body = Reply<Answers>)))]
-pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATCH_BYTES>) -> Result<Response> {
+pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Result<Response> {
+    let body = Body::read(request, &service, Expected::Batch).await?;
+    let place = body.place.clone();
     let request: BatchRequest = blocking(move || parse_json(&body)).await?;
     let BatchRequest { model, cl, p, budget, spent, scope_growth, similar, why, projects, total, union } = request;
     let together = match (total, union) {
@@ -161,6 +163,7 @@ pub async fn batch(State(service): State<Arc<Service>>, Body(body): Body<MAX_BAT
             .because(format!("`spent` lists {given}, and must list one for each of the {needed} projects")));
     }
     blocking(move || {
+        let _until_answered = place;
         let work = projects.iter().zip(spent).zip(1..).map(|((project, spent), number)| {
             let features = features(project).map_err(|error| error.at(format!("project {number}")))?;
             Ok(Work { id: None, features, spent })

@@ -1,57 +1,26 @@
 //! Extractors whose refusals are problems like any other, and name what was wrong.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
-use axum::http::header::{CONTENT_LENGTH, EXPECT};
 use axum::http::request::Parts;
-use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
-use crate::service::{Code, Error, Result};
+use super::body::{Body, Expected};
+use crate::service::{Code, Error, Result, Service};
 
-pub const MEGABYTE: usize = 1 << 20;
 const MAX_WAIT: Duration = Duration::from_secs(600);
-/// How long a refused body is read and thrown away.
-const LINGER: Duration = Duration::from_secs(2);
-
-/// A body of at most `LIMIT` bytes, whatever its `Content-Type` says.
-pub struct Body<const LIMIT: usize>(pub Bytes);
-
-impl<S: Sync, const LIMIT: usize> FromRequest<S> for Body<LIMIT> {
-    type Rejection = Error;
-
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let too_large =
-            || Code::TooLarge.because(format!("the body is larger than {} MB, which is the limit", LIMIT / MEGABYTE));
-        let declared =
-            request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0);
-        if declared > LIMIT && request.headers().contains_key(EXPECT) {
-            return Err(too_large());
-        }
-        let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
-        while declared.max(body.len()) <= LIMIT {
-            let Some(chunk) = chunks.next().await else { return Ok(Self(body.into())) };
-            body.extend_from_slice(
-                &chunk.map_err(|_| Code::MalformedRequest.because("the body was cut off; send it again"))?,
-            );
-        }
-        // Many clients read no reply until they have sent all, and would see only a broken connection.
-        tokio::time::timeout(LINGER, async { while let Some(Ok(_)) = chunks.next().await {} }).await.ok();
-        Err(too_large())
-    }
-}
 
 /// A small JSON body.
 pub struct JsonBody<T>(pub T);
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+impl<T: DeserializeOwned> FromRequest<Arc<Service>> for JsonBody<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        parse_json(&Body::<MEGABYTE>::from_request(request, state).await?.0).map(Self)
+    async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self> {
+        parse_json(&Body::read(request, service, Expected::Form).await?).map(Self)
     }
 }
 

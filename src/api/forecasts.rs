@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::IntoResponse;
@@ -11,8 +11,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 
-use super::estimates::{MAX_BATCH_BYTES, features, first_projects};
-use super::extract::{Body, Query, Reference, parse_json};
+use super::body::{Body, Expected};
+use super::estimates::{features, first_projects};
+use super::extract::{Query, Reference, parse_json};
 use super::paging::{Listing, Paging};
 use crate::import::{Work, as_cell};
 use crate::service::{Asked, Code, KeptForecast, Result, Service, Slicing, Standing, Subject, blocking};
@@ -84,7 +85,9 @@ pub struct Filter {
 /// With `items`, the answer is their total, and each of them is kept too.
 #[utoipa::path(post, path = "/forecasts", tag = "forecasts", operation_id = "keep_forecast", request_body = ForecastRequest,
     responses((status = 201, description = "It is kept.", body = KeptForecast, headers(("Location" = String)))))]
-pub async fn keep(State(service): State<Arc<Service>>, Body(body): Body<MAX_BATCH_BYTES>) -> Result<impl IntoResponse> {
+pub async fn keep(State(service): State<Arc<Service>>, request: Request) -> Result<impl IntoResponse> {
+    let body = Body::read(request, &service, Expected::Batch).await?;
+    let _until_stored = body.place.clone();
     let (model, asked, subject) = blocking(move || {
         let ForecastRequest { model, id, project, spent, items, cl, p, budget, scope_growth, similar, why } =
             parse_json(&body)?;

@@ -1,8 +1,10 @@
-//! For load balancers and supervisors.
+//! For load balancers, supervisors and monitors.
 
 use std::sync::Arc;
 
 use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 
 use crate::service::{Result, Service};
 
@@ -20,4 +22,13 @@ pub async fn live() -> &'static str {
     responses((status = 200, description = "It can.", body = str, example = "ok")))]
 pub async fn ready(State(service): State<Arc<Service>>) -> Result<&'static str> {
     service.ready().await.map(|()| "ok")
+}
+
+/// Read the metrics
+///
+/// In Prometheus's text format. They are this instance's own.
+#[utoipa::path(get, path = "/metrics", tag = "health", operation_id = "metrics",
+    responses((status = 200, description = "The metrics.", body = str, example = "effortcast_database_up 1")))]
+pub async fn metrics(State(service): State<Arc<Service>>) -> Result<impl IntoResponse> {
+    Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], service.report_metrics().await?))
 }

@@ -1,4 +1,4 @@
-//! `/keys`
+//! `/keys`, and `/audit`: what their holders have changed.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use super::extract::{JsonBody, Query, Reference};
 use super::paging::{Listing, Paging};
 use crate::service::{Result, Service};
-use crate::store::{Access, Key};
+use crate::store::{Access, AuditEntry, Key};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -80,4 +80,17 @@ pub async fn list(State(service): State<Arc<Service>>, Query(paging): Query<Pagi
     responses((status = 204, description = "It no longer works.")))]
 pub async fn revoke(State(service): State<Arc<Service>>, Reference(key): Reference) -> Result<StatusCode> {
     service.revoke_key(&key).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// List who changed what
+///
+/// Every change that a key or a sign-in has made. What the service does by itself is not listed.
+#[utoipa::path(get, path = "/audit", tag = "keys", operation_id = "audit", params(Paging),
+    responses((status = 200, description = "A page of changes.", body = Listing<AuditEntry>)))]
+pub async fn audit(
+    State(service): State<Arc<Service>>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<AuditEntry>>> {
+    let page = paging.page()?;
+    Ok(Json(Listing::of(page, service.audit(page).await?, |entry| Some(entry.id))))
 }

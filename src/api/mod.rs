@@ -1,6 +1,7 @@
 //! The HTTP interface: routes, wire types, errors and the OpenAPI document.
 
 mod access;
+mod body;
 mod choice;
 mod connections;
 mod datasets;
@@ -12,20 +13,26 @@ mod forecasts;
 mod health;
 mod keys;
 mod models;
+mod observe;
 mod paging;
 mod problem;
+mod retries;
+mod server;
 mod upload;
 mod versions;
 
+pub use body::{Body, Expected};
 pub use connections::TotalQuery;
 pub use datasets::{DatasetReply, RevisionReply};
 pub use estimates::Reply;
 pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
-pub use extract::{Body, MEGABYTE, Reference};
+pub use extract::Reference;
 pub use keys::{KeyRequest, NewKey, SignInLink};
 pub use models::{ModelReply, TrainingRequest, checked};
+pub use observe::RequestId;
 pub use paging::Listing;
-pub use problem::{Problem, status};
+pub use problem::{Problem, retry_after, status};
+pub use server::serve;
 pub use upload::Upload;
 
 use std::sync::Arc;
@@ -43,12 +50,17 @@ use crate::store::Access;
 
 type Routes = OpenApiRouter<Arc<Service>>;
 
-/// Every route, under the role that it needs. The guards and the document are both made from this.
-fn routes() -> [(Option<Access>, Routes); 4] {
-    let open = Routes::new()
-        .routes(routes!(health::live))
-        .routes(routes!(health::ready))
-        .routes(routes!(connections::webhook));
+/// Routes under the role that they need. The guards and the document are both made from this.
+type Table = Vec<(Option<Access>, Routes)>;
+
+/// All that an instance answers if it only works on jobs.
+fn probes() -> Table {
+    let open = Routes::new().routes(routes!(health::live)).routes(routes!(health::ready));
+    vec![(None, open), (Some(Access::Read), Routes::new().routes(routes!(health::metrics)))]
+}
+
+fn routes() -> Table {
+    let open = Routes::new().routes(routes!(connections::webhook));
     let read = Routes::new()
         .routes(routes!(estimates::one, estimates::batch))
         .routes(routes!(datasets::list))
@@ -83,28 +95,41 @@ fn routes() -> [(Option<Access>, Routes); 4] {
         .routes(routes!(evaluations::create))
         .routes(routes!(evaluations::cancel))
         .routes(routes!(evaluations::delete));
-    let admin = Routes::new().routes(routes!(keys::create, keys::list)).routes(routes!(keys::revoke));
+    let admin = Routes::new()
+        .routes(routes!(keys::create, keys::list))
+        .routes(routes!(keys::revoke))
+        .routes(routes!(keys::audit));
     [(Some(Access::Read), read), (Some(Access::Write), write), (Some(Access::Admin), admin), (None, open)]
+        .into_iter()
+        .chain(probes())
+        .collect()
 }
 
 /// The OpenAPI document.
 pub fn openapi() -> OpenApi {
-    document::assemble(routes().map(|(role, routes)| (role, routes.into_openapi())))
+    document::assemble(routes().into_iter().map(|(role, routes)| (role, routes.into_openapi())))
 }
 
 /// With the web page's routes, so that all share one way to refuse.
 pub fn router(service: Arc<Service>, pages: Router<Arc<Service>>) -> Router {
-    let guarded = routes().map(|(role, routes)| match role {
+    // By default the page would send the document's address to an outside validator.
+    let docs = SwaggerUi::new("/docs").url("/openapi.json", openapi()).config(Config::default().validator_url("none"));
+    assemble(service, routes(), pages.merge(docs).fallback(problem::no_route))
+}
+
+/// For an instance that only works on jobs.
+pub fn worker_router(service: Arc<Service>) -> Router {
+    assemble(service, probes(), Router::new().fallback(problem::only_a_worker))
+}
+
+fn assemble(service: Arc<Service>, table: Table, rest: Router<Arc<Service>>) -> Router {
+    let guarded = table.into_iter().map(|(role, routes)| match role {
         Some(role) => Router::from(routes).route_layer(from_fn_with_state((service.clone(), role), access::guard)),
         None => routes.into(),
     });
-    // By default the page would send the document's address to an outside validator.
-    let docs = SwaggerUi::new("/docs").url("/openapi.json", openapi()).config(Config::default().validator_url("none"));
     guarded
-        .into_iter()
-        .fold(pages.merge(docs), Router::merge)
-        .fallback(problem::no_route)
+        .fold(rest, Router::merge)
         .method_not_allowed_fallback(problem::wrong_method)
-        .layer(CatchPanicLayer::custom(problem::panicked))
+        .layer((from_fn_with_state(service.clone(), observe::observe), CatchPanicLayer::custom(problem::panicked)))
         .with_state(service)
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use axum::Json;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{Method, StatusCode, Uri};
+use axum::http::{HeaderName, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -23,14 +23,28 @@ pub fn status(code: Code) -> StatusCode {
         NotFound => StatusCode::NOT_FOUND,
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         NameTaken | DatasetInUse | ModelNotReady | JobEnded => StatusCode::CONFLICT,
+        TooSlow => StatusCode::REQUEST_TIMEOUT,
+        RateLimited | Busy => StatusCode::TOO_MANY_REQUESTS,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        UnreadableFile | Ambiguous | UnknownName | InvalidValue | Unlearnable | Unanswerable => {
+        UnreadableFile | Ambiguous | UnknownName | InvalidValue | Unlearnable | Unanswerable | IdempotencyKeyReused => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
         TrackerFailed => StatusCode::BAD_GATEWAY,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        DiskFull => StatusCode::INSUFFICIENT_STORAGE,
     }
+}
+
+/// For a refusal that will pass by itself.
+pub fn retry_after(code: Code) -> Option<[(HeaderName, &'static str); 1]> {
+    let seconds = match code {
+        Code::RateLimited => "1",
+        Code::Unavailable => "2",
+        Code::Busy => "10",
+        _ => return None,
+    };
+    Some([(RETRY_AFTER, seconds)])
 }
 
 /// Why a request was refused.
@@ -62,8 +76,7 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let advice = match self.code {
             Code::Unauthorized => Some([(WWW_AUTHENTICATE, "Bearer")]),
-            Code::Unavailable => Some([(RETRY_AFTER, "2")]),
-            _ => None,
+            code => retry_after(code),
         };
         (status(self.code), [(CONTENT_TYPE, MEDIA_TYPE)], advice, Json(Problem::from(self))).into_response()
     }
@@ -71,6 +84,10 @@ impl IntoResponse for Error {
 
 pub async fn no_route(uri: Uri) -> Error {
     Code::NotFound.because(format!("there is no route `{}`; `/docs` lists them", excerpt(uri.path())))
+}
+
+pub async fn only_a_worker() -> Error {
+    Code::NotFound.because("this instance only works on jobs; ask one that serves")
 }
 
 pub async fn wrong_method(method: Method, uri: Uri) -> Error {

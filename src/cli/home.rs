@@ -10,6 +10,7 @@ use clap::Args;
 use crate::service::AdminKey;
 
 const DATABASE: &str = "effortcast.db";
+const MIGRATION_LOCK: &str = "migration.lock";
 const KEY: &str = "admin.key";
 const URL: &str = "server.url";
 /// Held for as long as that URL is true. The system frees it, however the server ends.
@@ -25,8 +26,16 @@ pub struct Home {
 
 impl Home {
     pub fn database(&self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(DATABASE))
+    }
+
+    /// Makes the database's file, and waits for this process's turn to migrate it. That lasts as long as what it gives.
+    pub fn prepare_database(&self) -> Result<File> {
         // SQLite would make the file readable by all. Its journals take the file's mode.
-        self.create(DATABASE, "")
+        self.create(DATABASE, "")?;
+        let turn = File::options().write(true).open(self.create(MIGRATION_LOCK, "")?)?;
+        turn.lock()?;
+        Ok(turn)
     }
 
     /// The key that is kept here, made first if there is none, and its file.

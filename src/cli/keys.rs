@@ -1,13 +1,13 @@
-//! `effortcast keys` and `effortcast sign-in`
+//! `effortcast keys`, `effortcast sign-in` and `effortcast audit`
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use reqwest::Method;
 
 use super::Context;
 use super::output::{remark, table};
 use crate::api::{KeyRequest, Listing, NewKey, SignInLink};
-use crate::store::{Access, Key};
+use crate::store::{Access, AuditEntry, Key};
 
 #[derive(Subcommand)]
 #[command(
@@ -28,6 +28,29 @@ pub enum Command {
         /// Its name or id
         name: String,
     },
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  effortcast audit\n  effortcast audit --all --json")]
+pub struct Audit {
+    /// List every change, and not only the last 50
+    #[arg(long)]
+    all: bool,
+}
+
+impl Audit {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let client = context.client()?;
+        let changes: Listing<AuditEntry> = if self.all { client.list("audit")? } else { client.get(&["audit"])? };
+        let row = |AuditEntry { made_at, key_name, action, subject, subject_id, .. }: &AuditEntry| {
+            let subject = subject.clone().unwrap_or_else(|| subject_id.to_string());
+            [made_at.format("%F %T").to_string(), key_name.clone(), action.to_string(), subject]
+        };
+        context.output.show(&changes, |changes| match changes.items.as_slice() {
+            [] => "Nothing has been changed yet.".into(),
+            changes => table(["when (UTC)", "key", "did", "to"], changes.iter().map(row)),
+        })
+    }
 }
 
 pub(super) fn sign_in(context: &Context) -> Result<()> {

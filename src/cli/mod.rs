@@ -1,6 +1,7 @@
 //! The command line.
 
 mod backlog;
+mod backup;
 mod client;
 mod connections;
 mod datasets;
@@ -10,6 +11,7 @@ mod evaluate;
 mod failure;
 mod home;
 mod keys;
+mod logging;
 mod models;
 mod output;
 mod reproduce;
@@ -72,7 +74,7 @@ enum Command {
     /// Show how the forecasts that were kept have turned out
     TrackRecord(track_record::TrackRecord),
     /// Run the service
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Print a link that signs one browser in to the web page
     #[command(after_help = "It works once, within 15 minutes, and has the role of the key that made it.")]
     SignIn,
@@ -100,6 +102,12 @@ enum Command {
         #[command(subcommand)]
         command: Option<keys::Command>,
     },
+    /// List who changed what, newest first
+    Audit(keys::Audit),
+    /// Write all that the service stores to one file, while it runs or not
+    Export(backup::Export),
+    /// Read such a file into an empty database
+    Restore(backup::Restore),
     /// Print a script that completes these commands in a shell
     #[command(
         after_help = "Examples:\n  source <(effortcast completions bash)\n  effortcast completions fish | source"
@@ -125,6 +133,9 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Models { command } => command.unwrap_or(models::Command::List).run(context),
         Command::Connections { command } => command.unwrap_or(connections::Command::List).run(context),
         Command::Keys { command } => command.unwrap_or(keys::Command::List).run(context),
+        Command::Audit(audit) => audit.run(context),
+        Command::Export(export) => export.run(context),
+        Command::Restore(restore) => restore.run(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);

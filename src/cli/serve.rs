@@ -1,28 +1,31 @@
 //! `effortcast serve`
 
-use std::io::{IsTerminal, stderr, stdout};
+use std::io::{IsTerminal, stdout};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::serve::ListenerExt;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
+use tokio_util::task::TaskTracker;
 
 use super::home::Home;
-use super::settings::{ADMIN_KEY_VARIABLE, Config, Settings};
-use crate::service::{AdminKey, DEMO, Service};
-use crate::store::{Status, Store};
+use super::logging;
+use super::settings::{ADMIN_KEY_VARIABLE, Config, Database, Operator};
+use crate::service::{AdminKey, DEMO, Limits, Service};
+use crate::store::Status;
 use crate::{api, web};
 
-const USUAL_LOG: &str = "warn,effortcast=info,sqlx=error,apalis_core=error";
 const DEMO_PROJECT: [(&str, &str); 4] =
     [("kloc", "40"), ("kind", "new"), ("experience", "high"), ("integrations", "2")];
 /// How long requests under way may take once a stop is asked for.
 const GRACE: Duration = Duration::from_secs(20);
+/// A connection that has been cut never says goodbye.
+const CLOSING: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 #[command(
@@ -37,51 +40,105 @@ pub struct Serve {
     #[arg(long, env = "EFFORTCAST_DEMO", value_parser = clap::builder::FalseyValueParser::new())]
     demo: bool,
 
+    /// What this instance does
+    #[arg(long, env = "EFFORTCAST_ROLE", default_value = "both")]
+    role: Role,
+
+    /// The form of the log [default: text on a terminal, or else json]
+    #[arg(long, env = "EFFORTCAST_LOG_FORMAT", value_name = "FORMAT")]
+    log_format: Option<logging::Format>,
+
     #[command(flatten)]
-    settings: Settings,
+    database: Database,
+
+    #[command(flatten)]
+    operator: Operator,
 
     #[command(flatten)]
     config: Config,
+
+    #[command(flatten, next_help_heading = "Limits")]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Role {
+    /// Answer requests, and run jobs
+    Both,
+    /// Answer requests, and leave jobs to other instances
+    Serve,
+    /// Run jobs, and answer only /healthz, /readyz and /metrics
+    Work,
 }
 
 impl Serve {
-    #[tokio::main]
-    pub async fn run(self, home: &Home) -> Result<()> {
-        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| USUAL_LOG.into());
-        tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_ansi(stderr().is_terminal()).init();
+    pub fn run(self, home: &Home) -> Result<()> {
+        let _log = logging::start(self.log_format);
+        let runtime = Runtime::new()?;
+        let ended = runtime.block_on(self.until_stopped(home));
+        // Work whose request was given up must not hold the process past its grace.
+        runtime.shutdown_background();
+        ended
+    }
+
+    async fn until_stopped(self, home: &Home) -> Result<()> {
         let stop = stop_on_signal()?;
         let connections = self.config.connections()?;
-        let (admin_key, key_file) = self.settings.admin_key(home)?;
+        let (admin_key, key_file) = self.operator.admin_key(home)?;
         let listener = TcpListener::bind(&self.listen).await;
         let listener = listener
             .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
         let url = local_url(listener.local_addr()?);
-        let store = Store::open(&self.settings.database(home)?).await?;
-        let service = Service::new(store.clone(), &admin_key, connections, stop.clone())?;
+        let store = self.database.open(home).await?;
+        let service = Service::new(store.clone(), &admin_key, connections, self.limits, stop.clone())?;
 
-        let worker = tokio::spawn(service.clone().work());
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let server = axum::serve(listener, api::router(service.clone(), web::routes()))
-            .with_graceful_shutdown(stop.clone().cancelled_owned());
-        let server = tokio::spawn(server.into_future());
-        if let Err(cause) = home.announce(&url) {
+        let (tasks, watched) = (TaskTracker::new(), store.clone());
+        tokio::spawn(async move { watched.watch_reachability().await });
+        if self.role != Role::Serve {
+            tasks.spawn(service.clone().work());
+        }
+        let router = match self.role {
+            Role::Work => api::worker_router(service.clone()),
+            _ => api::router(service.clone(), web::routes(&service)),
+        };
+        tasks.spawn(api::serve(listener, router, service.patience(), stop.clone()));
+        tracing::info!(version = env!("CARGO_PKG_VERSION"), url, "started");
+        let greeted = match self.role {
+            Role::Work => {
+                println!("effortcast is listening on {url}, and only works on jobs");
+                Ok(())
+            }
+            _ => self.greet(&service, home, &url, (admin_key, key_file)).await,
+        };
+        if greeted.is_err() {
+            stop.cancel();
+        }
+
+        stop.cancelled().await;
+        tracing::info!("stopping");
+        tasks.close();
+        timeout(GRACE, tasks.wait()).await.context("stopped with requests still under way")?;
+        timeout(CLOSING, store.close()).await.ok();
+        greeted
+    }
+
+    async fn greet(
+        &self,
+        service: &Service,
+        home: &Home,
+        url: &str,
+        (key, key_file): (AdminKey, Option<PathBuf>),
+    ) -> Result<()> {
+        if let Err(cause) = home.announce(url) {
             tracing::warn!("commands will not find this server by themselves: {cause:#}");
         }
         println!("effortcast is listening on {url}, and describes its API at {url}/docs");
         key_file.iter().for_each(|file| println!("The admin key is in {}", file.display()));
-        let demo = if self.demo { show_demo(&service, &url, key_file.as_deref()).await } else { Ok(()) };
-        match demo {
-            Ok(()) => invite(&service, &url, &admin_key, self.demo).await,
-            Err(_) => stop.cancel(),
+        if self.demo {
+            show_demo(service, url, key_file.as_deref()).await?;
         }
-
-        stop.cancelled().await;
-        let drained = async {
-            let _ = tokio::join!(server, worker);
-            store.close().await;
-        };
-        tokio::time::timeout(GRACE, drained).await.context("stopped with requests still under way")?;
-        demo
+        invite(service, url, &key, self.demo).await;
+        Ok(())
     }
 }
 

@@ -7,25 +7,32 @@ use clap::Args;
 
 use super::home::Home;
 use crate::service::AdminKey;
-use crate::store::Location;
+use crate::store::{Location, Store};
 use crate::trackers::{Connection, read_config};
 
 pub const ADMIN_KEY_VARIABLE: &str = "EFFORTCAST_ADMIN_KEY";
 
 #[derive(Args)]
-pub struct Settings {
+#[command(about = None, long_about = None)]
+pub struct Database {
     /// The Postgres to use [default: one SQLite file in the data folder]
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
-
-    /// The administrator's key, 24 characters or more [default: generated, and kept in the data folder]
-    // Checked later, since clap would print a value that it refuses.
-    #[arg(long, env = ADMIN_KEY_VARIABLE, value_name = "KEY", hide_env_values = true)]
-    admin_key: Option<String>,
 }
 
-impl Settings {
-    pub fn database(&self, home: &Home) -> Result<Location> {
+impl Database {
+    /// Makes it if need be, and brings it up to date.
+    pub async fn open(&self, home: &Home) -> Result<Store> {
+        let location = self.location(home)?;
+        let _turn = matches!(location, Location::Sqlite { .. }).then(|| home.prepare_database()).transpose()?;
+        Ok(Store::open(&location).await?)
+    }
+
+    pub async fn open_as_it_is(&self, home: &Home) -> Result<Store> {
+        Ok(Store::open_as_it_is(&self.location(home)?).await?)
+    }
+
+    fn location(&self, home: &Home) -> Result<Location> {
         match given(&self.database_url) {
             None => Ok(Location::Sqlite { file: home.database()? }),
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
@@ -34,7 +41,18 @@ impl Settings {
             Some(_) => bail!("DATABASE_URL must start with postgres://; leave it unset to use the embedded database"),
         }
     }
+}
 
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Operator {
+    /// The administrator's key, 24 characters or more [default: generated, and kept in the data folder]
+    // Checked later, since clap would print a value that it refuses.
+    #[arg(long, env = ADMIN_KEY_VARIABLE, value_name = "KEY", hide_env_values = true)]
+    admin_key: Option<String>,
+}
+
+impl Operator {
     /// The key, and the file that it is kept in, unless it was given.
     pub fn admin_key(&self, home: &Home) -> Result<(AdminKey, Option<PathBuf>)> {
         if let Some(key) = given(&self.admin_key) {

@@ -126,8 +126,7 @@ impl Service {
     }
 
     async fn queue_sync(&self, request: Request) -> Result<SyncJob> {
-        let recipe = serde_json::to_string(&request).map_err(store::Error::from)?;
-        Ok(self.store.create_sync(&request.connection, &recipe).await?.try_into()?)
+        Ok(self.store.create_sync(&request.connection, &request.recipe()?).await?.try_into()?)
     }
 
     pub async fn sync(&self, id: &str) -> Result<SyncJob> {
@@ -155,17 +154,11 @@ impl Service {
     pub(super) async fn keep_schedules(&self) {
         loop {
             for connection in self.connections.iter().filter(|connection| connection.every_minutes > 0) {
-                let fire = async {
-                    if self
-                        .store
-                        .claim_schedule(&connection.name, TimeDelta::minutes(connection.every_minutes.into()))
-                        .await?
-                    {
-                        self.queue_sync(Request::new(connection, Cause::Schedule)).await?;
-                    }
-                    Result::Ok(())
-                };
-                if let Err(cause) = fire.await {
+                let (request, period) =
+                    (Request::new(connection, Cause::Schedule), TimeDelta::minutes(connection.every_minutes.into()));
+                let fire =
+                    async { Ok(self.store.create_sync_if_due(&connection.name, &request.recipe()?, period).await?) };
+                if let Err(cause) = self.unless_cut_off(fire).await {
                     tracing::warn!(%cause, connection = connection.name, "a sync could not be queued");
                 }
             }

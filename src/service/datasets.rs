@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
+use uuid::Uuid;
+
 use super::{Code, Error, Result, Service, blocking, names};
 use crate::history::{History, Project, Role, fold};
 use crate::import::{self, Dialect, Findings, Import, OpenWork, Options};
 use crate::store::{self, Dataset, Deletion, Details, Edit, Page};
+
+const ROWS_A_READ: i64 = 10_000;
 
 /// A first file, read but not yet stored.
 #[derive(Debug)]
@@ -92,14 +96,15 @@ impl Service {
             let (id, edits) = (dataset.id, edits(&import, self.store.projects_by_id(&dataset, &ids).await?));
             let [added, updated, reopened] =
                 [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());
-            let revised = if dry_run || edits.is_empty() {
+            let revised = if dry_run {
                 Some(Dataset { row_count: dataset.row_count + edits.iter().map(Edit::rows).sum::<i64>(), ..dataset })
+            } else if edits.is_empty() {
+                self.store.note_open_work(&dataset, &import.open).await.map(|()| Some(dataset))?
             } else {
-                self.store.revise_dataset(dataset, &edits).await?
+                self.store.revise_dataset(dataset, &edits, &import.open).await?
             };
             if let Some(dataset) = revised {
                 if !dry_run {
-                    self.store.note_open_work(id, &import.open).await?;
                     self.retrain_stale().await;
                 }
                 let (unchanged, mut findings) = (import.history.projects.len() - added - updated, import.findings);
@@ -118,13 +123,30 @@ impl Service {
         dataset.ok_or_else(|| names::not_found("dataset", reference))
     }
 
+    /// A history as it stood at a revision. Gives `None` if it has been deleted.
+    pub(super) async fn history(&self, dataset: Uuid, revision: i64) -> Result<Option<History>> {
+        let mut projects = Vec::new();
+        for start in (0..).step_by(ROWS_A_READ as usize) {
+            let places = self.store.projects(dataset, revision, start..start + ROWS_A_READ).await?;
+            let is_last = places.len() < ROWS_A_READ as usize;
+            projects.extend(places.into_iter().flatten());
+            if is_last {
+                break;
+            }
+        }
+        // Asked last, so that a deletion in the middle of the reading is seen.
+        let dataset = self.store.dataset(&dataset.to_string()).await?;
+        Ok(dataset.map(|dataset| History { columns: dataset.details.0.columns, projects }))
+    }
+
     pub async fn datasets(&self, page: Page) -> Result<Vec<Dataset>> {
         Ok(self.store.datasets(page).await?)
     }
 
     pub async fn delete_dataset(&self, reference: &str, cascade: bool) -> Result<()> {
-        let Dataset { id, name, .. } = self.dataset(reference).await?;
-        if let Deletion::Refused { models, forecasts } = self.store.delete_dataset(id, cascade).await? {
+        let dataset = self.dataset(reference).await?;
+        if let Deletion::Refused { models, forecasts } = self.store.delete_dataset(&dataset, cascade).await? {
+            let name = dataset.name;
             let detail = match forecasts {
                 0 => format!("`{name}` has models ({models}); delete them first, or add `cascade=true`"),
                 _ => format!(

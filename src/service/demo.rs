@@ -23,11 +23,16 @@ const PATIENCE: Duration = Duration::from_secs(120);
 impl Service {
     /// Loads, trains and backtests the demo, as far as an earlier start has not.
     pub async fn demo(&self) -> Result<ModelRecord> {
-        if self.store.dataset(DATASET).await?.is_none() {
+        let load = async {
             let options = Options { unit: Some("hours".into()), ..Options::for_target("effort") };
             let mut reading = self.read_upload(DATASET.into(), options, history()).await?;
             reading.details.findings.warn(LABEL.into());
-            self.create_dataset(reading).await?;
+            self.create_dataset(reading).await.map(drop)
+        };
+        match load.await {
+            // By an earlier start, or by another instance just now.
+            Err(error) if error.code == Code::NameTaken => {}
+            loaded => loaded?,
         }
         let dataset = self.dataset(DATASET).await?;
         let model = match self.store.model_named(DEMO, None).await? {

@@ -28,6 +28,14 @@ pub enum Code {
     JobEnded,
     /// A stated limit was passed.
     TooLarge,
+    /// The body did not arrive in time.
+    TooSlow,
+    /// Too many keys have failed, or this key has passed its rate.
+    RateLimited,
+    /// A queue is full, or too many uploads are under way. Try again.
+    Busy,
+    /// The `Idempotency-Key` was sent before, with another request.
+    IdempotencyKeyReused,
     UnreadableFile,
     /// The input can be read in two ways; the detail says what settles it.
     Ambiguous,
@@ -43,6 +51,8 @@ pub enum Code {
     Internal,
     /// The database cannot be reached. Try again.
     Unavailable,
+    /// The database's disk is full. Nothing was changed.
+    DiskFull,
 }
 
 /// A refusal. Its detail names the parameter, row or column, and the mend.
@@ -70,6 +80,10 @@ impl Error {
 
     pub fn unavailable(cause: &impl Display) -> Self {
         tracing::warn!(%cause, "the database is unavailable");
+        Self::cut_off()
+    }
+
+    pub(super) fn cut_off() -> Self {
         Code::Unavailable.because("the database cannot be reached; try again shortly")
     }
 
@@ -85,6 +99,11 @@ impl From<store::Error> for Error {
             store::Error::NameTaken => Code::NameTaken.because("that name is taken; choose another"),
             store::Error::Gone => Code::NotFound.because("the dataset was deleted while this request ran"),
             store::Error::Unavailable(cause) => Self::unavailable(&cause),
+            store::Error::Full(cause) => {
+                tracing::error!(%cause, "the database cannot write to its disk");
+                Code::DiskFull
+                    .because("the database's disk is full, or cannot be written to; free some space, and try again")
+            }
             cause => Self::internal(&cause),
         }
     }

@@ -14,6 +14,7 @@ impl Service {
     /// Queues it, on the dataset as it stands now. A plan that cannot be run is refused at once.
     pub async fn evaluate(&self, reference: &str, plan: Plan) -> Result<EvaluationRecord> {
         let dataset = self.dataset(reference).await?;
+        self.check_queue(Queue::Evaluation).await?;
         let history =
             self.history(dataset.id, dataset.revision).await?.ok_or_else(|| names::not_found("dataset", reference))?;
         let plan = blocking(move || plan.splits(&history).map(|_| plan).map_err(|why| Code::InvalidValue.because(why)))

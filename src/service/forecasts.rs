@@ -13,6 +13,7 @@ use crate::history::{Role, fold};
 use crate::import::{MAX_ID_LENGTH, Work, excerpt};
 use crate::present::{Answer, Answers};
 use crate::store::{self, ForecastRecord, NewForecast, Page};
+use crate::trackers::Mirrored;
 
 /// An answer, as it was given.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -59,6 +60,17 @@ impl Service {
         question: Question,
         subject: Subject,
     ) -> Result<KeptForecast> {
+        self.keep_with_items(model, question, subject, &[]).await
+    }
+
+    /// Stores a tracker's items in the same step, so that a sync that is cut off keeps no forecast twice.
+    pub(super) async fn keep_with_items(
+        &self,
+        model: Option<&str>,
+        question: Question,
+        subject: Subject,
+        items: &[Mirrored],
+    ) -> Result<KeptForecast> {
         let inquiry = self.inquire(model, question).await?;
         let (total, work) = match subject {
             Subject::Projects(work) => (None, work),
@@ -79,7 +91,7 @@ impl Service {
             let forecast = serde_json::to_string(kept).map_err(store::Error::from)?;
             Ok(NewForecast { id: kept.forecast, folded_id: fold(&kept.id).into_owned(), forecast })
         });
-        self.store.keep_forecasts(dataset.id, &name, &rows.collect::<Result<Vec<_>>>()?).await?;
+        self.store.keep_forecasts(dataset.id, &name, &rows.collect::<Result<Vec<_>>>()?, items).await?;
         kept.pop().ok_or_else(|| Error::internal(&"a batch gave no estimate"))
     }
 

@@ -1,15 +1,18 @@
 //! Who may do what. A key is 256 random bits, so one fast hash protects it as well as a slow one.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
 use subtle::ConstantTimeEq;
+use uuid::Uuid;
 
 use super::recent::Recent;
 use super::{Code, Result, Service, names};
-use crate::store::{self, Access, Key, Page};
+use crate::store::{self, Access, AuditEntry, Author, Key, Page};
 
 const MIN_ADMIN_KEY_LENGTH: usize = 24;
+const PREFIX: &str = "ec_";
 
 pub(super) type Digest = [u8; 32];
 
@@ -41,35 +44,70 @@ impl FromStr for AdminKey {
     }
 }
 
+/// Who holds a key, or is signed in with it.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// The operator's key has none.
+    pub key_id: Option<Uuid>,
+    /// That of the key.
+    pub name: Arc<str>,
+    pub role: Access,
+}
+
+impl Caller {
+    pub fn may_write(&self) -> bool {
+        self.role >= Access::Write
+    }
+
+    pub fn must_have(&self, needed: Access) -> Result<()> {
+        if self.role >= needed {
+            return Ok(());
+        }
+        Err(Code::Forbidden
+            .because(format!("this needs a key with the role `{needed}`, and yours has `{}`", self.role)))
+    }
+
+    pub fn author(&self, request_id: &str) -> Author {
+        Author { key_id: self.key_id, key_name: self.name.to_string(), request_id: request_id.into(), retry: None }
+    }
+}
+
 pub(super) struct Keys {
     pub admin: Digest,
-    roles: Recent<Digest, Access>,
+    pub operator: Caller,
+    callers: Recent<Digest, Caller>,
 }
 
 impl Keys {
     pub fn new(admin_key: &AdminKey) -> Self {
-        Self { admin: digest(admin_key.reveal()), roles: Recent::new() }
-    }
-
-    pub fn is_operator(&self, digest: &Digest) -> bool {
-        digest.ct_eq(&self.admin).into()
+        let operator = Caller { key_id: None, name: "operator".into(), role: Access::Admin };
+        Self { admin: digest(admin_key.reveal()), operator, callers: Recent::new() }
     }
 }
 
 impl Service {
-    pub async fn authorize(&self, secret: &str, needed: Access) -> Result<()> {
-        let digest = digest(secret);
-        if self.keys.is_operator(&digest) {
-            return Ok(());
-        }
-        permit(self.keys.roles.get(&digest, async || Ok(self.live_key(&digest).await?.role)).await?, needed)
+    pub async fn authorize(&self, secret: &str, needed: Access) -> Result<Caller> {
+        let caller = self.holder(secret).await?;
+        self.gates.admit(&caller).and(caller.must_have(needed)).map(|()| caller)
     }
 
-    pub(super) async fn live_key(&self, digest: &Digest) -> Result<Key> {
-        self.store
-            .live_key(digest)
-            .await?
-            .ok_or_else(|| Code::Unauthorized.because("the key is not valid, or has been revoked"))
+    pub(super) async fn holder(&self, secret: &str) -> Result<Caller> {
+        let digest = digest(secret);
+        if digest.ct_eq(&self.keys.admin).into() {
+            return Ok(self.keys.operator.clone());
+        }
+        let look_up = async || {
+            // What is not of our making is not worth a query.
+            let key = if secret.starts_with(PREFIX) {
+                self.unless_cut_off(async { Ok(self.store.live_key(&digest).await?) }).await?
+            } else {
+                None
+            };
+            let Key { id, name, role, .. } =
+                key.ok_or_else(|| self.gates.refuse_key("the key is not valid, or has been revoked"))?;
+            Ok(Caller { key_id: Some(id), name: name.into(), role })
+        };
+        self.keys.callers.get(&digest, look_up).await
     }
 
     /// Gives the key with its secret, which cannot be had again.
@@ -92,20 +130,18 @@ impl Service {
         if !names::is_line(reference) || !self.store.revoke_key(reference).await? {
             return Err(names::not_found("live key", reference));
         }
-        self.keys.roles.forget();
+        self.keys.callers.forget();
         Ok(())
     }
-}
 
-pub fn permit(role: Access, needed: Access) -> Result<()> {
-    if role >= needed {
-        return Ok(());
+    /// Who changed what.
+    pub async fn audit(&self, page: Page) -> Result<Vec<AuditEntry>> {
+        Ok(self.store.audit(page).await?)
     }
-    Err(Code::Forbidden.because(format!("this needs a key with the role `{needed}`, and yours has `{role}`")))
 }
 
 pub(super) fn new_secret() -> String {
-    format!("ec_{}", hex::encode(rand::random::<[u8; 32]>()))
+    format!("{PREFIX}{}", hex::encode(rand::random::<[u8; 32]>()))
 }
 
 pub(super) fn digest(secret: &str) -> Digest {

@@ -9,11 +9,15 @@ mod estimates;
 mod evaluations;
 mod forecasts;
 mod group_totals;
+mod job;
 mod keys;
+mod limits;
+mod metrics;
 mod models;
 mod names;
 mod question;
 mod recent;
+mod retries;
 mod serving;
 mod sign_ins;
 mod sync;
@@ -29,11 +33,13 @@ pub use error::{Code, Error, Result};
 pub use estimates::{Inquiry, MAX_BATCH, Together};
 pub use forecasts::{KeptForecast, Subject};
 pub use group_totals::{GroupSummary, GroupTotal};
-pub use keys::{AdminKey, permit};
+pub use keys::{AdminKey, Caller};
+pub use limits::{Limits, Load, Place};
+pub use metrics::Metrics;
 pub use models::Training;
 pub use question::{Asked, Question, parameter};
 pub use serving::{ModelName, Served};
-pub use sign_ins::{Token, Viewer};
+pub use sign_ins::Token;
 pub use sync::SyncReport;
 pub use track_record::{Slicing, Standing};
 
@@ -50,7 +56,10 @@ pub struct Service {
     store: Store,
     keys: keys::Keys,
     serving: serving::Serving,
-    pools: worker::Pools,
+    workshop: job::Workshop,
+    limits: Limits,
+    gates: limits::Gates,
+    pub metrics: Metrics,
     connections: Vec<Connection>,
     /// Tells those who wait that this instance has ended a job; they poll for other instances'.
     job_ended: watch::Sender<()>,
@@ -63,6 +72,7 @@ impl Service {
         store: Store,
         admin_key: &AdminKey,
         connections: Vec<Connection>,
+        limits: Limits,
         stop: CancellationToken,
     ) -> Result<Arc<Self>> {
         connections
@@ -71,8 +81,11 @@ impl Service {
         Ok(Arc::new(Self {
             store,
             keys: keys::Keys::new(admin_key),
-            serving: serving::Serving::new(),
-            pools: worker::Pools::new()?,
+            serving: serving::Serving::new(limits.model_cache_mb),
+            workshop: job::Workshop::new()?,
+            limits,
+            gates: limits::Gates::new(&limits),
+            metrics: Metrics::new().map_err(|cause| Error::internal(&cause))?,
             connections,
             job_ended: watch::Sender::default(),
             stop,
@@ -81,11 +94,21 @@ impl Service {
 
     /// Whether the database answers.
     pub async fn ready(&self) -> Result<()> {
-        self.store.ping().await.map_err(|cause| Error::unavailable(&cause))
+        self.unless_cut_off(async { self.store.ping().await.map_err(|cause| Error::unavailable(&cause)) }).await
+    }
+
+    /// Gives the work up if it has to wait while the database is out of reach.
+    pub async fn unless_cut_off<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            done = work => done,
+            () = self.store.lost() => Err(Error::cut_off()),
+        }
     }
 }
 
 /// Runs work that would hold up the async threads.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::internal(&cause))?
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(|cause| Error::internal(&cause))?
 }

@@ -33,6 +33,7 @@ impl Service {
             dataset.row_count as usize,
             self.efforts_differ(&dataset).await?,
         )?;
+        self.check_queue(Queue::Training).await?;
         let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
         let model = self.store.create_model(model).await?;
         self.serving.forget();
@@ -126,7 +127,7 @@ impl Service {
                 Code::Ambiguous.because(format!("`{reference}` has several versions; name one, such as `{model}`"))
             );
         }
-        self.store.delete_model(model.id).await?;
+        self.store.delete_model(&model).await?;
         self.serving.forget();
         Ok(())
     }

@@ -15,9 +15,8 @@ use crate::import::Describer;
 use crate::methods::{MethodName, Model, Precedents, Progress, Recipe, Report, Trained, Unopenable};
 use crate::store::{ModelRecord, Status};
 
-/// Models are weighed by their stored size, which is about what they take in memory.
-const CACHE_BYTES: u64 = 512 << 20;
-const CACHE_CELLS: u64 = 8_000_000;
+/// The histories that `similar` and `why` read are kept beside the models, in proportion.
+const CELLS_A_MEGABYTE: u64 = 16_000;
 const IDLE_LIFETIME: Duration = Duration::from_secs(3_600);
 
 /// Which model answered.
@@ -87,15 +86,22 @@ pub(super) struct Serving {
 }
 
 impl Serving {
-    pub fn new() -> Self {
+    /// Models are weighed by their stored size, which is about what they take in memory.
+    pub fn new(megabytes: u32) -> Self {
+        let (bytes, most_cells) = (u64::from(megabytes) << 20, u64::from(megabytes) * CELLS_A_MEGABYTE);
         let weigh = |_: &Uuid, served: &Arc<Served>| served.stored_size.try_into().unwrap_or(u32::MAX);
-        let by_id = Cache::builder().weigher(weigh).max_capacity(CACHE_BYTES).time_to_idle(IDLE_LIFETIME).build();
+        let by_id = Cache::builder().weigher(weigh).max_capacity(bytes).time_to_idle(IDLE_LIFETIME).build();
         let cells = |_: &Uuid, precedents: &Arc<Precedents>| {
             let History { columns, projects } = precedents.history();
             (columns.len() * projects.len()).try_into().unwrap_or(u32::MAX)
         };
-        let precedents = Cache::builder().weigher(cells).max_capacity(CACHE_CELLS).time_to_idle(IDLE_LIFETIME).build();
+        let precedents = Cache::builder().weigher(cells).max_capacity(most_cells).time_to_idle(IDLE_LIFETIME).build();
         Self { by_reference: Recent::new(), by_id, precedents }
+    }
+
+    pub async fn cached_bytes(&self) -> u64 {
+        self.by_id.run_pending_tasks().await;
+        self.by_id.weighted_size()
     }
 
     /// Call this when a name may have come to mean another model.
@@ -138,15 +144,18 @@ impl Service {
         if let Some(why_not) = why_not {
             return Err(Code::ModelNotReady.because(format!("`{record}` {why_not}")));
         }
-        let found = self.store.fitted_model(record.id).await?.zip(record.report()?);
-        let (stored, report) = found.ok_or_else(|| names::not_found("model", &record.to_string()))?;
-        let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
-        let name = ModelName { id, name, version, method: recipe.0.method.name() };
+        let (stored, gone) =
+            (self.store.fitted_model(record.id).await?, names::not_found("model", &record.to_string()));
+        let stored = stored.ok_or_else(|| gone.clone())?;
         blocking(move || {
             let model = Model::from_stored(&stored).map_err(|error| match error {
                 Unopenable::Newer(_) => Code::ModelNotReady.because(error.to_string()),
                 Unopenable::Damaged(_) => Error::internal(&error),
             })?;
+            // After the model, whose format says whether this version can read the report.
+            let report = record.report()?.ok_or(gone)?;
+            let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
+            let name = ModelName { id, name, version, method: recipe.0.method.name() };
             Ok(Arc::new(Served::new(name, unit, model, report, (dataset_id, dataset_revision), stored.len())))
         })
         .await

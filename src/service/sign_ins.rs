@@ -4,8 +4,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use uuid::Uuid;
 
 use super::keys::{digest, new_secret};
-use super::{Code, Result, Service};
-use crate::store::{self, Access, Digests, SignIn, Ticket};
+use super::{Caller, Result, Service};
+use crate::store::{self, Digests, SignIn, Ticket};
 
 const LINK_LIFETIME: TimeDelta = TimeDelta::minutes(15);
 const SESSION_LIFETIME: TimeDelta = TimeDelta::days(14);
@@ -23,28 +23,14 @@ impl Token {
     }
 }
 
-/// Who is signed in.
-#[derive(Clone, Debug)]
-pub struct Viewer {
-    /// That of the key.
-    pub name: String,
-    pub role: Access,
-}
-
-impl Viewer {
-    pub fn may_write(&self) -> bool {
-        self.role >= Access::Write
-    }
-}
-
 impl Service {
     /// A link that signs one browser in, as the holder of this key.
     pub async fn sign_in_link(&self, key: &str) -> Result<Token> {
-        self.issue(Ticket::Link, self.key_id(key).await?).await
+        self.issue(Ticket::Link, self.holder(key).await?.key_id).await
     }
 
     pub async fn sign_in_with_key(&self, key: &str) -> Result<Token> {
-        self.issue(Ticket::Session, self.key_id(key.trim()).await?).await
+        self.issue(Ticket::Session, self.holder(key.trim()).await?.key_id).await
     }
 
     pub async fn sign_in_with_link(&self, link: &str) -> Result<Token> {
@@ -52,26 +38,22 @@ impl Service {
         match self.store.sign_in(Ticket::Link, &digests).await? {
             // Of two browsers that follow it at once, only one ends it.
             Some(link) if self.store.end_sign_in(&digests).await? => self.issue(Ticket::Session, link.key_id).await,
-            _ => Err(Code::Unauthorized
-                .because("that link has been used, or has expired; `effortcast sign-in` makes another")),
+            _ => Err(self
+                .gates
+                .refuse_key("that link has been used, or has expired; `effortcast sign-in` makes another")),
         }
     }
 
-    pub async fn viewer(&self, session: &str) -> Result<Viewer> {
-        let found = self.store.sign_in(Ticket::Session, &self.digests(session)).await?;
-        let SignIn { name, role, .. } =
-            found.ok_or_else(|| Code::Unauthorized.because("your sign-in has ended; sign in again"))?;
-        Ok(Viewer { name: name.unwrap_or_else(|| "operator".into()), role: role.unwrap_or(Access::Admin) })
+    /// Gives `None` if the session has ended.
+    pub async fn viewer(&self, session: &str) -> Result<Option<Caller>> {
+        Ok(self.store.sign_in(Ticket::Session, &self.digests(session)).await?.map(|sign_in| match sign_in {
+            SignIn { key_id, name: Some(name), role: Some(role) } => Caller { key_id, name: name.into(), role },
+            _ => self.keys.operator.clone(),
+        }))
     }
 
     pub async fn sign_out(&self, session: &str) -> Result<()> {
         Ok(self.store.end_sign_in(&self.digests(session)).await.map(drop)?)
-    }
-
-    /// The operator's key has none.
-    async fn key_id(&self, key: &str) -> Result<Option<Uuid>> {
-        let digest = digest(key);
-        Ok(if self.keys.is_operator(&digest) { None } else { Some(self.live_key(&digest).await?.id) })
     }
 
     async fn issue(&self, ticket: Ticket, key: Option<Uuid>) -> Result<Token> {

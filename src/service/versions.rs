@@ -10,15 +10,15 @@ impl Service {
         if model.status != Status::Ready {
             return Err(Code::ModelNotReady.because(format!("`{model}` is {}, so it cannot serve", model.status)));
         }
-        self.store.pin(&model.name, Some(model.id)).await?;
+        self.store.set_pinned(&model, true).await?;
         self.serving_now(&model.name).await
     }
 
     /// The name serves its newest ready version again.
     pub async fn unpin(&self, reference: &str) -> Result<ModelRecord> {
-        let ModelRecord { name, .. } = self.model(reference).await?;
-        self.store.pin(&name, None).await?;
-        self.serving_now(&name).await
+        let model = self.model(reference).await?;
+        self.store.set_pinned(&model, false).await?;
+        self.serving_now(&model.name).await
     }
 
     /// Pins the ready version before the one that serves.
@@ -31,10 +31,10 @@ impl Service {
     }
 
     pub async fn set_retraining(&self, reference: &str, retrains: bool) -> Result<ModelRecord> {
-        let ModelRecord { name, .. } = self.model(reference).await?;
-        self.store.set_retraining(&name, retrains).await?;
+        let model = self.model(reference).await?;
+        self.store.set_retraining(&model, retrains).await?;
         self.retrain_stale().await;
-        self.serving_now(&name).await
+        self.serving_now(&model.name).await
     }
 
     async fn serving_now(&self, name: &str) -> Result<ModelRecord> {

@@ -4,9 +4,11 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
 use super::models::FORGET_UNUSED_NAMES;
-use super::{Json, Page, Result, Store};
+use super::receipts::FORGET_ORPHANED_REPLIES;
+use super::{Action, Json, Page, Result, Store};
 use crate::history::Column;
 use crate::import::{Dialect, Findings};
 
@@ -68,7 +70,8 @@ impl Store {
     }
 
     /// Deletes a dataset. One that has models or forecasts is deleted only with `cascade`, and takes them along.
-    pub async fn delete_dataset(&self, id: Uuid, cascade: bool) -> Result<Deletion> {
+    pub async fn delete_dataset(&self, dataset: &Dataset, cascade: bool) -> Result<Deletion> {
+        let Dataset { id, name, details, .. } = dataset;
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
             // Takes the row's lock, so that no model or upload is added behind this check.
@@ -86,9 +89,20 @@ impl Store {
             ] {
                 sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
             }
-            sqlx::query(FORGET_UNUSED_NAMES).execute(&mut *transaction).await?;
+            if details.0.source.is_some() {
+                // Their reports quote its items.
+                let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL";
+                sqlx::query(sql).bind(name).execute(&mut *transaction).await?;
+            }
+            for sql in [FORGET_UNUSED_NAMES, FORGET_ORPHANED_REPLIES] {
+                sqlx::query(sql).execute(&mut *transaction).await?;
+            }
+            transaction.record(Action::DeleteDataset, *id, Some(name)).await?;
             transaction.commit().await?;
         });
+        if let Err(cause) = self.shed_journal().await {
+            tracing::warn!(%cause, "the database's journal could not be emptied");
+        }
         Ok(Deletion::Done)
     }
 }

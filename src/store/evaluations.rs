@@ -3,9 +3,10 @@
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Dataset, Job, Page, Queue, Result, Status, Store, json, now};
+use super::{Action, Dataset, Job, Page, Queue, Result, Status, Store, json, now};
 use crate::evaluation::{Evaluation, Plan};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -41,6 +42,7 @@ impl Store {
                 sqlx::query_as(sql).bind(id).bind(dataset.id).bind(dataset.revision).bind(&dataset.details.0.unit);
             let record = insert.bind(json(plan)?).bind(now()).fetch_one(&mut *transaction).await?;
             transaction.enqueue(Queue::Evaluation, Job { id }).await?;
+            transaction.record(Action::Evaluate, id, Some(&dataset.name)).await?;
             transaction.commit().await?;
             record
         });
@@ -71,11 +73,12 @@ impl Store {
     }
 
     pub async fn delete_evaluation(&self, id: Uuid) -> Result<()> {
-        on_either!(self, |pool| sqlx::query("DELETE FROM evaluations WHERE id = $1")
-            .bind(id)
-            .execute(pool)
-            .await
-            .map(drop)?);
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            sqlx::query("DELETE FROM evaluations WHERE id = $1").bind(id).execute(&mut *transaction).await?;
+            transaction.record(Action::DeleteEvaluation, id, None).await?;
+            transaction.commit().await?;
+        });
         Ok(())
     }
 }

@@ -3,8 +3,11 @@
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
-use super::{CHUNK_ROWS, Page, Result, Store};
+use super::mirrors::PutItems;
+use super::{Action, CHUNK_ROWS, Page, Result, Store};
+use crate::trackers::Mirrored;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct ForecastRecord {
@@ -23,8 +26,14 @@ pub struct NewForecast {
 }
 
 impl Store {
-    /// All of them, or none.
-    pub async fn keep_forecasts(&self, dataset: Uuid, model_name: &str, forecasts: &[NewForecast]) -> Result<()> {
+    /// All of them, or none. With them go the tracker's items, if any, that remember having been forecast.
+    pub async fn keep_forecasts(
+        &self,
+        dataset: Uuid,
+        model_name: &str,
+        forecasts: &[NewForecast],
+        items: &[Mirrored],
+    ) -> Result<()> {
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
             for chunk in forecasts.chunks(CHUNK_ROWS) {
@@ -33,6 +42,10 @@ impl Store {
                     row.push_bind(id).push_bind(dataset).push_bind(model_name).push_bind(folded_id).push_bind(forecast);
                 });
                 insert.build().persistent(false).execute(&mut *transaction).await?;
+            }
+            transaction.put_items(dataset, items, None).await?;
+            if let Some(last) = forecasts.last() {
+                transaction.record(Action::KeepForecast, last.id, Some(model_name)).await?;
             }
             transaction.commit().await?;
         });

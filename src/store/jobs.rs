@@ -5,8 +5,9 @@ use sqlx::AssertSqlSafe;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
-use super::{Queue, Result, Store, now};
+use super::{Action, Queue, Result, Store, now};
 
 /// Where a job stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display)]
@@ -63,19 +64,46 @@ pub struct Started {
     pub attempts: i64,
 }
 
+/// A queue's jobs that have not ended, on all instances.
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct Pending {
+    pub waiting: i64,
+    pub running: i64,
+}
+
 impl Queue {
-    /// `changes` must be SQL of our own.
-    fn update(self, changes: &'static str) -> AssertSqlSafe<String> {
-        let table = match self {
+    pub(super) fn table(self) -> &'static str {
+        match self {
             Self::Training => "models",
             Self::Evaluation => "evaluations",
             Self::Sync => "syncs",
-        };
-        AssertSqlSafe(format!("UPDATE {table} SET {changes}"))
+        }
+    }
+
+    /// `changes` must be SQL of our own.
+    pub(super) fn update(self, changes: &'static str) -> AssertSqlSafe<String> {
+        AssertSqlSafe(format!("UPDATE {} SET {changes}", self.table()))
+    }
+
+    fn cancelling(self) -> Action {
+        match self {
+            Self::Training => Action::CancelTraining,
+            Self::Evaluation => Action::CancelEvaluation,
+            Self::Sync => Action::CancelSync,
+        }
     }
 }
 
 impl Store {
+    pub async fn pending_jobs(&self, queue: Queue) -> Result<Pending> {
+        let sql = AssertSqlSafe(format!(
+            "SELECT count(*) FILTER (WHERE status = 'queued') AS waiting, count(*) FILTER (WHERE status = 'training') AS running
+             FROM {} WHERE status IN ('queued', 'training')",
+            queue.table()
+        ));
+        Ok(on_either!(self, |pool| sqlx::query_as(sql).fetch_one(pool).await?))
+    }
+
     /// Marks a job as running and counts the attempt. Gives `None` if it has ended or is gone.
     /// A sync is refused as a name taken while another of its connection runs.
     pub async fn start_job(&self, queue: Queue, id: Uuid) -> Result<Option<Started>> {
@@ -89,14 +117,15 @@ impl Store {
 
     /// Records progress, and tells whether the job is still wanted.
     pub async fn report_progress(&self, queue: Queue, id: Uuid, progress: f64) -> Result<bool> {
-        let sql = queue.update("progress = $2 WHERE id = $1 AND status = 'training'");
+        // A worker that was cut off from it earlier may have put it back only now.
+        let sql = queue.update("progress = $2, status = 'training' WHERE id = $1 AND status IN ('queued', 'training')");
         Ok(on_either!(self, |pool| sqlx::query(sql).bind(id).bind(progress).execute(pool).await?.rows_affected()) > 0)
     }
 
     /// Puts back a job that was stopped through no fault of its own; the attempt does not count.
     pub async fn suspend_job(&self, queue: Queue, id: Uuid) -> Result<()> {
         let sql = queue
-            .update("status = 'queued', progress = 0, attempts = attempts - 1 WHERE id = $1 AND status = 'training'");
+            .update("status = 'queued', progress = 0, attempts = attempts - 1 WHERE id = $1 AND status IN ('queued', 'training')");
         on_either!(self, |pool| sqlx::query(sql).bind(id).execute(pool).await.map(drop)?);
         Ok(())
     }
@@ -125,6 +154,9 @@ impl Store {
                     .bind(fitted)
                     .execute(&mut *transaction)
                     .await?;
+            }
+            if matches!(outcome, Outcome::Cancelled) {
+                transaction.record(queue.cancelling(), id, None).await?;
             }
             transaction.commit().await?;
         });

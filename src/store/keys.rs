@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Page, Result, Store, now};
+use super::audit::Record;
+use super::backend::Writable;
+use super::{Action, Page, Result, Store, now};
 
 /// What a key may do. Each role includes those before it.
 #[derive(
@@ -31,7 +33,7 @@ pub enum Access {
     Read,
     /// Upload, train, keep forecasts, cancel and delete.
     Write,
-    /// Manage keys.
+    /// Manage keys, and read the record of changes.
     Admin,
 }
 
@@ -50,8 +52,18 @@ impl Store {
     pub async fn create_key(&self, name: &str, role: Access, digest: &[u8]) -> Result<Key> {
         let key = Key { id: Uuid::now_v7(), name: name.to_owned(), role, created_at: now(), revoked_at: None };
         on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
             let insert = sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, NULL)");
-            insert.bind(key.id).bind(name).bind(role).bind(digest).bind(key.created_at).execute(pool).await?;
+            insert
+                .bind(key.id)
+                .bind(name)
+                .bind(role)
+                .bind(digest)
+                .bind(key.created_at)
+                .execute(&mut *transaction)
+                .await?;
+            transaction.record(Action::CreateKey, key.id, Some(name)).await?;
+            transaction.commit().await?;
         });
         Ok(key)
     }
@@ -72,15 +84,14 @@ impl Store {
 
     /// Revokes the live key with this id or name, and tells whether there was one.
     pub async fn revoke_key(&self, reference: &str) -> Result<bool> {
-        let sql = "UPDATE api_keys SET revoked_at = $3 WHERE (id = $1 OR name = $2) AND revoked_at IS NULL";
-        let id = Uuid::try_parse(reference).ok();
-        Ok(on_either!(self, |pool| sqlx::query(sql)
-            .bind(id)
-            .bind(reference)
-            .bind(now())
-            .execute(pool)
-            .await?
-            .rows_affected())
-            > 0)
+        let sql = "UPDATE api_keys SET revoked_at = $3 WHERE (id = $1 OR name = $2) AND revoked_at IS NULL RETURNING *";
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let revoke = sqlx::query_as(sql).bind(Uuid::try_parse(reference).ok()).bind(reference).bind(now());
+            let Some(Key { id, name, .. }) = revoke.fetch_optional(&mut *transaction).await? else { return Ok(false) };
+            transaction.record(Action::RevokeKey, id, Some(&name)).await?;
+            transaction.commit().await?;
+        });
+        Ok(true)
     }
 }

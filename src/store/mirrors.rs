@@ -13,6 +13,29 @@ fn decoded(rows: Vec<String>) -> Result<Vec<Mirrored>> {
     rows.iter().map(|row| Ok(serde_json::from_str(row)?)).collect()
 }
 
+pub(super) trait PutItems {
+    async fn put_items(&mut self, dataset: Uuid, items: &[Mirrored], pass: Option<Uuid>) -> Result<()>;
+}
+
+for_both!(impl PutItems {
+    async fn put_items(&mut self, dataset: Uuid, items: &[Mirrored], pass: Option<Uuid>) -> Result<()> {
+        for chunk in items.chunks(CHUNK_ROWS) {
+            let encoded = chunk.iter().map(json).collect::<Result<Vec<_>>>()?;
+            let mut insert = QueryBuilder::new("INSERT INTO tracker_items ");
+            insert.push_values(chunk.iter().zip(encoded), |mut row, (Mirrored { item, .. }, encoded)| {
+                row.push_bind(dataset).push_bind(fold(&item.key).into_owned()).push_bind(&item.id);
+                row.push_bind(pass).push_bind(encoded);
+            });
+            insert.push(
+                " ON CONFLICT (dataset_id, folded_key) DO UPDATE SET item_id = excluded.item_id, item = excluded.item,
+                  seen_in = coalesce(excluded.seen_in, tracker_items.seen_in)",
+            );
+            insert.build().persistent(false).execute(&mut *self).await?;
+        }
+        Ok(())
+    }
+});
+
 impl Store {
     pub async fn mirror_state<T: DeserializeOwned>(&self, dataset: Uuid) -> Result<Option<T>> {
         let sql = "SELECT state FROM mirrors WHERE dataset_id = $1";
@@ -29,25 +52,7 @@ impl Store {
 
     /// Their keys must differ. With a `pass`, they count as listed in it.
     pub async fn put_items(&self, dataset: Uuid, items: &[Mirrored], pass: Option<Uuid>) -> Result<()> {
-        on_either!(self, |pool| {
-            for chunk in items.chunks(CHUNK_ROWS) {
-                let encoded = chunk.iter().map(json).collect::<Result<Vec<_>>>()?;
-                let mut insert = QueryBuilder::new("INSERT INTO tracker_items ");
-                insert.push_values(chunk.iter().zip(encoded), |mut row, (Mirrored { item, .. }, encoded)| {
-                    row.push_bind(dataset)
-                        .push_bind(fold(&item.key).into_owned())
-                        .push_bind(&item.id)
-                        .push_bind(pass)
-                        .push_bind(encoded);
-                });
-                insert.push(
-                    " ON CONFLICT (dataset_id, folded_key) DO UPDATE SET item_id = excluded.item_id, item = excluded.item,
-                      seen_in = coalesce(excluded.seen_in, tracker_items.seen_in)",
-                );
-                insert.build().persistent(false).execute(pool).await?;
-            }
-        });
-        Ok(())
+        on_either!(self, |pool| pool.acquire().await?.put_items(dataset, items, pass).await)
     }
 
     /// The next so many, in the order of their folded keys. With a `pass`, only those that it has not listed.

@@ -1,4 +1,4 @@
-//! All SQL: datasets, models, evaluations, forecasts, keys and the job queue, on Postgres or SQLite.
+//! All SQL: datasets, models, evaluations, forecasts, keys, the job queue and exports, on Postgres or SQLite.
 
 /// Expands one body for both databases, with `$pool` bound to the right kind of pool.
 macro_rules! on_either {
@@ -10,9 +10,20 @@ macro_rules! on_either {
     };
 }
 
+/// Implements a trait for both kinds of connection, so that one step can be part of several transactions.
+macro_rules! for_both {
+    (impl $step:ident { $($body:tt)* }) => {
+        impl $step for sqlx::PgConnection { $($body)* }
+        impl $step for sqlx::SqliteConnection { $($body)* }
+    };
+}
+
+mod audit;
 mod backend;
 mod datasets;
+mod error;
 mod evaluations;
+mod export;
 mod forecasts;
 mod jobs;
 mod keys;
@@ -21,28 +32,33 @@ mod models;
 mod open_work;
 mod projects;
 mod queue;
+mod reachability;
+mod receipts;
 mod sign_ins;
 mod syncs;
 mod versions;
 
+pub use audit::{Action, AuditEntry, Author};
 pub use backend::Location;
 pub use datasets::{Dataset, Deletion, Details};
+pub use error::{Error, Result};
 pub use evaluations::EvaluationRecord;
+pub use export::{Contents, Export, ExportError};
 pub use forecasts::{ForecastRecord, NewForecast};
-pub use jobs::{Outcome, Started, Status};
+pub use jobs::{Outcome, Pending, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
 pub use projects::Edit;
 pub use queue::{Job, Queue};
+pub use receipts::{Receipt, Retry};
 pub use sign_ins::{Digests, SignIn, Ticket};
 pub use syncs::SyncRecord;
-
-use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{PgPool, SqlitePool};
+use tokio::sync::watch;
 use uuid::Uuid;
 
 /// Few enough rows for both databases' limits on parameters.
@@ -53,7 +69,8 @@ const CHUNK_ROWS: usize = 4_000;
 pub struct Store {
     pool: Pool,
     /// Wakes this process's workers when it has queued a job; other instances poll.
-    job_queued: Arc<tokio::sync::watch::Sender<()>>,
+    job_queued: watch::Sender<()>,
+    reach: watch::Sender<reachability::Reach>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,37 +78,6 @@ enum Pool {
     Postgres(PgPool),
     Sqlite(SqlitePool),
 }
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the name is taken")]
-    NameTaken,
-    #[error("what the row belongs to was deleted")]
-    Gone,
-    #[error("the database cannot be reached: {0}")]
-    Unavailable(sqlx::Error),
-    #[error("database error: {0}")]
-    Database(sqlx::Error),
-    #[error("the database cannot be migrated: {0}")]
-    Migration(#[from] sqlx::migrate::MigrateError),
-    #[error("the job queue failed: {0}")]
-    Queue(Box<dyn std::error::Error + Send + Sync>),
-    #[error("a stored value cannot be read: {0}")]
-    Encoding(#[from] serde_json::Error),
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        match &error {
-            sqlx::Error::Database(cause) if cause.is_unique_violation() => Self::NameTaken,
-            sqlx::Error::Database(cause) if cause.is_foreign_key_violation() => Self::Gone,
-            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => Self::Unavailable(error),
-            _ => Self::Database(error),
-        }
-    }
-}
-
-pub type Result<T> = std::result::Result<T, Error>;
 
 /// A slice of a listing, newest first. Ids grow with time, so one serves as the cursor.
 #[derive(Clone, Copy, Debug)]

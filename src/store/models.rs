@@ -3,9 +3,10 @@
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
+use super::{Action, Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
 use crate::methods::{Recipe, Report};
 
 /// A kept forecast holds on to its name, so that `name@version` goes on meaning the model that made it.
@@ -89,6 +90,9 @@ impl Store {
             insert.execute(&mut *transaction).await?;
             let record = sqlx::query_as(BY_ID).bind(id).fetch_one(&mut *transaction).await?;
             transaction.enqueue(Queue::Training, Job { id }).await?;
+            if !automatic {
+                transaction.record(Action::Train, id, Some(&format!("{name}@{version}"))).await?;
+            }
             transaction.commit().await?;
             record
         });
@@ -131,10 +135,11 @@ impl Store {
         Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(id).fetch_optional(pool).await?))
     }
 
-    pub async fn delete_model(&self, id: Uuid) -> Result<()> {
+    pub async fn delete_model(&self, model: &ModelRecord) -> Result<()> {
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
-            sqlx::query("DELETE FROM models WHERE id = $1").bind(id).execute(&mut *transaction).await?;
+            sqlx::query("DELETE FROM models WHERE id = $1").bind(model.id).execute(&mut *transaction).await?;
+            transaction.record(Action::DeleteModel, model.id, Some(&model.to_string())).await?;
             sqlx::query(FORGET_UNUSED_NAMES).execute(&mut *transaction).await?;
             transaction.commit().await?;
         });

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
-use super::{CHUNK_ROWS, Result, Store, now};
+use super::audit::Record;
+use super::backend::Writable;
+use super::{Action, CHUNK_ROWS, Dataset, Result, Store, now};
 use crate::history::fold;
 use crate::import::OpenWork;
 
@@ -20,25 +22,40 @@ pub struct Logged {
     pub is_withdrawn: bool,
 }
 
-impl Store {
+pub(super) trait NoteOpenWork {
     /// Their ids must differ.
-    pub async fn note_open_work(&self, dataset: Uuid, open: &[OpenWork]) -> Result<()> {
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[OpenWork]) -> Result<()>;
+}
+
+for_both!(impl NoteOpenWork {
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[OpenWork]) -> Result<()> {
         let seen_at = now();
+        for chunk in open.chunks(CHUNK_ROWS) {
+            let mut insert = QueryBuilder::new("INSERT INTO open_work ");
+            insert.push_values(chunk, |mut row, OpenWork { id, spent, is_withdrawn }| {
+                row.push_bind(dataset).push_bind(fold(id).into_owned()).push_bind(spent).push_bind(seen_at);
+                row.push_bind((*spent == 0.0).then_some(seen_at)).push_bind((*spent > 0.0).then_some(seen_at));
+                row.push_bind(is_withdrawn);
+            });
+            insert.push(
+                " ON CONFLICT (dataset_id, folded_id) DO UPDATE SET spent = excluded.spent, seen_at = excluded.seen_at,
+                  unstarted_at = coalesce(excluded.unstarted_at, open_work.unstarted_at),
+                  started_at = coalesce(open_work.started_at, excluded.started_at), is_withdrawn = excluded.is_withdrawn",
+            );
+            insert.build().persistent(false).execute(&mut *self).await?;
+        }
+        Ok(())
+    }
+});
+
+impl Store {
+    /// For an upload or a sync that changes no project, and so makes no revision.
+    pub async fn note_open_work(&self, dataset: &Dataset, open: &[OpenWork]) -> Result<()> {
         on_either!(self, |pool| {
-            for chunk in open.chunks(CHUNK_ROWS) {
-                let mut insert = QueryBuilder::new("INSERT INTO open_work ");
-                insert.push_values(chunk, |mut row, OpenWork { id, spent, is_withdrawn }| {
-                    row.push_bind(dataset).push_bind(fold(id).into_owned()).push_bind(spent).push_bind(seen_at);
-                    row.push_bind((*spent == 0.0).then_some(seen_at)).push_bind((*spent > 0.0).then_some(seen_at));
-                    row.push_bind(is_withdrawn);
-                });
-                insert.push(
-                    " ON CONFLICT (dataset_id, folded_id) DO UPDATE SET spent = excluded.spent, seen_at = excluded.seen_at,
-                      unstarted_at = coalesce(excluded.unstarted_at, open_work.unstarted_at),
-                      started_at = coalesce(open_work.started_at, excluded.started_at), is_withdrawn = excluded.is_withdrawn",
-                );
-                insert.build().persistent(false).execute(pool).await?;
-            }
+            let mut transaction = pool.write().await?;
+            transaction.note_open_work(dataset.id, open).await?;
+            transaction.record(Action::AddProjects, dataset.id, Some(&dataset.name)).await?;
+            transaction.commit().await?;
         });
         Ok(())
     }

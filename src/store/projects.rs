@@ -8,12 +8,15 @@ use chrono::TimeDelta;
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
-use super::{CHUNK_ROWS, Dataset, Details, Error, Json, Result, Store, json, now};
+use super::open_work::NoteOpenWork;
+use super::{Action, CHUNK_ROWS, Dataset, Details, Error, Json, Result, Store, json, now};
 use crate::history::{Project, fold};
+use crate::import::OpenWork;
 
 /// An upload that is still unpublished after this long belongs to a process that died.
-const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(6);
+const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
 
 /// An upload whose rows nothing reads yet.
 #[derive(Clone, Copy, Debug)]
@@ -87,28 +90,36 @@ impl Store {
             updated_at: created_at,
         };
         let stored = self
-            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>())
+            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>(), &[])
             .await
             .and_then(|dataset| dataset.ok_or(Error::Gone));
         if stored.is_err() {
-            self.delete_dataset(id, false).await?;
+            // If this fails too, it is cleared away later.
+            let sql = "DELETE FROM datasets WHERE id = $1 AND revision = 0
+                       AND NOT EXISTS (SELECT 1 FROM uploads WHERE dataset_id = $1)";
+            on_either!(self, |pool| drop(sqlx::query(sql).bind(id).execute(pool).await));
         }
         stored
     }
 
-    /// Makes the dataset's next revision, with these edits and the details that it is given with.
+    /// Makes the dataset's next revision, with these edits, this open work and the details that it is given with.
     /// Gives `None`, and stores nothing, if the dataset has changed since it was read.
-    pub async fn revise_dataset(&self, dataset: Dataset, edits: &[Edit<'_>]) -> Result<Option<Dataset>> {
+    pub async fn revise_dataset(
+        &self,
+        dataset: Dataset,
+        edits: &[Edit<'_>],
+        open: &[OpenWork],
+    ) -> Result<Option<Dataset>> {
         let upload = Staged { id: Uuid::now_v7(), dataset: dataset.id };
         let mut revised = Dataset { revision: dataset.revision + 1, updated_at: now(), ..dataset };
         let placed: Vec<_> = edits.iter().map(|edit| edit.place(&mut revised)).collect();
         let published = async {
             self.stage(upload, &placed).await?;
-            self.publish(upload, &revised).await
+            self.publish(upload, &revised, open).await
         };
         match published.await {
             Ok(true) => Ok(Some(revised)),
-            unpublished => self.discard(upload).await.and(unpublished).map(|_| None),
+            unpublished => unpublished.and(self.discard(upload).await).map(|()| None),
         }
     }
 
@@ -134,7 +145,7 @@ impl Store {
         Ok(())
     }
 
-    async fn publish(&self, upload: Staged, revised: &Dataset) -> Result<bool> {
+    async fn publish(&self, upload: Staged, revised: &Dataset, open: &[OpenWork]) -> Result<bool> {
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
             let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5, place_count = $6, details = $7
@@ -152,6 +163,9 @@ impl Store {
             if dataset.rows_affected() == 0 || rows.execute(&mut *transaction).await?.rows_affected() == 0 {
                 return Ok(false);
             }
+            transaction.note_open_work(revised.id, open).await?;
+            let action = if revised.revision == 1 { Action::Upload } else { Action::AddProjects };
+            transaction.record(action, revised.id, Some(&revised.name)).await?;
             transaction.commit().await?;
         });
         Ok(true)
@@ -159,6 +173,8 @@ impl Store {
 
     /// Removes an upload's rows, unless it was published after all: a commit can fail to be acknowledged.
     async fn discard(&self, upload: Staged) -> Result<()> {
+        // On a full disk, this makes the room that deleting takes.
+        self.shed_journal().await.ok();
         on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
             let forget = sqlx::query("DELETE FROM uploads WHERE id = $1 AND revision IS NULL");

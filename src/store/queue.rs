@@ -22,7 +22,8 @@ const POLL: Duration = Duration::from_millis(500);
 /// Handlers count attempts themselves, so that they can record why a job was given up.
 const UNLIMITED_ATTEMPTS: usize = 1_000_000;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Queue {
     Training,
     Evaluation,
@@ -30,12 +31,8 @@ pub enum Queue {
 }
 
 impl Queue {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Training => "training",
-            Self::Evaluation => "evaluation",
-            Self::Sync => "sync",
-        }
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
@@ -57,15 +54,19 @@ pub(super) trait Enqueue {
 
 impl Enqueue for PgConnection {
     async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
-        let pushed = apalis_postgres::queries::push_tasks(self, queue.name(), vec![job.task()?]).await;
-        pushed.map_err(|error| Error::Queue(error.into()))
+        apalis_postgres::queries::push_tasks(self, queue.name(), vec![job.task()?]).await.map_err(|error| match error {
+            apalis_postgres::Error::Database(cause) => cause.into(),
+            error => Error::Queue(error.into()),
+        })
     }
 }
 
 impl Enqueue for SqliteConnection {
     async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
-        let pushed = apalis_sqlite::queries::push_tasks(self, queue.name(), &[job.task()?]).await;
-        pushed.map_err(|error| Error::Queue(error.into()))
+        apalis_sqlite::queries::push_tasks(self, queue.name(), &[job.task()?]).await.map_err(|error| match error {
+            apalis_sqlite::Error::Database(cause) => cause.into(),
+            error => Error::Queue(error.into()),
+        })
     }
 }
 
@@ -114,13 +115,21 @@ impl Store {
         ended.map_err(|error| Error::Queue(error.into()))
     }
 
-    /// Deletes the queue's record of jobs that are done.
+    /// Deletes the queue's record of jobs that are done, and of workers that have been silent for a day.
     pub async fn forget_finished_jobs(&self) -> Result<()> {
         let sql = match self.pool {
-            Pool::Postgres(_) => "DELETE FROM apalis.jobs WHERE status = 'Done'",
-            Pool::Sqlite(_) => "DELETE FROM Jobs WHERE status = 'Done'",
+            Pool::Postgres(_) => {
+                "DELETE FROM apalis.jobs WHERE status = 'Done';
+                 DELETE FROM apalis.workers WHERE last_seen < now() - interval '1 day'
+                 AND NOT EXISTS (SELECT 1 FROM apalis.jobs WHERE lock_by = workers.id)"
+            }
+            Pool::Sqlite(_) => {
+                "DELETE FROM Jobs WHERE status = 'Done';
+                 DELETE FROM Workers WHERE last_seen < unixepoch('now', '-1 day')
+                 AND NOT EXISTS (SELECT 1 FROM Jobs WHERE lock_by = Workers.id)"
+            }
         };
-        on_either!(self, |pool| sqlx::query(sql).execute(pool).await.map(drop)?);
+        on_either!(self, |pool| sqlx::raw_sql(sql).execute(pool).await.map(drop)?);
         Ok(())
     }
 }

@@ -3,9 +3,10 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use uuid::Uuid;
 
+use super::audit::Record;
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Job, Queue, Result, Status, Store, now};
+use super::{Action, Job, Queue, Result, Status, Store, now};
 
 /// Of each connection.
 const KEPT_SYNCS: i64 = 200;
@@ -24,35 +25,55 @@ pub struct SyncRecord {
     pub finished_at: Option<DateTime<Utc>>,
 }
 
+trait QueueSync {
+    async fn queue_sync(&mut self, connection: &str, recipe: &str) -> Result<SyncRecord>;
+}
+
+for_both!(impl QueueSync {
+    async fn queue_sync(&mut self, connection: &str, recipe: &str) -> Result<SyncRecord> {
+        let sql = "SELECT * FROM syncs WHERE connection = $1 AND recipe = $2 AND status = 'queued' LIMIT 1";
+        if let Some(waiting) = sqlx::query_as(sql).bind(connection).bind(recipe).fetch_optional(&mut *self).await? {
+            return Ok(waiting);
+        }
+        let id = Uuid::now_v7();
+        let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, $4, NULL) RETURNING *";
+        let record = sqlx::query_as(sql).bind(id).bind(connection).bind(recipe).bind(now()).fetch_one(&mut *self).await?;
+        let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL
+                   AND id < (SELECT id FROM syncs WHERE connection = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
+        sqlx::query(sql).bind(connection).bind(KEPT_SYNCS).execute(&mut *self).await?;
+        self.enqueue(Queue::Sync, Job { id }).await?;
+        Ok(record)
+    }
+});
+
 impl Store {
     /// Queues a sync, unless one just like it is waiting, which it then gives.
     pub async fn create_sync(&self, connection: &str, recipe: &str) -> Result<SyncRecord> {
-        let id = Uuid::now_v7();
         let record = on_either!(self, |pool| {
             let mut transaction = pool.write().await?;
-            let sql = "SELECT * FROM syncs WHERE connection = $1 AND recipe = $2 AND status = 'queued' LIMIT 1";
-            if let Some(waiting) =
-                sqlx::query_as(sql).bind(connection).bind(recipe).fetch_optional(&mut *transaction).await?
-            {
-                return Ok(waiting);
-            }
-            let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, $4, NULL) RETURNING *";
-            let record = sqlx::query_as(sql)
-                .bind(id)
-                .bind(connection)
-                .bind(recipe)
-                .bind(now())
-                .fetch_one(&mut *transaction)
-                .await?;
-            let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL
-                       AND id < (SELECT id FROM syncs WHERE connection = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
-            sqlx::query(sql).bind(connection).bind(KEPT_SYNCS).execute(&mut *transaction).await?;
-            transaction.enqueue(Queue::Sync, Job { id }).await?;
+            let record = transaction.queue_sync(connection, recipe).await?;
+            transaction.record(Action::Sync, record.id, Some(connection)).await?;
             transaction.commit().await?;
             record
         });
         self.job_queued.send_replace(());
         Ok(record)
+    }
+
+    /// Queues a sync if the period has passed since any instance last did.
+    pub async fn create_sync_if_due(&self, connection: &str, recipe: &str, period: TimeDelta) -> Result<()> {
+        let sql = "INSERT INTO schedules VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2
+                   WHERE schedules.fired_at <= $3";
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            let claim = sqlx::query(sql).bind(connection).bind(now()).bind(now() - period);
+            if claim.execute(&mut *transaction).await?.rows_affected() > 0 {
+                transaction.queue_sync(connection, recipe).await?;
+            }
+            transaction.commit().await?;
+        });
+        self.job_queued.send_replace(());
+        Ok(())
     }
 
     pub async fn sync(&self, id: Uuid) -> Result<Option<SyncRecord>> {
@@ -65,20 +86,6 @@ impl Store {
         let sql = "SELECT * FROM syncs WHERE connection = $1 AND (finished_at IS NOT NULL) = $2
                    ORDER BY status = 'training' DESC, id DESC LIMIT 1";
         Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(connection).bind(has_ended).fetch_optional(pool).await?))
-    }
-
-    /// Tells one caller, on whichever instance, that the period has passed.
-    pub async fn claim_schedule(&self, connection: &str, period: TimeDelta) -> Result<bool> {
-        let sql = "INSERT INTO schedules VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2 WHERE schedules.fired_at <= $3";
-        let now = now();
-        Ok(on_either!(self, |pool| sqlx::query(sql)
-            .bind(connection)
-            .bind(now)
-            .bind(now - period)
-            .execute(pool)
-            .await?
-            .rows_affected())
-            > 0)
     }
 
     pub async fn nudge(&self, connection: &str, item_id: &str) -> Result<()> {

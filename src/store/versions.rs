@@ -1,17 +1,23 @@
 //! Which version a name serves, and which names train themselves again.
 
-use uuid::Uuid;
-
-use super::{ModelRecord, Result, Store};
+use super::audit::Record;
+use super::backend::Writable;
+use super::{Action, ModelRecord, Result, Store};
 
 /// So many ready versions are kept to roll back to. Older ones go only if they were automatic.
 const KEPT_VERSIONS: i64 = 5;
 
 impl Store {
-    /// With no version, the name serves its newest again.
-    pub async fn pin(&self, name: &str, version: Option<Uuid>) -> Result<()> {
-        let sql = "UPDATE models SET pinned = coalesce(id = $2, FALSE) WHERE name = $1";
-        on_either!(self, |pool| sqlx::query(sql).bind(name).bind(version).execute(pool).await.map(drop)?);
+    /// Pins this version, or else has its name serve the newest again.
+    pub async fn set_pinned(&self, model: &ModelRecord, is_pinned: bool) -> Result<()> {
+        let sql = "UPDATE models SET pinned = ($3 AND id = $2) WHERE name = $1";
+        let action = if is_pinned { Action::Pin } else { Action::Unpin };
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            sqlx::query(sql).bind(&model.name).bind(model.id).bind(is_pinned).execute(&mut *transaction).await?;
+            transaction.record(action, model.id, Some(&model.to_string())).await?;
+            transaction.commit().await?;
+        });
         Ok(())
     }
 
@@ -26,9 +32,15 @@ impl Store {
             .await?))
     }
 
-    pub async fn set_retraining(&self, name: &str, retrains: bool) -> Result<()> {
+    pub async fn set_retraining(&self, model: &ModelRecord, retrains: bool) -> Result<()> {
         let sql = "UPDATE model_names SET retrains = $2 WHERE name = $1";
-        on_either!(self, |pool| sqlx::query(sql).bind(name).bind(retrains).execute(pool).await.map(drop)?);
+        let action = if retrains { Action::StartRetraining } else { Action::StopRetraining };
+        on_either!(self, |pool| {
+            let mut transaction = pool.write().await?;
+            sqlx::query(sql).bind(&model.name).bind(retrains).execute(&mut *transaction).await?;
+            transaction.record(action, model.id, Some(&model.name)).await?;
+            transaction.commit().await?;
+        });
         Ok(())
     }
 

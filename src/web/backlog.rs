@@ -14,7 +14,7 @@ use super::page::{Page, drawn, render, render_with};
 use crate::import::{Backlog, Filter, excerpt};
 use crate::present::backlog::Plan;
 use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
-use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking, permit};
+use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking};
 use crate::store::Access;
 
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -63,7 +63,7 @@ pub async fn estimate(State(service): State<Arc<Service>>, Ready(model): Ready, 
             return download(view.plan.sheets(&view.backlog), format == "csv").await;
         }
         (Ok(view), "keep") => {
-            permit(model.viewer.role, Access::Write)?;
+            model.viewer.must_have(Access::Write)?;
             let items = view.backlog.items.iter().map(|item| item.work.clone()).collect();
             let total = Subject::Total { name: fields.text("id").into(), items };
             kept = Some(service.keep_forecast(Some(&model.id()), fields.asked()?.check()?, total).await);

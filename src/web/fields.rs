@@ -1,13 +1,15 @@
 //! What a form sent.
 
+use std::sync::Arc;
+
 use axum::extract::{FromRequest, Request};
 use axum::http::Method;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::page::Refusal;
-use crate::api::{Body, MEGABYTE, Upload};
+use crate::api::{Body, Expected, Upload};
 use crate::import::excerpt;
-use crate::service::{Asked, Code, Result, parameter};
+use crate::service::{Asked, Code, Result, Service, parameter};
 
 const USUAL_CONFIDENCE: u8 = 80;
 
@@ -15,28 +17,28 @@ const USUAL_CONFIDENCE: u8 = 80;
 pub struct Fields(Vec<(String, String)>);
 
 /// From the query of a GET, or else from the body.
-impl<S: Sync> FromRequest<S> for Fields {
+impl FromRequest<Arc<Service>> for Fields {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Refusal> {
+    async fn from_request(request: Request, service: &Arc<Service>) -> std::result::Result<Self, Refusal> {
         Ok(match *request.method() {
             Method::GET | Method::HEAD => Self::parse(request.uri().query().unwrap_or_default().as_bytes()),
-            _ => Self::parse(&Body::<MEGABYTE>::from_request(request, state).await?.0),
+            _ => Self::parse(&Body::read(request, service, Expected::Form).await?),
         })
     }
 }
 
 /// A form with a file.
 pub struct Dropped {
-    pub file: axum::body::Bytes,
+    pub file: Body,
     pub fields: Fields,
 }
 
-impl<S: Sync> FromRequest<S> for Dropped {
+impl FromRequest<Arc<Service>> for Dropped {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Refusal> {
-        let (file, query) = Upload::from_request(request, state).await?.into_parts();
+    async fn from_request(request: Request, service: &Arc<Service>) -> std::result::Result<Self, Refusal> {
+        let (file, query) = Upload::from_request(request, service).await?.into_parts();
         if file.is_empty() {
             Err(Code::UnreadableFile.because("choose a file that is not empty"))?;
         }

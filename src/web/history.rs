@@ -41,6 +41,7 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
 
 pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
+    let _until_stored = file.place.clone();
     let revision =
         service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, false).await;
     let added = revision.map(|revision| {

@@ -12,7 +12,7 @@ use super::page::{Page, render};
 use super::session::Writer;
 use crate::methods::Recipe;
 use crate::present;
-use crate::service::{Code, ConnectionState, Result, Service, Training, Viewer};
+use crate::service::{Caller, Code, ConnectionState, Result, Service, Training};
 use crate::store::{self, Dataset, ModelRecord};
 
 const MAX_LISTED: u32 = 200;
@@ -20,7 +20,7 @@ const MAX_LISTED: u32 = 200;
 #[derive(Template)]
 #[template(path = "home.html")]
 struct Home {
-    viewer: Option<Viewer>,
+    viewer: Option<Caller>,
     cards: Vec<Card>,
     untrained: Vec<Dataset>,
     /// Those that have no model yet, or whose last sync failed.
@@ -33,7 +33,7 @@ struct Card {
     summary: Vec<String>,
 }
 
-pub async fn show(State(service): State<Arc<Service>>, viewer: Viewer) -> Page {
+pub async fn show(State(service): State<Arc<Service>>, viewer: Caller) -> Page {
     let models = service.named_models(MAX_LISTED).await?;
     let mut untrained = service.datasets(store::Page { after: None, limit: MAX_LISTED }).await?;
     untrained.retain(|dataset| models.iter().all(|model| model.dataset_id != dataset.id && model.name != dataset.name));

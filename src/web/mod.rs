@@ -26,6 +26,7 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderName, HeaderValue};
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{any, get, post};
 use tower_http::csrf::CsrfLayer;
@@ -43,7 +44,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (CACHE_CONTROL, "no-store"),
 ];
 
-pub fn routes() -> Router<Arc<Service>> {
+pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
     let asset = |kind: &'static str, text: &'static str| {
         get(async move || ([(CONTENT_TYPE, kind), (CACHE_CONTROL, "max-age=300")], text))
     };
@@ -65,6 +66,7 @@ pub fn routes() -> Router<Arc<Service>> {
         .route("/app/models/{model}/track-record", get(record::show))
         .route("/app/models/{model}/history", get(history::show).post(history::add))
         .route("/app/models/{model}/change", post(history::change))
+        .route_layer(from_fn_with_state(service.clone(), session::recognise))
         .route("/app/static/app.css", asset("text/css; charset=utf-8", STYLE))
         .route("/app/static/app.js", asset("text/javascript; charset=utf-8", include_str!("../../assets/app.js")))
         .route("/app/static/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))

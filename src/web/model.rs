@@ -11,7 +11,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::page::{Refusal, render};
 use crate::api::Reference;
 use crate::present::{amount, figure};
-use crate::service::{Service, Viewer};
+use crate::service::{Caller, Service};
 use crate::store::{Dataset, ModelRecord, Status};
 
 pub fn path(reference: &str) -> String {
@@ -24,7 +24,7 @@ pub struct Model {
     pub record: ModelRecord,
     pub dataset: Dataset,
     pub path: String,
-    pub viewer: Viewer,
+    pub viewer: Caller,
 }
 
 impl Model {
@@ -60,7 +60,7 @@ impl FromRequestParts<Arc<Service>> for Model {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, Response> {
-        let viewer = Viewer::from_request_parts(parts, service).await?;
+        let viewer = Caller::from_request_parts(parts, service).await?;
         let find = async {
             let Reference(reference) = Reference::from_request_parts(parts, service).await?;
             let record = service.model(&reference).await?;

@@ -6,7 +6,7 @@ use axum::response::{Html, IntoResponse, Response};
 
 use crate::api;
 use crate::present::plots::Drawn;
-use crate::service::{Code, Error, Viewer};
+use crate::service::{Caller, Code, Error};
 
 pub type Page = Result<Response, Refusal>;
 
@@ -16,7 +16,7 @@ pub struct Refusal(Error);
 #[derive(Template)]
 #[template(path = "refusal.html")]
 struct RefusalPage {
-    viewer: Option<Viewer>,
+    viewer: Option<Caller>,
     title: &'static str,
     detail: String,
 }
@@ -33,10 +33,14 @@ impl IntoResponse for Refusal {
         let title = match code {
             Code::NotFound => "Nothing here",
             Code::Forbidden => "Not allowed",
-            Code::Internal | Code::Unavailable => "Something went wrong",
+            Code::Internal | Code::Unavailable | Code::DiskFull => "Something went wrong",
             _ => "That did not work",
         };
-        (api::status(code), Html(RefusalPage { viewer: None, title, detail }.render().unwrap_or_default()))
+        (
+            api::status(code),
+            api::retry_after(code),
+            Html(RefusalPage { viewer: None, title, detail }.render().unwrap_or_default()),
+        )
             .into_response()
     }
 }
@@ -48,7 +52,12 @@ pub fn render(page: &impl Template) -> Page {
 /// A page that shows this error in place.
 pub fn render_with(error: Option<&Error>, page: &impl Template) -> Page {
     let status = error.map_or(StatusCode::OK, |error| api::status(error.code));
-    Ok((status, Html(page.render().map_err(|cause| Error::internal(&cause))?)).into_response())
+    Ok((
+        status,
+        error.and_then(|error| api::retry_after(error.code)),
+        Html(page.render().map_err(|cause| Error::internal(&cause))?),
+    )
+        .into_response())
 }
 
 pub fn drawn<T>(plot: Drawn<T>) -> Result<T, Error> {

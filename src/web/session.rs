@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::{FromRequestParts, State};
+use axum::Extension;
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::header::{COOKIE, ORIGIN, SET_COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
@@ -14,37 +16,50 @@ use cookie::{Cookie, SameSite};
 use super::HOME;
 use super::fields::Fields;
 use super::page::{Page, Refusal, render, render_with};
-use crate::service::{Code, Error, Result, Service, Token, Viewer, permit};
+use crate::api::RequestId;
+use crate::service::{Caller, Error, Result, Service, Token};
 use crate::store::Access;
 
 const COOKIE_NAME: &str = "effortcast_session";
 const SIGN_IN: &str = "/app/sign-in";
 
+/// Finds who is signed in, and makes them the author of what the request changes.
+pub async fn recognise(State(service): State<Arc<Service>>, mut request: Request, next: Next) -> Page {
+    let answer = async {
+        let viewer = match session(request.headers()) {
+            Some(session) => service.viewer(&session).await?,
+            None => None,
+        };
+        let Some(viewer) = viewer else { return Ok(next.run(request).await) };
+        request.extensions_mut().insert(viewer.clone());
+        let response = viewer.author(RequestId::of(&request)).does(next.run(request)).await;
+        Ok((Extension(viewer), response).into_response())
+    };
+    Ok(service.unless_cut_off(answer).await?)
+}
+
 /// Anyone else is sent to sign in.
-impl FromRequestParts<Arc<Service>> for Viewer {
+impl<S: Sync> FromRequestParts<S> for Caller {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> std::result::Result<Self, Response> {
-        service.viewer(&session(&parts.headers)).await.map_err(|error| match error.code {
-            Code::Unauthorized => {
-                let here = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
-                Redirect::to(&format!("{SIGN_IN}?{}", &going_to(here.map_or(HOME, |here| here.as_str()))[1..]))
-                    .into_response()
-            }
-            _ => Refusal::from(error).into_response(),
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Response> {
+        parts.extensions.get().cloned().ok_or_else(|| {
+            let here = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
+            Redirect::to(&format!("{SIGN_IN}?{}", &going_to(here.map_or(HOME, |here| here.as_str()))[1..]))
+                .into_response()
         })
     }
 }
 
 /// A viewer who may change things.
-pub struct Writer(pub Viewer);
+pub struct Writer(pub Caller);
 
 impl FromRequestParts<Arc<Service>> for Writer {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> std::result::Result<Self, Response> {
-        let viewer = Viewer::from_request_parts(parts, service).await?;
-        permit(viewer.role, Access::Write).map_err(|error| Refusal::from(error).into_response())?;
+        let viewer = Caller::from_request_parts(parts, service).await?;
+        viewer.must_have(Access::Write).map_err(|error| Refusal::from(error).into_response())?;
         Ok(Self(viewer))
     }
 }
@@ -52,7 +67,7 @@ impl FromRequestParts<Arc<Service>> for Writer {
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignIn<'a> {
-    viewer: Option<Viewer>,
+    viewer: Option<Caller>,
     next: &'a str,
     error: Option<&'a Error>,
 }
@@ -62,13 +77,18 @@ pub fn going_to(path: &str) -> String {
     form_urlencoded::Serializer::for_suffix(String::from("&"), 1).append_pair("next", path).finish()
 }
 
-pub async fn show(State(service): State<Arc<Service>>, headers: HeaderMap, fields: Fields) -> Page {
+pub async fn show(
+    State(service): State<Arc<Service>>,
+    viewer: Option<Extension<Caller>>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Page {
     let Some(link) = fields.get("link") else {
         return render(&SignIn { viewer: None, next: next(&fields), error: None });
     };
     match service.sign_in_with_link(link).await {
         // A link is often followed again by the browser that used it.
-        Err(_) if service.viewer(&session(&headers)).await.is_ok() => Ok(Redirect::to(next(&fields)).into_response()),
+        Err(_) if viewer.is_some() => Ok(Redirect::to(next(&fields)).into_response()),
         token => enter(token, &headers, &fields),
     }
 }
@@ -78,7 +98,7 @@ pub async fn sign_in(State(service): State<Arc<Service>>, headers: HeaderMap, fi
 }
 
 pub async fn sign_out(State(service): State<Arc<Service>>, headers: HeaderMap) -> Page {
-    service.sign_out(&session(&headers)).await?;
+    service.sign_out(&session(&headers).unwrap_or_default()).await?;
     Ok(([(SET_COOKIE, cookie("", Duration::ZERO, &headers))], Redirect::to(SIGN_IN)).into_response())
 }
 
@@ -98,10 +118,10 @@ fn next(fields: &Fields) -> &str {
     fields.get("next").filter(is_ours).unwrap_or(HOME)
 }
 
-fn session(headers: &HeaderMap) -> String {
+fn session(headers: &HeaderMap) -> Option<String> {
     let lines = headers.get_all(COOKIE).iter().filter_map(|line| line.to_str().ok());
     let found = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE_NAME);
-    found.map(|cookie| cookie.value().to_owned()).unwrap_or_default()
+    found.map(|cookie| cookie.value().to_owned())
 }
 
 /// Lax, so that a link from a chat or a ticket opens signed in. No GET changes anything.

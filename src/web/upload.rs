@@ -13,12 +13,12 @@ use super::session::Writer;
 use crate::import::{self, Dialect};
 use crate::methods::Recipe;
 use crate::present::count;
-use crate::service::{Error, Reading, Result, Service, Viewer, blocking};
+use crate::service::{Caller, Error, Reading, Result, Service, blocking};
 
 #[derive(Default, Template)]
 #[template(path = "upload.html")]
 struct Upload {
-    viewer: Option<Viewer>,
+    viewer: Option<Caller>,
     fields: Fields,
     read: Option<Read>,
     error: Option<Error>,
@@ -39,6 +39,7 @@ pub async fn show(Writer(viewer): Writer) -> Page {
 
 pub async fn read(State(service): State<Arc<Service>>, Writer(viewer): Writer, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
+    let _until_stored = file.place.clone();
     let (mut page, reading) = blocking(move || Ok(preview(&file, fields))).await?;
     page.viewer = Some(viewer);
     if let Some(reading) = reading.filter(|_| page.fields.get("train").is_some()) {

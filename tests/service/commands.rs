@@ -9,48 +9,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{App, Home, number, pluck};
 use crate::histories::bids;
+use crate::run::Run;
 
 const BACKLOG: &str =
     "id,size,language,team\nN1,50,go,red\n=1+1,80,cobol,@blue\nN3,20,java,Red\nN4,900,\u{1b}[2Jzig,red\n";
-
-struct Run {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Run {
-    fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
-        Self {
-            code: output.status.code().unwrap(),
-            out: String::from_utf8(output.stdout).unwrap(),
-            err: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    #[track_caller]
-    fn says(self, words: &str) -> Self {
-        assert!(self.code == 0 && self.out.contains(words), "{}{} lacks {words}", self.out, self.err);
-        self
-    }
-
-    #[track_caller]
-    fn json(self) -> Value {
-        serde_json::from_str(&self.says("").out).unwrap()
-    }
-
-    #[track_caller]
-    fn fails(self, code: i32, words: &str) {
-        assert!(
-            self.code == code && self.out.is_empty() && self.err.contains(words),
-            "{}: {}{} lacks {words}",
-            self.code,
-            self.out,
-            self.err
-        );
-    }
-}
 
 /// In a folder that holds `bids.csv` and `backlog.csv`.
 fn command(home: &Home, line: &str) -> Command {

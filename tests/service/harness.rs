@@ -1,6 +1,8 @@
 //! Starts the binary on a database of its own, and talks to it.
 
-use std::io::{BufRead, BufReader, Lines};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Arc;
@@ -10,7 +12,8 @@ use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Url};
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection};
 use tempfile::TempDir;
 
 pub const ADMIN_KEY: &str = "an-admin-key-for-tests-only";
@@ -24,7 +27,12 @@ pub struct Home {
 
 impl Home {
     pub fn new() -> Arc<Self> {
-        let postgres = std::env::var("TEST_DATABASE_URL").ok().map(|server| {
+        Self::on(std::env::var("TEST_DATABASE_URL").ok())
+    }
+
+    /// On that Postgres server, or else on SQLite.
+    pub fn on(server: Option<String>) -> Arc<Self> {
+        let postgres = server.map(|server| {
             let name = format!("test_{}", uuid::Uuid::now_v7().simple());
             execute(&server, format!("CREATE DATABASE {name}"));
             (server, name)
@@ -41,25 +49,52 @@ impl Home {
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_effortcast"));
         command.env_clear().env("EFFORTCAST_DATA_DIR", self.folder());
-        if let Some((server, name)) = &self.postgres {
-            let mut url = Url::parse(server).unwrap();
-            url.set_path(name);
-            command.env("DATABASE_URL", url.as_str());
-        }
+        command.envs(self.postgres_url().map(|url| ("DATABASE_URL", url)));
         command
+    }
+
+    fn postgres_url(&self) -> Option<String> {
+        let (server, name) = self.postgres.as_ref()?;
+        let mut url = Url::parse(server).unwrap();
+        url.set_path(name);
+        Some(url.into())
     }
 
     /// All that the database holds, as bytes.
     pub fn stored(&self) -> Vec<u8> {
-        match self.command().get_envs().find(|(name, _)| *name == "DATABASE_URL").and_then(|(_, url)| url) {
-            Some(url) => on_postgres(url.to_str().unwrap(), async |connection| {
+        match self.postgres_url() {
+            Some(url) => on_postgres(&url, async |connection| {
                 let sql = "SELECT schema_to_xml('public', true, false, '')::text || coalesce(string_agg(encode(digest, 'escape'), ''), '') FROM api_keys";
                 sqlx::query_scalar::<_, String>(sql).fetch_one(connection).await.unwrap().into_bytes()
             }),
             None => ["db", "db-wal"]
-                .map(|end| std::fs::read(self.folder().join("effortcast").with_extension(end)).unwrap())
+                .map(|end| std::fs::read(self.folder().join("effortcast").with_extension(end)).unwrap_or_default())
                 .concat(),
         }
+    }
+
+    /// Gives the first column, which must be text.
+    #[tokio::main(flavor = "current_thread")]
+    pub async fn query(&self, sql: &'static str) -> Vec<String> {
+        if let Some(url) = self.postgres_url() {
+            return sqlx::query_scalar(sql).fetch_all(&mut PgConnection::connect(&url).await.unwrap()).await.unwrap();
+        }
+        let mut connection =
+            SqliteConnectOptions::new().filename(self.folder().join("effortcast.db")).connect().await.unwrap();
+        let found = sqlx::query_scalar(sql).fetch_all(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+        found
+    }
+
+    /// What the instances that were started `with` flags have logged so far.
+    pub fn log(&self) -> Vec<Value> {
+        let log = std::fs::read_to_string(self.folder().join("log")).unwrap();
+        let lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        lines.map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{line} is not JSON"))).collect()
+    }
+
+    pub fn logged(&self, message: &str) -> Vec<Value> {
+        self.log().into_iter().filter(|line| line["message"] == message).collect()
     }
 }
 
@@ -98,7 +133,18 @@ impl App {
         Self::start_with(home, |command| command.env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY).env("RUST_LOG", "error"))
     }
 
+    /// It logs as it does by default, to the home's log.
+    pub fn with(home: &Arc<Home>, flags: &[&str]) -> Self {
+        let log = File::options().create(true).append(true).open(home.folder().join("log")).unwrap();
+        Self::start_with(home, |command| command.env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY).args(flags).stderr(log))
+    }
+
     pub fn start_with(home: &Arc<Home>, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        let mut command = home.command();
+        Self::spawn(home, adjust(command.args(["serve", "--listen", "127.0.0.1:0"])))
+    }
+
+    pub fn spawn(home: &Arc<Home>, command: &mut Command) -> Self {
         effortcast::trackers::install_tls();
         let client = Client::builder()
             .no_proxy()
@@ -107,9 +153,7 @@ impl App {
             .timeout(None)
             .build()
             .unwrap();
-        let mut command = home.command();
-        let mut process =
-            adjust(command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped())).spawn().unwrap();
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
         let greeting = output.next().expect("the service did not start").unwrap();
         let url = greeting.split([' ', ',']).find(|word| word.starts_with("http://")).unwrap().to_owned();
@@ -119,8 +163,44 @@ impl App {
     /// Asks it to stop, and checks that it does so cleanly.
     #[cfg(unix)]
     pub fn terminate(&mut self) {
-        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", self.process.id())).status().unwrap().success());
+        self.signal("TERM");
         assert!(self.process.wait().unwrap().success());
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Sends the head of a POST with the admin key, and leaves the body to the caller.
+    pub fn begin_post(&self, path: &str, length: usize) -> TcpStream {
+        let mut socket = self.connect();
+        let head = format!(
+            "POST {path} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {ADMIN_KEY}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
+        );
+        socket.write_all(head.as_bytes()).unwrap();
+        socket
+    }
+
+    pub fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.url.trim_start_matches("http://")).unwrap()
+    }
+
+    /// The job at this path, once it has ended.
+    pub fn ended(&self, path: &str) -> Value {
+        Reply::to(self.request(Method::GET, path).header("Prefer", "respond-async, wait=300")).expect(200)
+    }
+
+    /// Asks for the paper's whole tuning, which takes long enough to be interrupted. Gives the model's path.
+    pub fn train_slowly(&self, dataset: &str) -> String {
+        self.post("/models", json!({"dataset": dataset, "method": "synb-rvm-paper"})).job()
+    }
+
+    /// Returns once the job at this path shows progress.
+    pub fn under_way(&self, path: &str) {
+        let job = eventually(|| Some(self.get(path).expect(200)).filter(|job| number(&job["progress"]) > 0.0));
+        assert_eq!(job["status"], "training");
     }
 
     /// A request with no key.
@@ -142,6 +222,13 @@ impl App {
 
     pub fn post(&self, path: &str, body: impl ToString) -> Reply {
         Reply::to(self.request(Method::POST, path).body(body.to_string()))
+    }
+
+    /// The value of the series with this name and these labels.
+    pub fn metric(&self, series: &str) -> f64 {
+        let metrics = self.get("/metrics").expect(200);
+        let value = metrics.as_str().unwrap().lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value.unwrap_or_else(|| panic!("{metrics} lacks {series}")).parse().unwrap()
     }
 
     /// Uploads a history whose target is `effort`.
@@ -194,6 +281,13 @@ impl Reply {
     pub fn expect(self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.body);
         self.body
+    }
+
+    /// The path of the job that this started.
+    #[track_caller]
+    pub fn job(self) -> String {
+        assert_eq!(self.status, 202, "{}", self.body);
+        self.headers["location"].to_str().unwrap().to_owned()
     }
 
     /// Checks that this is a problem with that status and code, whose detail has those words.

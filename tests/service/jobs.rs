@@ -1,22 +1,16 @@
-use reqwest::Method;
-use serde_json::{Value, json};
+use std::io::{Write, read_to_string};
 
-use crate::harness::{App, Reply, eventually, number};
+use reqwest::Method;
+use serde_json::json;
+
+use crate::harness::{ADMIN_KEY, App, Home, Reply, eventually};
 use crate::histories::bids;
 
-/// Starts the paper's whole tuning, which takes long enough to be interrupted, and returns once it shows progress.
 fn start_slow_training(app: &App, rows: usize) -> String {
     app.upload("slow", bids(rows));
-    let reply = app.post("/models", json!({"dataset": "slow", "method": "synb-rvm-paper"}));
-    let path = reply.headers["location"].to_str().unwrap().to_owned();
-    assert_eq!(reply.expect(202)["status"], "queued");
-    let model = eventually(|| Some(app.get(&path).expect(200)).filter(|model| number(&model["progress"]) > 0.0));
-    assert_eq!(model["status"], "training");
+    let path = app.train_slowly("slow");
+    app.under_way(&path);
     path
-}
-
-fn ended(app: &App, path: &str) -> Value {
-    Reply::to(app.request(Method::GET, path).header("Prefer", "respond-async, wait=300")).expect(200)
 }
 
 #[test]
@@ -28,7 +22,7 @@ fn estimates_and_short_jobs_flow_while_a_long_one_runs_until_it_is_cancelled() {
     app.get("/estimate?model=slow&size=50").refused(409, "model_not_ready", "still being trained");
 
     assert_eq!(app.post(&format!("{path}/cancel"), "").expect(200)["status"], "cancelled");
-    assert_eq!(ended(&app, &path)["status"], "cancelled");
+    assert_eq!(app.ended(&path)["status"], "cancelled");
     app.get("/estimate?model=slow&size=50").refused(409, "model_not_ready", "cancelled");
     app.post("/models/bids/cancel", "").refused(409, "job_ended", "ready");
 }
@@ -52,7 +46,7 @@ fn a_training_survives_a_kill_and_learns_the_revision_that_it_was_given() {
     assert_eq!(app.get(&path).expect(200)["status"], "training");
     drop(app);
 
-    let model = ended(&App::start_in(&home), &path);
+    let model = App::start_in(&home).ended(&path);
     assert_eq!((&model["status"], &model["report"]["rows"]), (&json!("ready"), &json!(300)));
 }
 
@@ -67,6 +61,51 @@ fn orderly_stops_hand_a_training_back_however_often() {
         let model = eventually(|| Some(app.get(&path).expect(200)).filter(|model| model["status"] != "queued"));
         assert_eq!(model["status"], "training");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_orderly_stop_answers_the_requests_under_way() {
+    let (mut app, file) = (App::with(&Home::new(), &[]), bids(50));
+    let mut upload = app.begin_post("/datasets?name=bids&target=effort", file.len());
+    let (path, idle) = (start_slow_training(&app, 1_500), app.connect());
+    let mut waiting = app.connect();
+    write!(
+        waiting,
+        "GET {path} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {ADMIN_KEY}\r\nPrefer: wait=600\r\n\r\n"
+    )
+    .unwrap();
+    app.get("/readyz").expect(200);
+    app.signal("TERM");
+    eventually(|| app.home.logged("stopping").pop());
+    upload.write_all(file.as_bytes()).unwrap();
+    let [upload, waiting, idle] = [upload, waiting, idle].map(|socket| read_to_string(socket).unwrap());
+    assert!(
+        upload.starts_with("HTTP/1.1 201") && waiting.starts_with("HTTP/1.1 200") && idle.is_empty(),
+        "{upload}{waiting}"
+    );
+    assert!(app.process.wait().unwrap().success());
+    assert_eq!(app.home.query("SELECT status || attempts FROM models").concat(), "queued0");
+}
+
+#[test]
+fn a_job_that_keeps_killing_its_worker_fails_and_one_beside_it_does_not() {
+    let home = Home::new();
+    let mut app = App::with(&home, &[]);
+    app.upload("slow", bids(1_500));
+    let paths = [(); 2].map(|()| app.train_slowly("slow"));
+    let started = |count: usize| eventually(|| home.logged("job started").get(count - 1).cloned());
+    // Both die with the worker twice. The third time, only one is running.
+    for count in [2, 4, 5] {
+        started(count);
+        drop(app);
+        app = App::with(&home, &[]);
+    }
+    let [killer, other] = [5, 6].map(|count| format!("/models/{}", started(count)["span"]["job"].as_str().unwrap()));
+    assert!(killer != other && paths.contains(&killer) && paths.contains(&other));
+    let failed = app.ended(&killer);
+    assert!(failed["status"] == "failed" && failed["error"].as_str().unwrap().contains("died 3 times"), "{failed}");
+    app.under_way(&other);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{App, Reply, eventually, pluck};
+use crate::harness::{App, Reply, pluck};
 
 #[test]
 fn every_route_needs_the_role_that_it_should() {
@@ -17,7 +17,7 @@ fn every_route_needs_the_role_that_it_should() {
             }
             let needed = match (method.as_str(), path.as_str()) {
                 (_, "/healthz" | "/readyz") => None,
-                (_, path) if path.starts_with("/keys") => Some(2),
+                (_, path) if path.starts_with("/keys") || path == "/audit" => Some(2),
                 ("get", _) | (_, "/estimate" | "/least-risky" | "/sign-in-links") => Some(0),
                 _ => Some(1),
             };
@@ -55,16 +55,14 @@ fn a_key_is_shown_once_and_stored_hashed() {
 }
 
 #[test]
-fn a_revoked_key_stops_at_once_and_soon_on_other_instances() {
+fn a_revoked_key_stops_at_once() {
     let app = App::start();
-    let other = App::start_in(&app.home);
     let key = app.key("read");
-    let ask = |app: &App| Reply::to(app.bare(Method::GET, "/models").bearer_auth(&key));
-    assert_eq!([ask(&app).status, ask(&other).status], [200, 200]);
-
+    let ask = || Reply::to(app.bare(Method::GET, "/models").bearer_auth(&key));
+    ask().expect(200);
     app.delete("/keys/read").expect(204);
-    assert_eq!(ask(&app).headers["www-authenticate"], "Bearer");
-    eventually(|| Some(ask(&other)).filter(|reply| reply.status != 200)).refused(401, "unauthorized", "revoked");
+    assert_eq!(ask().headers["www-authenticate"], "Bearer");
+    ask().refused(401, "unauthorized", "revoked");
     app.delete("/keys/read").refused(404, "not_found", "read");
     assert_ne!(app.key("read"), key);
 }

@@ -2,6 +2,7 @@
 //! It runs on SQLite, or on the Postgres server that `TEST_DATABASE_URL` names.
 
 mod answers;
+mod backup;
 mod bad_input;
 #[cfg(all(unix, feature = "browser-tests"))]
 mod browser;
@@ -13,9 +14,17 @@ mod evaluations;
 mod forecasts;
 mod harness;
 mod histories;
+mod instances;
 mod jobs;
 mod keys;
+mod kills;
+mod limits;
 mod models;
+mod operating;
+#[cfg(all(unix, feature = "postgres-tests"))]
+mod postgres;
+mod retries;
+mod run;
 mod sign_in;
 mod start;
 mod trackers;

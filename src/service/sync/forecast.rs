@@ -45,8 +45,7 @@ impl Run<'_> {
             (self.report.forecast, self.report.kept) =
                 (self.report.forecast + items.len(), self.report.kept + to_keep.len());
             if !to_keep.is_empty() {
-                service.keep_forecast(Some(&id), question.clone(), Subject::Projects(to_keep)).await?;
-                service.store.put_items(self.dataset.id, &changed, None).await?;
+                service.keep_with_items(Some(&id), question.clone(), Subject::Projects(to_keep), &changed).await?;
             }
             for (mut mirrored, answer) in items.into_iter().zip(&answers.estimates) {
                 if writer.write(&mut mirrored, answer).await {

@@ -47,6 +47,10 @@ impl Request {
     pub fn new(connection: &Connection, cause: Cause) -> Self {
         Self { connection: connection.name.clone(), cause, full: None, dry_run: false }
     }
+
+    pub fn recipe(&self) -> store::Result<String> {
+        Ok(serde_json::to_string(self)?)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -113,36 +117,14 @@ struct Run<'a> {
 }
 
 impl Service {
-    /// An error puts the job back in the queue, so only the database's absence is one.
     pub(super) async fn run_sync(&self, recipe: &str, progress: &Progress) -> Result<Outcome> {
         let request: Request = serde_json::from_str(recipe).map_err(store::Error::from)?;
-        let name = request.connection.clone();
-        let sync = async {
-            let connection = self.connection(&name)?;
-            let adapter = connection.open().await?;
-            let dataset = self.own_dataset(connection).await?;
-            Run {
-                service: self,
-                connection,
-                adapter: &*adapter,
-                request,
-                dataset,
-                report: SyncReport::default(),
-                only: None,
-            }
-            .finish(progress)
-            .await
-        };
-        match sync.await {
-            Ok(report) => {
-                Ok(Outcome::Ready { report: serde_json::to_string(&report).map_err(store::Error::from)?, fitted: None })
-            }
-            Err(error) if error.code == Code::Unavailable => Err(error),
-            Err(error) => {
-                tracing::warn!(connection = name, cause = %error, "a sync failed");
-                Ok(Outcome::Failed(error.detail))
-            }
-        }
+        let connection = self.connection(&request.connection)?;
+        let (adapter, report) = (connection.open().await?, SyncReport::default());
+        let dataset = self.own_dataset(connection).await?;
+        let run = Run { service: self, connection, adapter: &*adapter, request, dataset, report, only: None };
+        let report = serde_json::to_string(&run.finish(progress).await?).map_err(store::Error::from)?;
+        Ok(Outcome::Ready { report, fitted: None })
     }
 
     /// A dataset that is anybody else's is never touched.

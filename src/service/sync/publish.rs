@@ -71,15 +71,14 @@ impl Run<'_> {
             findings,
             ..self.dataset.details.0.clone()
         };
-        self.revise(&differences.iter().filter_map(Difference::edit).collect::<Vec<_>>(), details).await?;
-        store.note_open_work(self.dataset.id, &open).await?;
+        self.revise(&differences.iter().filter_map(Difference::edit).collect::<Vec<_>>(), &open, details).await?;
         for key in gone {
             store.delete_item(self.dataset.id, &key).await?;
         }
         Ok(())
     }
 
-    async fn revise(&mut self, edits: &[Edit<'_>], details: Details) -> Result<()> {
+    async fn revise(&mut self, edits: &[Edit<'_>], open: &[OpenWork], details: Details) -> Result<()> {
         let (store, report) = (&self.service.store, &mut self.report);
         [report.added, report.updated, report.removed] =
             [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());
@@ -91,12 +90,14 @@ impl Run<'_> {
         }
         if !edits.is_empty() {
             let revised =
-                store.revise_dataset(Dataset { details: Json(details), ..self.dataset.clone() }, edits).await?;
+                store.revise_dataset(Dataset { details: Json(details), ..self.dataset.clone() }, edits, open).await?;
             self.dataset = revised
                 .ok_or_else(|| Code::NotFound.because("the dataset was changed or deleted while the sync ran"))?;
-        } else if details != self.dataset.details.0 {
+            return Ok(());
+        }
+        if details != self.dataset.details.0 {
             store.set_details(self.dataset.id, &details).await?;
         }
-        Ok(())
+        Ok(store.note_open_work(&self.dataset, open).await?)
     }
 }

@@ -1,6 +1,6 @@
 //! Syncing with trackers: a real Redmine, and local servers that behave as the other vendors document.
 
-mod fake;
+pub mod fake;
 mod faults;
 mod journeys;
 #[cfg(feature = "redmine-tests")]
@@ -26,7 +26,7 @@ fn configured<'a>(command: &'a mut Command, home: &Home, settings: &str, token: 
     command.env("EFFORTCAST_CONFIG", file).env("TOKEN", token).env("SECRET", SECRET)
 }
 
-fn connected(home: &Arc<Home>, settings: &str, token: &str) -> App {
+pub fn connected(home: &Arc<Home>, settings: &str, token: &str) -> App {
     App::start_with(home, |command| {
         configured(command, home, settings, token).env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY).env("RUST_LOG", "error")
     })
@@ -39,7 +39,7 @@ fn try_sync(app: &App, query: &str) -> Value {
 
 /// Gives its result.
 #[track_caller]
-fn sync(app: &App, query: &str) -> Value {
+pub fn sync(app: &App, query: &str) -> Value {
     let mut job = try_sync(app, query);
     assert_eq!(job["status"], "ready", "{job}");
     job["result"].take()

@@ -1,0 +1,99 @@
+//! `effortcast export` and `effortcast restore`
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, stdin, stdout};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use clap::Args;
+use tempfile::NamedTempFile;
+
+use super::Context;
+use super::output::remark;
+use super::settings::Database;
+use crate::present::count;
+use crate::service::Code;
+use crate::store::{self, Contents, ExportError};
+
+const STANDARD_STREAM: &str = "-";
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  effortcast export backup.jsonl\n  effortcast export - | gzip > backup.jsonl.gz")]
+pub struct Export {
+    /// The file to write, or - for standard output
+    file: PathBuf,
+
+    #[command(flatten)]
+    database: Database,
+}
+
+impl Export {
+    #[tokio::main(flavor = "current_thread")]
+    pub(super) async fn run(self, context: &Context) -> Result<()> {
+        let (store, name) = (self.database.open_as_it_is(&context.home).await?, self.file.display());
+        if self.file == Path::new(STANDARD_STREAM) {
+            remark(&format!("Exported {}.", describe(&store.export(BufWriter::new(stdout())).await?)));
+            return Ok(());
+        }
+        if self.file.metadata().is_ok_and(|file| file.len() > 0 || !file.is_file()) && open(&self.file).is_err() {
+            Err(Code::NameTaken.because(format!("{name} exists, and is not an export; choose another name")))?;
+        }
+        // An earlier export stays until this one is whole and on the disk.
+        let write = async {
+            let draft = NamedTempFile::new_in(std::path::absolute(&self.file)?.with_file_name(""))?;
+            let contents = store.export(BufWriter::new(draft.as_file())).await?;
+            draft.as_file().sync_all()?;
+            draft.persist(&self.file)?;
+            anyhow::Ok(contents)
+        };
+        let contents = write.await.with_context(|| format!("cannot write {name}"))?;
+        store.close().await;
+        context.output.show(&contents, |contents| format!("Exported {} to {name}.", describe(contents)))
+    }
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  effortcast restore backup.jsonl --data-dir restored\n  gunzip < backup.jsonl.gz | DATABASE_URL=postgres://effortcast@db/effortcast effortcast restore -"
+)]
+pub struct Restore {
+    /// The file that `export` wrote, or - for standard input
+    file: PathBuf,
+
+    #[command(flatten)]
+    database: Database,
+}
+
+impl Restore {
+    #[tokio::main(flavor = "current_thread")]
+    pub(super) async fn run(self, context: &Context) -> Result<()> {
+        let refuse = |error: ExportError| {
+            let detail = format!("{} cannot be restored, and nothing was changed: {error}", self.file.display());
+            match error {
+                ExportError::Store(_) | ExportError::Io(_) => anyhow::anyhow!(detail),
+                ExportError::NotEmpty(_) => Code::NameTaken.because(detail).into(),
+                _ => Code::UnreadableFile.because(detail).into(),
+            }
+        };
+        let export = open(&self.file).map_err(refuse)?;
+        let store = self.database.open(&context.home).await?;
+        let contents = store.restore(export).await;
+        store.close().await;
+        context.output.show(&contents.map_err(refuse)?, |contents| format!("Restored {}.", describe(contents)))
+    }
+}
+
+fn open(file: &Path) -> Result<store::Export<Box<dyn BufRead>>, ExportError> {
+    store::Export::open(match file == Path::new(STANDARD_STREAM) {
+        true => Box::new(stdin().lock()),
+        false => Box::new(BufReader::new(File::open(file)?)),
+    })
+}
+
+fn describe(contents: &Contents) -> String {
+    let [datasets, models, evaluations, forecasts, keys] =
+        ["datasets", "models", "evaluations", "forecasts", "api_keys"].map(|table| count(contents[table]));
+    format!(
+        "datasets ({datasets}), models ({models}), evaluations ({evaluations}), forecasts ({forecasts}) and keys ({keys})"
+    )
+}

@@ -1,0 +1,174 @@
+//! One attempt at one job: it is counted, computed while a watcher reports its progress, and ended or handed back.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use thread_priority::{ThreadPriority, set_current_thread_priority};
+use tokio::sync::{Mutex, oneshot};
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+use uuid::Uuid;
+
+use super::worker::{POLL, RETRY_AFTER};
+use super::{Code, Error, Result, Service, evaluations, models};
+use crate::history::History;
+use crate::methods::Progress;
+use crate::store::{self, Job, Outcome, Queue, Started};
+
+/// Only those count that end with the worker's death.
+const MAX_ATTEMPTS: i64 = 3;
+const PROGRESS_EVERY: Duration = Duration::from_millis(250);
+
+/// What a job computes, from its history and its recipe.
+type Work = fn(&History, &str, &Progress) -> serde_json::Result<Outcome>;
+
+/// Jobs run at low priority, so that estimates keep flowing. Each queue has its own threads, so that
+/// a long evaluation does not starve training.
+pub(super) struct Workshop {
+    training: rayon::ThreadPool,
+    evaluation: rayon::ThreadPool,
+    /// Last attempts take turns, so that a job is not failed for having run beside one that kills the worker.
+    last_attempt: Mutex<()>,
+}
+
+impl Workshop {
+    pub fn new() -> Result<Self> {
+        let lower_priority = |_| {
+            if let Err(cause) = set_current_thread_priority(ThreadPriority::Min) {
+                tracing::debug!(?cause, "jobs run at normal priority");
+            }
+        };
+        let pool = || {
+            rayon::ThreadPoolBuilder::new()
+                .start_handler(lower_priority)
+                .build()
+                .map_err(|cause| Error::internal(&cause))
+        };
+        Ok(Self { training: pool()?, evaluation: pool()?, last_attempt: Mutex::default() })
+    }
+}
+
+/// Stops a job when whoever waits for it goes away.
+struct StopOnDrop(Arc<Progress>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl Service {
+    /// An error puts the job back in the queue. The attempt is a task of its own, so that it can still hand the job
+    /// back when the queue's worker loses the database and drops this.
+    pub(super) async fn run_job(self: Arc<Self>, queue: Queue, Job { id }: Job) -> Result<()> {
+        let interrupt = self.stop.child_token();
+        let _on_drop = interrupt.clone().drop_guard();
+        let attempt = async move {
+            let ended = self.attempt(queue, id, &interrupt).await;
+            if ended.is_err() {
+                // The queue would offer it again at once.
+                interrupt.run_until_cancelled(sleep(RETRY_AFTER)).await;
+            }
+            ended
+        };
+        let span = tracing::info_span!("job", queue = queue.name(), job = %id);
+        tokio::spawn(attempt.instrument(span)).await.map_err(|cause| Error::internal(&cause))?
+    }
+
+    async fn attempt(&self, queue: Queue, id: Uuid, interrupt: &CancellationToken) -> Result<()> {
+        let interrupted = || Code::Unavailable.because("the job was interrupted");
+        let mut turn = None;
+        let job = loop {
+            if interrupt.is_cancelled() {
+                return Err(interrupted());
+            }
+            match self.store.start_job(queue, id).await {
+                // A sync waits for a training, so it must not hold the turn.
+                Ok(Some(job)) if job.attempts == MAX_ATTEMPTS && queue != Queue::Sync && turn.is_none() => {
+                    self.store.suspend_job(queue, id).await?;
+                    turn = interrupt.run_until_cancelled(self.workshop.last_attempt.lock()).await;
+                }
+                Ok(Some(job)) => break job,
+                Ok(None) => return Ok(()),
+                Err(store::Error::NameTaken) => sleep(POLL).await,
+                Err(cause) => return Err(cause.into()),
+            }
+        };
+        let ended = match interrupt.run_until_cancelled(self.outcome(queue, id, job)).await {
+            Some(outcome) => self.unless_cut_off(self.conclude(queue, id, outcome)).await,
+            None => Err(interrupted()),
+        };
+        if ended.is_err() {
+            self.hand_back(queue, id).await;
+        }
+        ended
+    }
+
+    /// Only the database's absence is no fault of the job's.
+    async fn conclude(&self, queue: Queue, id: Uuid, outcome: Result<Outcome>) -> Result<()> {
+        match async { self.end_job(queue, id, &outcome?).await }.await {
+            Err(error) if error.code != Code::Unavailable => {
+                self.end_job(queue, id, &Outcome::Failed(error.detail)).await
+            }
+            ended => ended,
+        }
+    }
+
+    /// Takes the attempt off the count, as soon as the database lets it.
+    async fn hand_back(&self, queue: Queue, id: Uuid) {
+        while self.unless_cut_off(async { Ok(self.store.suspend_job(queue, id).await?) }).await.is_err()
+            && self.stop.run_until_cancelled(sleep(RETRY_AFTER)).await.is_some()
+        {}
+    }
+
+    async fn outcome(&self, queue: Queue, id: Uuid, job: Started) -> Result<Outcome> {
+        if job.attempts > MAX_ATTEMPTS {
+            return Ok(Outcome::Failed(format!(
+                "its worker died {MAX_ATTEMPTS} times while running it; the service may be short of memory"
+            )));
+        }
+        tracing::info!(attempt = job.attempts, "job started");
+        let (progress, start, seconds) = (StopOnDrop(Arc::default()), Instant::now(), self.limits.job_seconds);
+        // One report that fails is no reason to throw the work away.
+        let unwanted = async {
+            sleep(PROGRESS_EVERY).await;
+            while self.store.report_progress(queue, id, progress.0.fraction()).await.unwrap_or(true) {
+                sleep(PROGRESS_EVERY).await;
+            }
+        };
+        let outcome = tokio::select! {
+            outcome = self.compute(queue, job, progress.0.clone()) => outcome,
+            () = unwanted => Ok(Outcome::Cancelled),
+            () = sleep(Duration::from_secs(seconds.into())) => Ok(Outcome::Failed(format!(
+                "it ran for {seconds} s, which is the limit; the operator can raise EFFORTCAST_JOB_SECONDS"
+            ))),
+        };
+        self.metrics.time_job(queue, start.elapsed());
+        outcome
+    }
+
+    async fn compute(&self, queue: Queue, job: Started, progress: Arc<Progress>) -> Result<Outcome> {
+        let (pool, work): (_, Work) = match queue {
+            Queue::Training => (&self.workshop.training, models::fit),
+            Queue::Evaluation => (&self.workshop.evaluation, evaluations::evaluate),
+            Queue::Sync => return Box::pin(self.run_sync(&job.recipe, &progress)).await,
+        };
+        let Some(history) = self.history(job.dataset_id, job.dataset_revision).await? else {
+            return Ok(Outcome::Cancelled);
+        };
+        let (sender, receiver) = oneshot::channel();
+        pool.spawn(move || {
+            let outcome = match catch_unwind(AssertUnwindSafe(|| work(&history, &job.recipe, &progress))) {
+                Ok(Ok(outcome)) => outcome,
+                Ok(Err(cause)) => Outcome::Failed(format!(
+                    "the result could not be stored ({cause}); look for extreme values in the history"
+                )),
+                Err(_) => Outcome::Failed("the job broke down; the service's log has the cause".into()),
+            };
+            sender.send(outcome).ok();
+        });
+        receiver.await.map_err(|cause| Error::internal(&cause))
+    }
+}

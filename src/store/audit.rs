@@ -1,0 +1,103 @@
+//! The record of who changed what. An entry is written in the transaction that makes its change, so neither is
+//! ever without the other.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::receipts::Stamp;
+use super::{Page, Result, Retry, Store, now};
+
+tokio::task_local! {
+    static AUTHOR: Author;
+}
+
+/// Whose request is being carried out. What the service does by itself has no author, and is not recorded.
+#[derive(Clone, Debug)]
+pub struct Author {
+    /// The operator's key has none.
+    pub key_id: Option<Uuid>,
+    pub key_name: String,
+    pub request_id: String,
+    pub retry: Option<Retry>,
+}
+
+impl Author {
+    /// Puts down to this author whatever the work changes.
+    pub async fn does<T>(self, work: impl Future<Output = T>) -> T {
+        AUTHOR.scope(self, work).await
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "TEXT", rename_all = "snake_case")]
+pub enum Action {
+    Upload,
+    AddProjects,
+    DeleteDataset,
+    Train,
+    CancelTraining,
+    DeleteModel,
+    /// Rolling back is this too.
+    Pin,
+    Unpin,
+    StartRetraining,
+    StopRetraining,
+    Evaluate,
+    CancelEvaluation,
+    DeleteEvaluation,
+    KeepForecast,
+    Sync,
+    CancelSync,
+    CreateKey,
+    RevokeKey,
+}
+
+/// One change, and who made it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
+pub struct AuditEntry {
+    pub id: Uuid,
+    pub made_at: DateTime<Utc>,
+    /// Null for the operator's own key.
+    pub key_id: Option<Uuid>,
+    #[schema(example = "planning-board")]
+    pub key_name: String,
+    pub action: Action,
+    /// The id of what was made or changed.
+    pub subject_id: Uuid,
+    /// Its name, or that of the dataset, model or connection that it belongs to.
+    #[schema(example = "bids@2")]
+    pub subject: Option<String>,
+    /// As in the log.
+    pub request_id: String,
+}
+
+pub(super) trait Record {
+    /// Fails as a name taken if the author's request has been carried out already.
+    async fn record(&mut self, action: Action, subject_id: Uuid, subject: Option<&str>) -> Result<()>;
+}
+
+for_both!(impl Record {
+    async fn record(&mut self, action: Action, subject_id: Uuid, subject: Option<&str>) -> Result<()> {
+        let Ok(Author { key_id, key_name, request_id, retry }) = AUTHOR.try_get() else { return Ok(()) };
+        let insert = sqlx::query("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
+        let insert = insert.bind(Uuid::now_v7()).bind(now()).bind(key_id).bind(key_name).bind(action);
+        insert.bind(subject_id).bind(subject).bind(request_id).execute(&mut *self).await?;
+        match retry {
+            Some(retry) => self.stamp(&retry, action, subject_id).await,
+            None => Ok(()),
+        }
+    }
+});
+
+impl Store {
+    pub async fn audit(&self, page: Page) -> Result<Vec<AuditEntry>> {
+        let sql = "SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2";
+        Ok(on_either!(self, |pool| {
+            sqlx::query_as(sql).bind(page.below()).bind(i64::from(page.limit)).fetch_all(pool).await?
+        }))
+    }
+}

@@ -1,0 +1,69 @@
+//! Several instances on one database.
+
+use std::time::Instant;
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::harness::{App, Home, Reply, eventually, pluck};
+use crate::histories::bids;
+
+#[test]
+fn instances_start_at_once_and_each_job_runs_once_on_one_that_works() {
+    let home = &Home::new();
+    let apps = std::thread::scope(|scope| {
+        ["serve", "serve", "work", "work", "work"]
+            .map(|role| scope.spawn(move || App::with(home, &["--role", role])))
+            .map(|start| start.join().unwrap())
+    });
+    apps.iter().for_each(|app| drop(app.get("/readyz").expect(200)));
+    apps[2].get("/datasets").refused(404, "not_found", "only works");
+    apps[0].upload("bids", bids(60));
+    let paths: Vec<_> = (0..12).map(|turn| apps[turn % 2].post("/models", json!({"dataset": "bids"})).job()).collect();
+    assert!(paths.iter().all(|path| apps[1].ended(path)["status"] == "ready"));
+
+    assert_eq!(
+        pluck(&apps[0].get("/models").expect(200)["items"], "version"),
+        json!((1..=12).rev().collect::<Vec<_>>())
+    );
+    eventually(|| (home.logged("job ended").len() == 12).then_some(()));
+    assert_eq!(home.logged("job started").len(), 12);
+    assert!(!apps[0].get("/metrics").expect(200).to_string().contains("jobs_ended"));
+    assert_eq!(home.log().into_iter().find(|line| line["level"] != "INFO"), None);
+}
+
+#[test]
+fn a_promotion_a_deletion_and_a_revoked_key_reach_another_instance() {
+    let app = App::start();
+    let (other, key) = (App::start_in(&app.home), app.key("read"));
+    let ask = || {
+        let reply = Reply::to(other.bare(Method::GET, "/estimate?model=bids&size=40").bearer_auth(&key));
+        reply.body["model"]["version"].as_u64().unwrap_or(reply.status.into())
+    };
+    let changes: [(&dyn Fn() -> _, _); 6] = [
+        (&|| app.learn("bids", bids(30)), 1),
+        (&|| app.train(json!({"dataset": "bids"})), 2),
+        (&|| app.post("/models/bids@1/pin", "").expect(200), 1),
+        (&|| app.delete("/models/bids@1").expect(204), 2),
+        (&|| app.delete("/datasets/bids?cascade=true").expect(204), 404),
+        (&|| app.delete("/keys/read").expect(204), 401),
+    ];
+    let delays = changes.map(|(change, answer)| {
+        change();
+        let start = Instant::now();
+        eventually(|| (ask() == answer).then(|| start.elapsed()))
+    });
+    println!("figure: a change reached another instance within {:.2?}", delays.iter().max().unwrap());
+}
+
+#[test]
+fn long_evaluations_do_not_starve_training() {
+    let app = App::start();
+    app.upload("slow", bids(1_500));
+    let plan = json!({"dataset": "slow", "scheme": {"kind": "cv", "folds": 10, "repeats": 30}, "methods": [{"method": "synb-rvm-paper"}]});
+    let paths = [(); 3].map(|()| app.post("/evaluations", &plan).job());
+    let statuses = || json!(paths.each_ref().map(|path| app.get(path).expect(200)["status"].take()));
+    eventually(|| (statuses() == json!(["training", "training", "queued"])).then_some(()));
+    app.learn("bids", bids(100));
+    assert_eq!(statuses(), json!(["training", "training", "queued"]));
+}

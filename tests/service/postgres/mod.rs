@@ -1,0 +1,85 @@
+//! TLS to Postgres, and Postgres going away.
+
+mod cluster;
+
+use std::time::Instant;
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::harness::{App, Home, Reply, eventually};
+use crate::histories::bids;
+use crate::run::Run;
+use cluster::{Cluster, Link};
+
+#[test]
+fn the_servers_certificate_is_checked() {
+    let (cluster, home) = (Cluster::start(), Home::on(None));
+    let good = cluster.url("localhost", cluster.port, "ours");
+    App::with(&home, &["--database-url", &good]).learn("bids", bids(20));
+    for (url, words) in [
+        (cluster.url("localhost", cluster.port, "theirs"), "certificate"),
+        (cluster.url("127.0.0.1", cluster.port, "ours"), "certificate"),
+        (good.replace("verify-full", "disable"), "no encryption"),
+    ] {
+        Run::of(home.command().args(["serve", "--listen", "127.0.0.1:0"]).env("DATABASE_URL", url)).fails(1, words);
+    }
+}
+
+/// There are more outages than a job has attempts.
+#[test]
+fn an_outage_is_a_prompt_503_and_all_recovers_by_itself() {
+    let cluster = Cluster::start();
+    let link = Link::to(cluster.port);
+    let [direct, linked] = [cluster.port, link.port].map(|port| cluster.url("localhost", port, "ours"));
+    let mut app = App::with(&Home::on(None), &["--database-url", &direct]);
+    app.learn("bids", bids(20));
+    app.upload("slow", bids(1_500));
+    let job = app.train_slowly("slow");
+    for mode in ["fast", "immediate"] {
+        outlasts(&app, &job, mode, || cluster.stop(mode), || cluster.resume());
+    }
+    app.terminate();
+    let app = App::with(&app.home, &["--database-url", &linked]);
+    for _ in 0..2 {
+        outlasts(&app, &job, "cut", || link.cut_or_mend(), || link.cut_or_mend());
+    }
+    app.train(json!({"dataset": "bids"}));
+    assert_eq!(app.home.log().into_iter().find(|line| line["level"] == "ERROR"), None);
+}
+
+fn outlasts(app: &App, job: &str, kind: &str, take_away: impl Fn(), bring_back: impl Fn()) {
+    app.under_way(job);
+    let starts = app.home.logged("job started").len();
+    let waiting = app.request(Method::GET, job).header("Prefer", "wait=600");
+    let waiting = std::thread::spawn(|| Reply::to(waiting));
+    take_away();
+    let start = Instant::now();
+    let replies = std::thread::scope(|scope| {
+        let upload = scope.spawn(|| app.post("/datasets?name=late&target=effort", bids(20)));
+        [app.get("/readyz"), app.get("/models"), upload.join().unwrap(), waiting.join().unwrap()]
+    });
+    let refused = start.elapsed();
+    for reply in replies {
+        assert_eq!(reply.headers["retry-after"], "2");
+        reply.refused(503, "unavailable", "database");
+    }
+    app.get("/healthz").expect(200);
+    assert_eq!(app.metric("effortcast_database_up"), 0.0);
+    let outages = |state: &str| app.home.logged(&format!("the database is {state}")).len();
+    eventually(|| (outages("out of reach") > outages("back")).then_some(()));
+
+    bring_back();
+    let start = Instant::now();
+    eventually(|| (app.get("/readyz").status == 200).then_some(()));
+    let recovered = start.elapsed();
+    for _ in 0..20 {
+        app.get("/datasets/bids").expect(200);
+    }
+    app.get("/estimate?model=bids&size=40").expect(200);
+    eventually(|| (app.home.logged("job started").len() > starts).then_some(()));
+    println!(
+        "figure: {kind}: 503 within {refused:.1?}, ready after {recovered:.1?}, the job resumed after {:.1?}",
+        start.elapsed()
+    );
+}

@@ -1,0 +1,44 @@
+//! A command that has run, and what it said.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.code == 0 && self.out.contains(words), "{}{} lacks {words}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.says("").out).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, words: &str) {
+        assert!(
+            self.code == code && self.out.is_empty() && self.err.contains(words),
+            "{}: {}{} lacks {words}",
+            self.code,
+            self.out,
+            self.err
+        );
+    }
+}
