@@ -8,6 +8,8 @@ COPY src src
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
+# Trackers' certificates are checked against these.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 RUN useradd --system --uid 10001 effortcast && install -d -o effortcast -m 700 /data
 COPY --from=build /source/target/release/effortcast /usr/local/bin/
 USER 10001

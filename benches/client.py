@@ -7,9 +7,11 @@ import os
 import secrets
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -30,15 +32,15 @@ class Service:
         with build_opener(ProxyHandler({})).open(Request(self.url + path, body, headers, method=method)) as reply:
             return json.loads(reply.read() or "null")
 
+    def megabytes(self, measure: str = "VmHWM") -> float:
+        """Resident memory: by default at its peak, and with `VmRSS` now."""
+        return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
+
     @contextmanager
     def dataset(self, rows: list[Row], **options: str) -> Iterator[str]:
-        file = io.StringIO()
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
         name = secrets.token_hex(6)
         query = urlencode({"name": name, "target": "effort", **options})
-        self.call("POST", f"/datasets?{query}", file.getvalue().encode())
+        self.call("POST", f"/datasets?{query}", as_csv(rows))
         yield name
         self.call("DELETE", f"/datasets/{name}?cascade=true")
 
@@ -52,18 +54,36 @@ class Service:
         return self.call("POST", "/estimate", json.dumps({"model": model, "projects": projects, **request}).encode())
 
 
-@contextmanager
-def started() -> Iterator[Service]:
+@cache
+def built() -> Path:
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
-    binary = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "effortcast"
-    key = secrets.token_hex(16)
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {"EFFORTCAST_DATA_DIR": folder, "EFFORTCAST_ADMIN_KEY": key, "RUST_LOG": "error"}
-        command = [str(binary), "serve", "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
+    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "effortcast"
+
+
+@contextmanager
+def started(folder: str | None = None) -> Iterator[Service]:
+    """With default settings, on that data folder or else a new one. Its log is written, and thrown away."""
+    key, command = secrets.token_hex(16), [str(built()), "serve", "--listen", "127.0.0.1:0"]
+    with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w") as log:
+        settings = {"EFFORTCAST_DATA_DIR": folder or scratch, "EFFORTCAST_ADMIN_KEY": key}
+        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, stderr=log, text=True) as process:
             assert process.stdout
             try:
                 greeting = process.stdout.readline().replace(",", " ").split()
                 yield Service(next(word for word in greeting if word.startswith("http")), key, process.pid)
             finally:
                 process.terminate()
+
+
+def as_csv(rows: list[Row]) -> bytes:
+    file = io.StringIO()
+    writer = csv.DictWriter(file, rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return file.getvalue().encode()
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start

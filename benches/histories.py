@@ -40,6 +40,17 @@ def load(folder: Path, suite: str) -> Iterator[History]:
         yield History(name, rows, settings)
 
 
+def made_up(count: int) -> list[Row]:
+    dice = random.Random(0)
+
+    def project(number: int) -> Row:
+        size, risk, team = dice.lognormvariate(2, 1), dice.randint(1, 5), dice.randrange(30)
+        effort = size * risk**0.5 * dice.lognormvariate(team / 30, 0.5)
+        return {"id": f"P{number}", "size": f"{size:.2f}", "risk": risk, "team": f"T{team}", "effort": effort}
+
+    return [project(number) for number in range(count)]
+
+
 def features(row: Row) -> Row:
     return {name: value for name, value in row.items() if name not in NOT_FEATURES}
 

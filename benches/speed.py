@@ -2,13 +2,10 @@
 """Speed, as ratios from one run: speed.py DATA_FOLDER. Needs Linux, wrk, and benches/requirements.txt."""
 
 import os
-import random
 import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,16 +14,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 import histories
-from client import Row, Service, started
+from client import Row, Service, seconds, started
 from histories import features
 
 PARAMS: dict[str, Any] = {"width": 3, "bags": 50, "displacement": 0.1, "prune": 0, "combine": "mean"}
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def synthetic_bags(rows: list[Row]) -> list[Any]:
@@ -64,23 +55,6 @@ def train(service: Service, rows: list[Row]) -> str:
     return f"train: {median(ratios):.1f} times as fast as fastrvm"
 
 
-def growth(service: Service) -> str:
-    dice = random.Random(0)
-
-    def project() -> Row:
-        size, risk, team = dice.lognormvariate(2, 1), dice.randint(1, 5), dice.randrange(30)
-        effort = size * risk**0.5 * dice.lognormvariate(team / 30, 0.5)
-        return {"size": f"{size:.2f}", "risk": risk, "team": f"T{team}", "effort": effort}
-
-    def training_time(count: int) -> float:
-        with service.dataset([project() for _ in range(count)]) as dataset:
-            return median(seconds(partial(service.train, dataset, seed=seed)) for seed in range(3))
-
-    ratio = 1 / training_time(10_000) * training_time(100_000)
-    peak = int(Path(f"/proc/{service.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-    return f"growth: 100,000 rows take {ratio:.1f} times as long as 10,000; the process peaked at {peak:.0f} MB"
-
-
 def rate(service: Service, paths: list[str]) -> float:
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         listed = ", ".join(f'wrk.format("GET", "{path}")' for path in paths)
@@ -106,7 +80,7 @@ def serve(service: Service, rows: list[Row]) -> str:
 def main(folder: Path) -> None:
     rows = {history.name: history.rows for history in histories.load(folder, "projects")}
     with started() as service:
-        print(train(service, rows["china"]), serve(service, rows["nasa93"]), growth(service), sep="\n")
+        print(train(service, rows["china"]), serve(service, rows["nasa93"]), sep="\n")
 
 
 if __name__ == "__main__":

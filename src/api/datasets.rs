@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::extract::{Query, Reference};
 use super::paging::{Listing, Paging};
-use super::upload::{Form, Upload};
+use super::upload::{File, Form, Upload};
 use crate::history::Column;
 use crate::import::{Dialect, Findings, Options};
 use crate::service::{Reading, Result, Revision, Service};
@@ -113,7 +113,7 @@ pub struct RevisionReply {
 /// The body is the file, whatever its `Content-Type` says, or a multipart form that holds it. It may be CSV, TSV, xlsx, xls,
 /// ods, ARFF, JSON or JSON Lines, and a tracker's export needs no options. It is stored whole or not at all.
 #[utoipa::path(post, path = "/datasets", tag = "datasets", operation_id = "upload", params(Naming, Options, Dialect, Trying),
-    request_body(content((String = "text/csv", example = json!(EXAMPLE)), (Form = "multipart/form-data"))),
+    request_body(content((inline(File) = "application/octet-stream", example = json!(EXAMPLE)), (Form = "multipart/form-data"))),
     responses(
         (status = 201, description = "It is stored.", body = DatasetReply, headers(("Location" = String))),
         (status = 200, description = "A dry run.", body = DatasetReply)))]
@@ -137,7 +137,7 @@ pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> 
 /// the values of columns that the file lacks. Forecasts are scored by the new actuals. Models change when they are trained again.
 #[utoipa::path(post, path = "/datasets/{dataset}/projects", tag = "datasets", operation_id = "add_projects",
     params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), Dialect, Trying),
-    request_body(content((String = "text/csv", example = "id,kloc,kind,effort\nP9,21,new,655\n"), (Form = "multipart/form-data"))),
+    request_body(content((inline(File) = "application/octet-stream", example = "id,kloc,kind,effort\nP9,21,new,655\n"), (Form = "multipart/form-data"))),
     responses((status = 200, description = "All of the file's usable rows are stored.", body = RevisionReply)))]
 pub async fn add_projects(
     State(service): State<Arc<Service>>,

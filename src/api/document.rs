@@ -2,7 +2,7 @@
 
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, Header, ObjectBuilder, OpenApi, Ref, Required, ResponseBuilder, Type};
+use utoipa::openapi::{Content, Header, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder, Schema, Type};
 
 use super::problem::{MEDIA_TYPE, Problem};
 use super::retries;
@@ -42,6 +42,12 @@ pub fn assemble(parts: impl IntoIterator<Item = (Option<Access>, OpenApi)>) -> O
             part.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post, &mut path.delete]);
         operations.flatten().for_each(|operation| complete(operation, role));
         document.merge(part);
+    }
+    // Its fields stand beside its job's, and only once that is ready.
+    if let Some(RefOr::T(Schema::Object(evaluation))) =
+        document.components.as_mut().and_then(|parts| parts.schemas.get_mut("Evaluation"))
+    {
+        evaluation.required.clear();
     }
     document
 }

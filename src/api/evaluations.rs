@@ -74,6 +74,7 @@ pub struct Found {
     /// The verdict in plain words: a headline, then single items, then totals.
     pub summary: Vec<String>,
     #[serde(flatten)]
+    #[schema(value_type = Evaluation)]
     pub evaluation: Option<Evaluation>,
 }
 

@@ -15,11 +15,16 @@ use super::extract::{malformed, parse_query};
 use crate::import::{excerpt, suggest};
 use crate::service::{Code, Error, Load, Result, Service};
 
+/// A file's bytes, in any of the formats.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary, as = HistoryFile)]
+pub struct File(Bytes);
+
 /// Its other fields may be the options that the query takes.
 #[derive(ToSchema)]
 pub struct Form {
-    #[schema(value_type = String, format = Binary)]
-    pub file: Bytes,
+    #[schema(inline)]
+    file: File,
 }
 
 pub struct Upload {
@@ -40,7 +45,7 @@ impl FromRequest<Arc<Service>> for Upload {
             file.place = Some(service.place_for(Load::File).await?);
         }
         if let Some(boundary) = boundary.filter(|_| file.trim_ascii_start().starts_with(b"--")) {
-            file.bytes = Form::unpack(file.bytes, boundary, &mut query).await?.file;
+            file.bytes = Form::unpack(file.bytes, boundary, &mut query).await?.file.0;
         }
         Ok(Self { file, query, known: Vec::new() })
     }
@@ -97,6 +102,7 @@ impl Form {
                     .append_pair(&name, &String::from_utf8_lossy(&value));
             }
         }
-        file.map(|file| Self { file }).ok_or_else(|| broken(&"it holds no file; send one in a field named `file`"))
+        file.map(|file| Self { file: File(file) })
+            .ok_or_else(|| broken(&"it holds no file; send one in a field named `file`"))
     }
 }

@@ -34,6 +34,7 @@ pub struct Slicing {
 
 /// How the forecasts that were kept under a name have fared, whichever version made them.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = ModelTrackRecord)]
 pub struct Standing {
     #[schema(example = "bids")]
     pub model: String,

@@ -271,10 +271,15 @@ pub struct Reply {
 
 impl Reply {
     pub fn to(request: RequestBuilder) -> Self {
-        let response = request.send().unwrap();
+        let (client, request) = request.build_split();
+        let request = request.unwrap();
+        let (method, url, response) =
+            (request.method().clone(), request.url().clone(), client.execute(request).unwrap());
         let (status, headers, text) =
             (response.status().as_u16(), response.headers().clone(), response.text().unwrap());
-        Self { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) }
+        let body = serde_json::from_str(&text).unwrap_or(Value::String(text));
+        crate::schema::check(&method, url.path(), status, &body);
+        Self { status, headers, body }
     }
 
     #[track_caller]

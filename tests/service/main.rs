@@ -25,6 +25,7 @@ mod operating;
 mod postgres;
 mod retries;
 mod run;
+mod schema;
 mod sign_in;
 mod start;
 mod trackers;

@@ -6,6 +6,7 @@ mod identities;
 mod kinds;
 mod names;
 mod target;
+mod words;
 
 pub use target::Target;
 
