@@ -19,6 +19,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 Row = dict[str, Any]
 ROOT = Path(__file__).resolve().parent.parent
+OPENER = build_opener(ProxyHandler({}))
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Service:
 
     def call(self, method: str, path: str, body: bytes | None = None) -> Any:
         headers = {"Authorization": f"Bearer {self.key}", "Prefer": "wait=600"}
-        with build_opener(ProxyHandler({})).open(Request(self.url + path, body, headers, method=method)) as reply:
+        with OPENER.open(Request(self.url + path, body, headers, method=method)) as reply:
             return json.loads(reply.read() or "null")
 
     def megabytes(self, measure: str = "VmHWM") -> float:

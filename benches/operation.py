@@ -36,7 +36,7 @@ def learn(service: Service, rows: int = 1_000) -> None:
 
 def upload(_: Service, size: int) -> Job:
     file = as_csv(made_up(size))
-    return lambda service: service.call("POST", UPLOAD + service.key, file)
+    return lambda service: service.call("POST", f"{UPLOAD}d{service.pid}", file)
 
 
 def training(service: Service, size: int) -> Job:
@@ -182,6 +182,12 @@ def limits() -> Iterator[str]:
             "JSON nested 40,000,000 deep",
             UPLOAD,
             b'[{"effort": 1, "a": ' + b"[" * 40_000_000 + b"]" * 40_000_000 + b"}]",
+            1,
+        ),
+        (
+            "a JSON project of 7,000,000 fields",
+            UPLOAD,
+            b"[{" + b"".join(b'"%d":1,' % name for name in range(7_000_000)) + b'"a":1}]',
             1,
         ),
         ("a batch of 10,000,000", "/estimate", b'{"projects": [' + b"{}," * 9_999_999 + b"{}]}", 1),

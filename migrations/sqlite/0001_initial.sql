@@ -58,6 +58,7 @@ CREATE TABLE models (
     UNIQUE (name, version)
 ) STRICT;
 CREATE INDEX models_by_dataset ON models (dataset_id);
+CREATE INDEX ready_models ON models (name, pinned, version) WHERE status = 'ready';
 CREATE INDEX pending_models ON models (status) WHERE status IN ('queued', 'training');
 
 -- A name serves its pinned version, or else its newest that is ready.
@@ -108,6 +109,7 @@ CREATE TABLE forecasts (
     forecast TEXT NOT NULL
 ) STRICT;
 CREATE INDEX forecasts_by_model ON forecasts (model_name, id);
+CREATE INDEX forecasts_by_project ON forecasts (folded_id, id);
 CREATE INDEX forecasts_by_dataset ON forecasts (dataset_id);
 
 -- What later uploads and syncs have said of work that is not finished.

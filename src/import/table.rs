@@ -15,6 +15,8 @@ pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 2_000;
 /// A full file reaches [`MAX_BYTES`] first. This stops one with short rows from taking gigabytes.
 pub const MAX_CELLS: usize = 60_000_000;
+/// A parser holds a whole row, at many times its size, before its cells can be counted.
+pub const MAX_ROW_BYTES: usize = 4 << 20;
 /// How far down the header is looked for.
 pub const TITLE_ROWS: usize = 50;
 const MAX_NAME_LENGTH: usize = 500;
@@ -159,6 +161,10 @@ impl Table {
         let cells: Vec<_> = self.filled(column).collect();
         spaced(cells.len(), SAMPLE).map(|index| cells[index]).collect()
     }
+}
+
+pub fn too_long_a_row(number: usize) -> Error {
+    Error::TooLarge(format!("row {number} passes the limit of 4 MB, or that of 2,000 columns"))
 }
 
 pub fn too_many_columns() -> Error {

@@ -63,11 +63,19 @@ impl Store {
         folded_id: Option<&str>,
         page: Page,
     ) -> Result<Vec<ForecastRecord>> {
-        let sql = "SELECT * FROM forecasts WHERE ($1 IS NULL OR model_name = $1) AND ($2 IS NULL OR folded_id = $2)
-                   AND id < $3 ORDER BY id DESC LIMIT $4";
         Ok(on_either!(self, |pool| {
-            let query = sqlx::query_as(sql).bind(model_name).bind(folded_id);
-            query.bind(page.below()).bind(i64::from(page.limit)).fetch_all(pool).await?
+            let mut select = QueryBuilder::new("SELECT * FROM forecasts WHERE id < ");
+            select.push_bind(page.below());
+            // A filter that may be null would keep its index from being used.
+            for (filter, value) in [(" AND model_name = ", model_name), (" AND folded_id = ", folded_id)] {
+                value.into_iter().for_each(|value| _ = select.push(filter).push_bind(value));
+            }
+            select
+                .push(" ORDER BY id DESC LIMIT ")
+                .push_bind(i64::from(page.limit))
+                .build_query_as()
+                .fetch_all(pool)
+                .await?
         }))
     }
 }

@@ -39,6 +39,14 @@ fn past_a_limit_the_refusal_names_it() {
     app.post(UPLOAD, "x".repeat(100 * 1024 * 1024 + 1)).refused(413, "too_large", "100 MB");
     app.post(UPLOAD, format!("effort\n{}", "1\n".repeat(1_000_001))).refused(413, "too_large", "1,000,000 rows");
     app.post(UPLOAD, format!("{columns}effort\n1\n")).refused(413, "too_large", "2,000 columns");
+    let long = "é".repeat(3 << 20);
+    app.post(UPLOAD, format!("effort,a\n1,\"x\ny\"\n2,{long}\n3,x\n")).refused(
+        413,
+        "too_large",
+        "row 3 passes the limit of 4 MB",
+    );
+    app.post(UPLOAD, json!([{"effort": 1}, {"effort": 2, "a": long}])).refused(413, "too_large", "row 2 passes");
+    app.post(UPLOAD, format!("effort,a\n1,\"x\n2,{long}\n")).refused(422, "unreadable_file", "line 2 is not closed");
     app.post("/models", " ".repeat(2 << 20)).refused(413, "too_large", "1 MB");
 }
 

@@ -1,9 +1,13 @@
 //! CSV and its kin.
 
+use std::io::{Read, Take};
+
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use crate::import::Error;
-use crate::import::table::{IsHeading, MAX_COLUMNS, Row, TITLE_ROWS, Table, find_header, too_many_columns};
+use crate::import::table::{
+    IsHeading, MAX_COLUMNS, MAX_ROW_BYTES, Row, TITLE_ROWS, Table, find_header, too_long_a_row, too_many_columns,
+};
 
 /// Of two that fit equally well, the later is taken.
 const SEPARATORS: [u8; 4] = *b"|,\t;";
@@ -31,13 +35,17 @@ fn fit(head: &str, separator: u8, is_heading: IsHeading) -> (bool, bool, usize) 
     (is_expected, is_even, names)
 }
 
-fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
+fn reader(text: &str, separator: u8) -> Reader<Take<&[u8]>> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes().take(u64::MAX))
 }
 
 struct Rows<'a> {
     text: &'a str,
-    reader: Reader<&'a [u8]>,
+    reader: Reader<Take<&'a [u8]>>,
     cells: StringRecord,
     breaks_in_cells: usize,
 }
@@ -45,10 +53,10 @@ struct Rows<'a> {
 impl Rows<'_> {
     fn next(&mut self) -> Result<Option<Row>, Error> {
         let start = self.reader.position().byte() as usize;
-        if !self.reader.read_record(&mut self.cells).map_err(|error| Error::Unreadable(error.to_string()))? {
-            return Ok(None);
-        }
+        self.reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
+        let has_row = self.reader.read_record(&mut self.cells).map_err(|error| Error::Unreadable(error.to_string()))?;
         let (end, breaks) = (self.reader.position().byte() as usize, self.cells.as_slice().matches('\n').count());
+        let end = self.text.floor_char_boundary(end);
         let raw = self.text.get(start..end).unwrap_or_default();
         if breaks > 0 && raw.matches('"').count() % 2 == 1 {
             let line = self.text[..end - raw.trim_start().len()].matches('\n').count() + 1;
@@ -58,6 +66,14 @@ impl Rows<'_> {
         }
         if self.cells.iter().skip(2 * MAX_COLUMNS).any(|cell| !cell.is_empty()) {
             return Err(too_many_columns());
+        }
+        if self.reader.get_ref().limit() == 0 {
+            return Err(too_long_a_row(
+                self.text.as_bytes()[..start].split(|byte| *byte == b'\n').count() - self.breaks_in_cells,
+            ));
+        }
+        if !has_row {
+            return Ok(None);
         }
         self.breaks_in_cells += breaks;
         let number = (self.reader.position().line() as usize).saturating_sub(self.breaks_in_cells + 1);

@@ -9,7 +9,7 @@ use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::typed_number;
-use crate::import::table::{Row, Table};
+use crate::import::table::{MAX_ROW_BYTES, Row, Table, too_long_a_row};
 use crate::import::{Error, excerpt};
 
 const SHAPE: &str = r#"a list of projects, such as [{"size": 40, "effort": 212}]"#;
@@ -32,8 +32,8 @@ pub fn read(text: &str) -> Result<Table, Error> {
         None if text.trim_start().starts_with('[') => text,
         None => {
             let mut table = Table::default();
-            for (fields, number) in serde_json::Deserializer::from_str(text).into_iter().zip(1..) {
-                add_project(&mut table, number, &fields.map_err(unreadable)?)?;
+            for (project, number) in serde_json::Deserializer::from_str(text).into_iter().zip(1..) {
+                add_project(&mut table, number, project.map_err(unreadable)?)?;
             }
             return Ok(table);
         }
@@ -76,9 +76,9 @@ impl<'de> Visitor<'de> for Rows<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut projects: A) -> Result<Table, A::Error> {
         let mut table = Table::default();
         let mut number = 0;
-        while let Some(fields) = projects.next_element()? {
+        while let Some(project) = projects.next_element()? {
             number += 1;
-            if let Err(error) = add_project(&mut table, number, &fields) {
+            if let Err(error) = add_project(&mut table, number, project) {
                 *self.0 = Some(error);
                 return Err(serde::de::Error::custom("refused"));
             }
@@ -87,7 +87,13 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 }
 
-fn add_project(table: &mut Table, number: usize, fields: &IndexMap<String, &RawValue>) -> Result<(), Error> {
+fn add_project(table: &mut Table, number: usize, project: &RawValue) -> Result<(), Error> {
+    if project.get().len() > MAX_ROW_BYTES {
+        return Err(too_long_a_row(number));
+    }
+    let fields: IndexMap<String, &RawValue> = serde_json::from_str(project.get()).map_err(|_| {
+        Error::Unreadable(format!("the JSON must be {SHAPE}, and project {number} is not such an object"))
+    })?;
     let mut cells = Vec::new();
     for (name, value) in fields.iter().filter(|(name, _)| !name.trim().is_empty()) {
         let column = table.position(name).map_or_else(|| table.add_column(name), Ok)?;
