@@ -38,6 +38,7 @@ CREATE TABLE model_names (
     retrains BOOLEAN NOT NULL
 );
 
+-- A job's `runner` is its latest attempt, by which an earlier one knows to stop.
 CREATE TABLE models (
     id UUID PRIMARY KEY,
     name TEXT NOT NULL,
@@ -49,6 +50,7 @@ CREATE TABLE models (
     status TEXT NOT NULL,
     progress DOUBLE PRECISION NOT NULL,
     attempts BIGINT NOT NULL,
+    runner UUID,
     error TEXT,
     report TEXT,
     created_at TIMESTAMPTZ NOT NULL,
@@ -83,6 +85,7 @@ CREATE TABLE evaluations (
     status TEXT NOT NULL,
     progress DOUBLE PRECISION NOT NULL,
     attempts BIGINT NOT NULL,
+    runner UUID,
     error TEXT,
     report TEXT,
     created_at TIMESTAMPTZ NOT NULL,
@@ -156,6 +159,7 @@ CREATE TABLE syncs (
     status TEXT NOT NULL,
     progress DOUBLE PRECISION NOT NULL,
     attempts BIGINT NOT NULL,
+    runner UUID,
     error TEXT,
     report TEXT,
     created_at TIMESTAMPTZ NOT NULL,

@@ -38,7 +38,8 @@ impl Expected {
 
     fn load(self) -> Option<Load> {
         match self {
-            Self::Form | Self::Webhook => None,
+            Self::Form => None,
+            Self::Webhook => Some(Load::Webhook),
             Self::Batch => Some(Load::Batch),
             Self::File => Some(Load::File),
         }

@@ -44,7 +44,7 @@ pub struct Trying {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct DeleteQuery {
-    /// Delete its models, evaluations and forecasts too.
+    /// Delete its models and forecasts too.
     cascade: Option<bool>,
 }
 

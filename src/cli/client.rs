@@ -7,11 +7,14 @@ use clap::Args;
 use reqwest::blocking::RequestBuilder;
 use reqwest::{Method, Url, redirect};
 use serde::de::DeserializeOwned;
+use uuid::Uuid;
 
 use super::home::Home;
+use super::output::Bar;
 use super::settings::{ADMIN_KEY_VARIABLE, given};
 use crate::api::{Listing, Problem};
 use crate::service::{Code, Error};
+use crate::store::Status;
 
 const USUAL_URL: &str = "http://127.0.0.1:8080";
 
@@ -119,6 +122,25 @@ impl Client {
             return Err(Error { code, detail }.into());
         }
         serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).with_context(stranger)
+    }
+
+    /// Shows a job's progress until it ends, and gives it as it then stands.
+    pub fn follow<T: DeserializeOwned>(
+        &self,
+        doing: &'static str,
+        collection: &str,
+        mut job: T,
+        state: fn(&T) -> (Uuid, Status, f64),
+    ) -> Result<T> {
+        let bar = Bar::new(doing);
+        loop {
+            let (id, status, progress) = state(&job);
+            if status.has_ended() {
+                return Ok(job);
+            }
+            bar.set(progress);
+            job = self.send(self.request(Method::GET, &[collection, &id.to_string()]).header("Prefer", "wait=1"))?;
+        }
     }
 
     /// Every page of a listing, as one.

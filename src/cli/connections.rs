@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Context;
 use super::estimate::describe;
-use super::output::{self, Bar, table};
+use super::output::{self, table};
 use super::settings::Config;
 use crate::api::{Listing, TotalQuery};
 use crate::import::excerpt;
@@ -45,6 +45,7 @@ pub enum Command {
     /// List the versions, milestones, sprints and epics
     Groups { name: String },
     /// Say what one of those will have taken when it is done
+    #[command(mut_arg("similar", |flag| flag.hide(true)), mut_arg("why", |flag| flag.hide(true)))]
     Total {
         name: String,
         kind: GroupKind,
@@ -130,13 +131,8 @@ fn found(name: &str, survey: &trackers::Result<Survey>) -> String {
 
 fn sync(context: &Context, name: &str, options: SyncOptions) -> Result<()> {
     let client = context.client()?;
-    let mut job: SyncJob = client.send(client.request(Method::POST, &["connections", name, "sync"]).query(&options))?;
-    let bar = Bar::new("Syncing");
-    while !job.status.has_ended() {
-        bar.set(job.progress);
-        job = client.send(client.request(Method::GET, &["syncs", &job.id.to_string()]).header("Prefer", "wait=1"))?;
-    }
-    drop(bar);
+    let job: SyncJob = client.send(client.request(Method::POST, &["connections", name, "sync"]).query(&options))?;
+    let job = client.follow("Syncing", "syncs", job, |job| (job.id, job.status, job.progress))?;
     let Some(result) = &job.result else {
         bail!("the sync ended as {}: {}", job.status, job.error.unwrap_or_default())
     };

@@ -175,7 +175,7 @@ fn describe(DatasetReply { name, rows, unit, columns, dialect, findings, .. }: &
     heading.extend(dialect.sheet.as_ref().map(|sheet| format!(", from the sheet `{sheet}`")));
     let row = |column: &Column| {
         let Column { name, kind, role, reason, .. } = column;
-        let why = reason.as_deref().map_or("", |reason| reason.split(". ").next().unwrap_or(reason)).to_owned();
+        let why = column.short_reason().to_owned();
         let alike = || columns.iter().filter(|other| other.reason == *reason);
         match reason.as_ref().map(|_| (alike().count(), alike().next() == Some(column))) {
             Some((count @ MANY.., true)) => {

@@ -8,7 +8,7 @@ use reqwest::Method;
 
 use super::datasets::read_history;
 use super::models::{pair, params};
-use super::output::{Bar, remark, table, with_progress};
+use super::output::{remark, table, with_progress};
 use super::{Context, reproduce};
 use crate::api::{EvaluationReply, EvaluationRequest, Found};
 use crate::evaluation::{self, Scheme};
@@ -166,13 +166,8 @@ fn on_server(context: &Context, request: &EvaluationRequest) -> Result<Evaluatio
     let client = context
         .client()
         .with_context(|| format!("`{}` is not a file, so it is taken as a dataset", request.dataset))?;
-    let mut reply: EvaluationReply = client.send(client.request(Method::POST, &["evaluations"]).json(request))?;
-    let bar = Bar::new("Evaluating");
-    while !reply.status.has_ended() {
-        bar.set(reply.progress);
-        reply = client
-            .send(client.request(Method::GET, &["evaluations", &reply.id.to_string()]).header("Prefer", "wait=1"))?;
-    }
+    let reply: EvaluationReply = client.send(client.request(Method::POST, &["evaluations"]).json(request))?;
+    let reply = client.follow("Evaluating", "evaluations", reply, |job| (job.id, job.status, job.progress))?;
     if reply.findings.evaluation.is_none() {
         bail!("the evaluation ended as {} {}", reply.status, reply.error.unwrap_or_default());
     }

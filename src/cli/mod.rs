@@ -76,7 +76,9 @@ enum Command {
     /// Run the service
     Serve(Box<serve::Serve>),
     /// Print a link that signs one browser in to the web page
-    #[command(after_help = "It works once, within 15 minutes, and has the role of the key that made it.")]
+    #[command(
+        after_help = "It works once, within 15 minutes, and has the role of the key that made it.\n\nExamples:\n  effortcast sign-in"
+    )]
     SignIn,
     /// Send a history to the service
     Upload(Box<datasets::Upload>),

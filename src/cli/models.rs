@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::Value;
 
 use super::Context;
-use super::output::{Bar, table};
+use super::output::table;
 use crate::api::{Listing, ModelReply, TrainingRequest, checked};
 use crate::methods::{MethodName, MethodSpec, Recipe};
 use crate::present::{count, percent};
@@ -83,13 +83,9 @@ impl Train {
             retrain: retrain.then_some(true),
         };
         let mut model: ModelReply = client.send(client.request(Method::POST, &["models"]).json(&request))?;
-        let bar = Bar::new("Training");
-        while !no_wait && !model.status.has_ended() {
-            bar.set(model.progress);
-            model = client
-                .send(client.request(Method::GET, &["models", &model.id.to_string()]).header("Prefer", "wait=1"))?;
+        if !no_wait {
+            model = client.follow("Training", "models", model, |model| (model.id, model.status, model.progress))?;
         }
-        drop(bar);
         if matches!(model.status, Status::Failed | Status::Cancelled) {
             bail!("{}", describe(&model));
         }

@@ -117,7 +117,9 @@ impl Serve {
         stop.cancelled().await;
         tracing::info!("stopping");
         tasks.close();
-        timeout(GRACE, tasks.wait()).await.context("stopped with requests still under way")?;
+        if timeout(GRACE, tasks.wait()).await.is_err() {
+            tracing::warn!("requests that were still under way are cut off");
+        }
         timeout(CLOSING, store.close()).await.ok();
         greeted
     }

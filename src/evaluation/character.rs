@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::history::{History, Kind, Role};
+use crate::history::{History, Kind};
 use crate::methods::Encoding;
 use crate::stats::clusters;
 use crate::stats::random::spaced;
@@ -27,10 +27,8 @@ pub struct Character {
 impl Character {
     pub(super) fn of(history: &History) -> Self {
         let History { columns, projects } = history;
-        let numbers = columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| column.role == Role::Feature && column.kind == Kind::Number);
+        let numbers =
+            columns.iter().enumerate().filter(|(_, column)| column.role.predicts() && column.kind == Kind::Number);
         let correlations = numbers.filter_map(|(position, column)| {
             let logs = projects.iter().filter_map(|project| {
                 Some((project.values[position].number().filter(|size| *size > 0.0)?.ln(), project.effort.get().ln()))

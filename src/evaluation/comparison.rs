@@ -19,10 +19,10 @@ pub struct Comparison {
 
 impl Comparison {
     pub(super) fn of(own: &Outcomes, other: &Outcomes) -> Self {
-        let miss = |outcome: &Outcome| (outcome.actual - outcome.estimate).abs();
-        let by_project = [own, other].map(|outcomes| outcomes.by_project(miss).into_values().collect::<Vec<_>>());
-        let by_run =
-            [own, other].map(|outcomes| outcomes.runs().map(|run| mean(run.iter().map(miss))).collect::<Vec<_>>());
+        let by_project =
+            [own, other].map(|outcomes| outcomes.by_project(Outcome::miss).into_values().collect::<Vec<_>>());
+        let by_run = [own, other]
+            .map(|outcomes| outcomes.runs().map(|run| mean(run.iter().map(Outcome::miss))).collect::<Vec<_>>());
         let differences: Vec<_> = by_project[0].iter().zip(&by_project[1]).map(|(own, other)| own - other).collect();
         let [own, other] = if by_run[0].len() > 1 { by_run } else { by_project };
         Self { wilcoxon_p: wilcoxon(&differences), a12: a12(&own, &other) }

@@ -21,6 +21,10 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn miss(&self) -> f64 {
+        (self.actual - self.estimate).abs()
+    }
+
     fn new(
         history: &History,
         row: usize,

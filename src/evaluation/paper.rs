@@ -8,11 +8,10 @@ use super::outcomes::Outcomes;
 use super::scores::{Scores, lsd};
 use super::{Character, Plan};
 use crate::history::History;
+use crate::methods::BAGS;
 use crate::methods::{Cancelled, Method, MethodName, MethodSpec, Recipe, Share};
 use crate::stats::splits::Split;
 use crate::stats::summary::mean;
-
-const BAGS: [usize; 3] = [30, 50, 80];
 
 /// One of the paper's methods on one history.
 #[derive(Clone, Debug, Serialize)]

@@ -54,9 +54,8 @@ impl Scores {
     pub(super) fn of(history: &History, outcomes: &Outcomes) -> Self {
         let items = &outcomes.items;
         let over_runs = |figure: &dyn Fn(&[Outcome]) -> f64| mean(outcomes.runs().map(figure));
-        let miss = |outcome: &Outcome| (outcome.actual - outcome.estimate).abs();
         let relative = |outcome: &Outcome| 1.0 - outcome.estimate / outcome.actual;
-        let mae = mean(items.iter().map(miss));
+        let mae = mean(items.iter().map(Outcome::miss));
         let lsd = items.iter().all(|outcome| outcome.estimate > 0.0).then(|| over_runs(&|run| lsd(run.iter())));
         let levels: Vec<_> =
             (0..items.first().map_or(0, |first| first.intervals.len())).map(|level| Level::of(items, level)).collect();
@@ -76,7 +75,7 @@ impl Scores {
         Self {
             count: items.len(),
             mae,
-            mdae: over_runs(&|run| quantile(&sorted(run.iter().map(miss)), 0.5)),
+            mdae: over_runs(&|run| quantile(&sorted(run.iter().map(Outcome::miss)), 0.5)),
             lsd,
             sa: 1.0 - mae / guessing(history),
             mmre: mean(items.iter().map(|outcome| relative(outcome).abs())),

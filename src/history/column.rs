@@ -30,6 +30,16 @@ pub struct Column {
 }
 
 impl Column {
+    /// Whether these tell how long each project stayed open.
+    pub fn have_both_dates(columns: &[Self]) -> bool {
+        Role::Date.among(columns).and(Role::Created.among(columns)).is_some()
+    }
+
+    /// The reason's first sentence. What follows it is an option to type.
+    pub fn short_reason(&self) -> &str {
+        self.reason.as_deref().and_then(|reason| reason.split(". ").next()).unwrap_or_default()
+    }
+
     pub fn new(name: &str, kind: Kind, role: Role) -> Self {
         Self {
             name: name.to_owned(),
@@ -93,6 +103,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// The position of the one column with this role.
+    pub fn among(self, columns: &[Column]) -> Option<usize> {
+        columns.iter().position(|column| column.role == self)
+    }
+
     /// Whether a model may predict from the column.
     pub fn predicts(self) -> bool {
         matches!(self, Self::Feature | Self::Estimate)

@@ -33,7 +33,7 @@ pub struct History {
 impl History {
     /// The position of the one column with this role.
     pub fn column_with(&self, role: Role) -> Option<usize> {
-        self.columns.iter().position(|column| column.role == role)
+        role.among(&self.columns)
     }
 
     /// The projects at those rows, in that order.

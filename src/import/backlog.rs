@@ -177,9 +177,7 @@ fn refusals(
     let is_mixed = spent.iter().zip(&totals).any(|(spent, is_total)| spent.is_none() && !is_total);
     let refusals = (0..rows.len()).map(|index| match &standings[index] {
         _ if totals[index] => Some("it is a total of other rows".into()),
-        _ if rows[index].cells.iter().skip(source.table.names.len()).any(|cell| !cell.trim().is_empty()) => {
-            Some(too_wide())
-        }
+        _ if source.table.is_too_wide(&rows[index]) => Some(too_wide()),
         _ if !has_status => {
             (is_mixed && spent[index].is_some_and(|spent| spent > 0.0)).then(|| Standing::Finished.reason())
         }
@@ -244,7 +242,7 @@ fn features(
         let created = spelled.iter().find(|(column, _)| column.role == Role::Created)?.1.parse::<NaiveDate>().ok()?;
         Some((today - created).num_days().max(0).to_string())
     };
-    let has_dates = [Role::Date, Role::Created].iter().all(|role| columns.iter().any(|column| column.role == *role));
+    let has_dates = Column::have_both_dates(columns);
     let days_open = days_open.filter(|days| !is_blank(days)).map(str::to_owned).or_else(since_created);
     let given = spelled.into_iter().filter(|(column, _)| column.role.predicts());
     let given = given.map(|(column, text)| (column.name.clone(), text));

@@ -114,10 +114,9 @@ impl Describer {
     }
 
     fn days_open(&self, text: &str) -> Result<Option<f64>, Error> {
-        let has = |role| self.columns.iter().any(|column| column.role == role);
         match read(&Column::new(DAYS_OPEN, Kind::Number, Role::Feature), text)?.number() {
             Some(..0.0) => Err(Error::Invalid(format!("`{DAYS_OPEN}` must be zero or more, not {text}"))),
-            Some(_) if !(has(Role::Date) && has(Role::Created)) => Err(Error::UnknownName(format!(
+            Some(_) if !Column::have_both_dates(&self.columns) => Err(Error::UnknownName(format!(
                 "`{DAYS_OPEN}` needs a history that was uploaded with both `date` and `created`"
             ))),
             days => Ok(days),

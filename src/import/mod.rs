@@ -24,7 +24,7 @@ pub use findings::{Findings, LeftOut, Named, Skipped};
 pub use formats::as_cell;
 pub use options::{Dialect, Options};
 pub use rows::MAX_ID_LENGTH;
-pub use table::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
+pub use table::MAX_BYTES;
 pub use trackers::{Standing, Tracker, Vocabulary, has_begun};
 pub use values::{DateOrder, Decimal, calendar_day, seconds, spell};
 pub use wording::{excerpt, list, suggest};

@@ -51,9 +51,7 @@ impl Sorted {
         for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
             let effort = match &standings[index] {
                 _ if totals[index] => Err("it is a total of other rows".into()),
-                _ if row.cells.iter().skip(source.table.names.len()).any(|cell| !cell.trim().is_empty()) => {
-                    Err(too_wide())
-                }
+                _ if source.table.is_too_wide(&row) => Err(too_wide()),
                 Standing::Finished => effort(reading, row.cell(position), source.is_export()),
                 other => Err(other.reason()),
             };

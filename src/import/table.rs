@@ -103,6 +103,10 @@ impl Table {
         Ok(position)
     }
 
+    pub fn is_too_wide(&self, row: &Row) -> bool {
+        row.cells.iter().skip(self.names.len()).any(|cell| !cell.trim().is_empty())
+    }
+
     /// Adds a row, unless it is empty.
     pub fn add_row(&mut self, row: Row) -> Result<(), Error> {
         if row.filled().next().is_none() {

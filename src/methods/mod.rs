@@ -22,6 +22,7 @@ mod under_way;
 
 pub use distribution::{ByQuantiles, Confidence, Distribution, Interval, null_as_infinite};
 pub use model::{Forecast, Model, Trained, Unopenable};
+pub use paper::BAGS;
 pub use precedents::{Precedents, Similar};
 pub use progress::{Cancelled, Progress, Share};
 pub use reasons::{Push, Why};

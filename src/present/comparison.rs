@@ -1,5 +1,6 @@
 //! Methods side by side, as rows of text for the terminal and the page.
 
+use super::figures::or_dash;
 use super::{figure, percent};
 use crate::evaluation::{Evaluation, MethodResult, Scores};
 
@@ -25,7 +26,6 @@ pub fn labelled(evaluation: &Evaluation) -> impl Iterator<Item = (String, &Score
 pub fn rows(evaluation: &Evaluation) -> Vec<[String; 8]> {
     let row = |(label, scores): (String, &Scores)| {
         let usual = scores.at(0.8);
-        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".into());
         [
             label,
             figure(scores.mae),

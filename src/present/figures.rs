@@ -42,6 +42,11 @@ pub fn by(factor: f64) -> String {
     if factor < 1.95 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
 }
 
+/// For a table's cell.
+pub(super) fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "–".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

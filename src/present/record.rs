@@ -1,6 +1,7 @@
 //! A track record in plain words, and as rows of text for the terminal and the page.
 
 use super::figures::by;
+use super::figures::or_dash;
 use super::verdict::judgement;
 use super::{count, percent};
 use crate::evaluation::track_record::{Bias, Drift, Kept, Outcome, Sign, Slice, Tally, Team, TrackRecord};
@@ -117,7 +118,6 @@ pub fn header(first: &str, cl: f64) -> [String; 6] {
 pub fn rows(slices: &[Slice], cl: f64) -> Vec<[String; 6]> {
     let row = |Slice { name, tally }: &Slice| {
         let level = tally.at(cl).filter(|level| level.count > 0);
-        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".into());
         [
             name.clone(),
             count(tally.scored),

@@ -77,7 +77,7 @@ impl Service {
             Subject::Total { name, items } => (Some(checked_id(Some(&name))?.to_owned()), items),
         };
         inquiry.check_batch(work.len())?;
-        if inquiry.served.columns().iter().all(|column| column.role != Role::Id) {
+        if Role::Id.among(inquiry.served.columns()).is_none() {
             return Err(Code::Unanswerable.because(
                 "this model's dataset has no `id` column, so no actual could ever be matched with a forecast; upload it again with `id=COLUMN`",
             ));
@@ -134,7 +134,7 @@ fn forecasts(
         team_estimate: None,
         answer,
     };
-    let estimate_column = served.columns().iter().position(|column| column.role == Role::Estimate);
+    let estimate_column = Role::Estimate.among(served.columns());
     let team_estimate = |work| served.describer.describe(work).ok()?.values[estimate_column?].number();
     let mut kept = Vec::new();
     for (work, answer) in work.iter().zip(estimates) {

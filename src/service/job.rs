@@ -5,17 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use thread_priority::{ThreadPriority, set_current_thread_priority};
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::{Mutex, MutexGuard, oneshot};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
-use uuid::Uuid;
 
 use super::worker::{POLL, RETRY_AFTER};
 use super::{Code, Error, Result, Service, evaluations, models};
 use crate::history::History;
 use crate::methods::Progress;
-use crate::store::{self, Job, Outcome, Queue, Started};
+use crate::store::{self, Attempt, Job, Outcome, Queue, Started};
 
 /// Only those count that end with the worker's death.
 const MAX_ATTEMPTS: i64 = 3;
@@ -66,7 +65,7 @@ impl Service {
         let interrupt = self.stop.child_token();
         let _on_drop = interrupt.clone().drop_guard();
         let attempt = async move {
-            let ended = self.attempt(queue, id, &interrupt).await;
+            let ended = self.attempt(Attempt::at(queue, id), &interrupt).await;
             if ended.is_err() {
                 // The queue would offer it again at once.
                 interrupt.run_until_cancelled(sleep(RETRY_AFTER)).await;
@@ -77,75 +76,78 @@ impl Service {
         tokio::spawn(attempt.instrument(span)).await.map_err(|cause| Error::internal(&cause))?
     }
 
-    async fn attempt(&self, queue: Queue, id: Uuid, interrupt: &CancellationToken) -> Result<()> {
+    async fn attempt(&self, attempt: Attempt, interrupt: &CancellationToken) -> Result<()> {
         let interrupted = || Code::Unavailable.because("the job was interrupted");
-        let mut turn = None;
+        let _turn = interrupt.run_until_cancelled(self.turn_if_last(attempt)).await.transpose()?;
         let job = loop {
             if interrupt.is_cancelled() {
                 return Err(interrupted());
             }
-            match self.store.start_job(queue, id).await {
-                // A sync waits for a training, so it must not hold the turn.
-                Ok(Some(job)) if job.attempts == MAX_ATTEMPTS && queue != Queue::Sync && turn.is_none() => {
-                    self.store.suspend_job(queue, id).await?;
-                    turn = interrupt.run_until_cancelled(self.workshop.last_attempt.lock()).await;
-                }
+            match self.store.start_job(attempt).await {
                 Ok(Some(job)) => break job,
                 Ok(None) => return Ok(()),
                 Err(store::Error::NameTaken) => sleep(POLL).await,
                 Err(cause) => return Err(cause.into()),
             }
         };
-        let ended = match interrupt.run_until_cancelled(self.outcome(queue, id, job)).await {
-            Some(outcome) => self.unless_cut_off(self.conclude(queue, id, outcome)).await,
+        let ended = match interrupt.run_until_cancelled(self.outcome(attempt, job)).await {
+            Some(Some(outcome)) => self.unless_cut_off(self.conclude(attempt, outcome)).await,
+            Some(None) => Ok(()),
             None => Err(interrupted()),
         };
         if ended.is_err() {
-            self.hand_back(queue, id).await;
+            self.hand_back(attempt).await;
         }
         ended
     }
 
+    async fn turn_if_last(&self, attempt: Attempt) -> Result<Option<MutexGuard<'_, ()>>> {
+        // A sync waits for a training, so it must not hold the turn.
+        let is_last = attempt.queue != Queue::Sync && self.store.attempts(attempt).await? + 1 == MAX_ATTEMPTS;
+        Ok(if is_last { Some(self.workshop.last_attempt.lock().await) } else { None })
+    }
+
     /// Only the database's absence is no fault of the job's.
-    async fn conclude(&self, queue: Queue, id: Uuid, outcome: Result<Outcome>) -> Result<()> {
-        match async { self.end_job(queue, id, &outcome?).await }.await {
+    async fn conclude(&self, Attempt { queue, job, .. }: Attempt, outcome: Result<Outcome>) -> Result<()> {
+        match async { self.end_job(queue, job, &outcome?).await }.await {
             Err(error) if error.code != Code::Unavailable => {
-                self.end_job(queue, id, &Outcome::Failed(error.detail)).await
+                self.end_job(queue, job, &Outcome::Failed(error.detail)).await
             }
             ended => ended,
         }
     }
 
     /// Takes the attempt off the count, as soon as the database lets it.
-    async fn hand_back(&self, queue: Queue, id: Uuid) {
-        while self.unless_cut_off(async { Ok(self.store.suspend_job(queue, id).await?) }).await.is_err()
+    async fn hand_back(&self, attempt: Attempt) {
+        while self.unless_cut_off(async { Ok(self.store.suspend_job(attempt).await?) }).await.is_err()
             && self.stop.run_until_cancelled(sleep(RETRY_AFTER)).await.is_some()
         {}
     }
 
-    async fn outcome(&self, queue: Queue, id: Uuid, job: Started) -> Result<Outcome> {
+    /// Gives `None` if the job has been cancelled, or another attempt has taken it over.
+    async fn outcome(&self, attempt: Attempt, job: Started) -> Option<Result<Outcome>> {
         if job.attempts > MAX_ATTEMPTS {
-            return Ok(Outcome::Failed(format!(
+            return Some(Ok(Outcome::Failed(format!(
                 "its worker died {MAX_ATTEMPTS} times while running it; the service may be short of memory"
-            )));
+            ))));
         }
         tracing::info!(attempt = job.attempts, "job started");
         let (progress, start, seconds) = (StopOnDrop(Arc::default()), Instant::now(), self.limits.job_seconds);
         // One report that fails is no reason to throw the work away.
         let unwanted = async {
             sleep(PROGRESS_EVERY).await;
-            while self.store.report_progress(queue, id, progress.0.fraction()).await.unwrap_or(true) {
+            while self.store.report_progress(attempt, progress.0.fraction()).await.unwrap_or(true) {
                 sleep(PROGRESS_EVERY).await;
             }
         };
         let outcome = tokio::select! {
-            outcome = self.compute(queue, job, progress.0.clone()) => outcome,
-            () = unwanted => Ok(Outcome::Cancelled),
-            () = sleep(Duration::from_secs(seconds.into())) => Ok(Outcome::Failed(format!(
+            outcome = self.compute(attempt.queue, job, progress.0.clone()) => Some(outcome),
+            () = unwanted => None,
+            () = sleep(Duration::from_secs(seconds.into())) => Some(Ok(Outcome::Failed(format!(
                 "it ran for {seconds} s, which is the limit; the operator can raise EFFORTCAST_JOB_SECONDS"
-            ))),
+            )))),
         };
-        self.metrics.time_job(queue, start.elapsed());
+        self.metrics.time_job(attempt.queue, start.elapsed());
         outcome
     }
 

@@ -48,6 +48,7 @@ pub struct Limits {
 pub enum Load {
     File,
     Batch,
+    Webhook,
 }
 
 /// Held for as long as such a request is under way.
@@ -56,6 +57,7 @@ pub type Place = Arc<OwnedSemaphorePermit>;
 pub(super) struct Gates {
     files: Arc<Semaphore>,
     batches: Arc<Semaphore>,
+    webhooks: Arc<Semaphore>,
     failed_keys: DefaultDirectRateLimiter,
     by_key: Option<DefaultKeyedRateLimiter<Option<Uuid>>>,
 }
@@ -66,6 +68,7 @@ impl Gates {
         Self {
             files: places(),
             batches: places(),
+            webhooks: places(),
             failed_keys: RateLimiter::direct(FAILED_KEYS),
             by_key: limits.key_rate.map(|rate| RateLimiter::keyed(Quota::per_second(rate))),
         }
@@ -99,6 +102,7 @@ impl Service {
         let (places, what) = match load {
             Load::File => (&self.gates.files, "files"),
             Load::Batch => (&self.gates.batches, "large batches"),
+            Load::Webhook => (&self.gates.webhooks, "large webhooks"),
         };
         let place = timeout(self.patience(), places.clone().acquire_owned()).await.ok().and_then(|place| place.ok());
         place.map(Arc::new).ok_or_else(|| {

@@ -46,10 +46,11 @@ impl Service {
 
     /// Gives `None` if the session has ended.
     pub async fn viewer(&self, session: &str) -> Result<Option<Caller>> {
-        Ok(self.store.sign_in(Ticket::Session, &self.digests(session)).await?.map(|sign_in| match sign_in {
+        let viewer = self.store.sign_in(Ticket::Session, &self.digests(session)).await?.map(|sign_in| match sign_in {
             SignIn { key_id, name: Some(name), role: Some(role) } => Caller { key_id, name: name.into(), role },
             _ => self.keys.operator.clone(),
-        }))
+        });
+        viewer.map(|viewer| self.gates.admit(&viewer).map(|()| viewer)).transpose()
     }
 
     pub async fn sign_out(&self, session: &str) -> Result<()> {

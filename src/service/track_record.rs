@@ -94,7 +94,7 @@ impl Service {
                 Fact { spent: Some((seen_at, spent)), unstarted_at, started_at, is_withdrawn, ..Fact::default() },
             );
         }
-        let date = dataset.details.0.columns.iter().position(|column| column.role == Role::Date);
+        let date = Role::Date.among(&dataset.details.0.columns);
         for (folded_id, (_, project)) in self.store.projects_by_id(&dataset, ids).await? {
             let Some(project) = project else { continue };
             let fact = facts.entry(key(id, &folded_id)).or_default();

@@ -4,21 +4,18 @@ use rand::seq::IndexedRandom;
 
 use super::random::{Random, stream};
 use super::summary::mean;
+use super::vector::squared_distance;
 
 const RESTARTS: usize = 10;
 const ROUNDS: usize = 30;
 /// A smaller cluster is not counted.
 const MIN_MEMBERS: usize = 3;
 
-fn distance(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum()
-}
-
 /// Of the divisions into two to five, takes that with the best silhouette.
 pub fn count(points: &[Vec<f64>]) -> usize {
     let mut random = stream(0, 0);
     let distances: Vec<Vec<_>> =
-        points.iter().map(|point| points.iter().map(|other| distance(point, other)).collect()).collect();
+        points.iter().map(|point| points.iter().map(|other| squared_distance(point, other)).collect()).collect();
     let divisions = (2..=5)
         .filter_map(|k| (0..RESTARTS).map(|_| k_means(points, k, &mut random)).min_by(|a, b| a.0.total_cmp(&b.0)));
     let best =
@@ -34,8 +31,11 @@ fn k_means(points: &[Vec<f64>], k: usize, random: &mut Random) -> (f64, Vec<Vec<
         let before = std::mem::replace(&mut clusters, vec![Vec::new(); centres.len()]);
         spread = 0.0;
         for (row, point) in points.iter().enumerate() {
-            let nearest =
-                centres.iter().map(|centre| distance(point, centre)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+            let nearest = centres
+                .iter()
+                .map(|centre| squared_distance(point, centre))
+                .enumerate()
+                .min_by(|a, b| a.1.total_cmp(&b.1));
             let (cluster, distance) = nearest.unwrap_or_default();
             clusters[cluster].push(row);
             spread += distance;

@@ -81,6 +81,10 @@ pub fn decay(x: f64) -> f64 {
     series * f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52)
 }
 
+pub fn squared_distance(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

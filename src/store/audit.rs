@@ -96,7 +96,7 @@ for_both!(impl Record {
 impl Store {
     pub async fn audit(&self, page: Page) -> Result<Vec<AuditEntry>> {
         let sql = "SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2";
-        Ok(on_either!(self, |pool| {
+        Ok(on_either!(self.readers, |pool| {
             sqlx::query_as(sql).bind(page.below()).bind(i64::from(page.limit)).fetch_all(pool).await?
         }))
     }

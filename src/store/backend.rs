@@ -11,13 +11,13 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection, Database, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
-use super::reachability::shedding_stale_connections;
+use super::reachability::outlasting_cuts;
 use super::{Error, Pool, Result, Store};
 
 /// apalis owns sqlx's default table for migrations.
 const MIGRATIONS_TABLE: &str = "effortcast_migrations";
-const POSTGRES_CONNECTIONS: u32 = 16;
-const POSTGRES_PATIENCE: Duration = Duration::from_secs(4);
+/// How long a query waits for a connection. An outage is noticed sooner.
+const POSTGRES_PATIENCE: Duration = Duration::from_secs(15);
 /// How long a writer waits for the one before it.
 const SQLITE_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -32,8 +32,8 @@ impl Store {
     /// Connects, and brings the schema up to date. On SQLite, processes must take turns at this.
     pub async fn open(location: &Location) -> Result<Self> {
         let store = Self::connect(location).await?;
-        on_either!(store, |pool| store.migrator().run(pool).await?);
-        match &store.pool {
+        on_either!(store.readers, |pool| store.migrator().run(pool).await?);
+        match &store.readers {
             Pool::Postgres(pool) => PostgresStorage::migrations().run(pool).await?,
             // `SqliteStorage::setup` would also turn off syncing to disk.
             Pool::Sqlite(pool) => SqliteStorage::migrations().run(pool).await?,
@@ -45,7 +45,8 @@ impl Store {
     pub async fn open_as_it_is(location: &Location) -> Result<Self> {
         let store = Self::connect(location).await?;
         let sql = sqlx::AssertSqlSafe(format!("SELECT max(version) FROM {MIGRATIONS_TABLE}"));
-        let applied: Option<i64> = match on_either!(store, |pool| sqlx::query_scalar(sql).fetch_one(pool).await) {
+        let applied: Option<i64> = match on_either!(store.readers, |pool| sqlx::query_scalar(sql).fetch_one(pool).await)
+        {
             Err(sqlx::Error::Database(_)) => return Err(Error::Absent),
             applied => applied?,
         };
@@ -58,12 +59,13 @@ impl Store {
 
     async fn connect(location: &Location) -> Result<Self> {
         let reach = watch::Sender::default();
-        let pool = match location {
+        let [readers, writers, jobs] = match location {
             Location::Postgres { url } => {
                 let options = url.parse::<PgConnectOptions>()?.disable_statement_logging();
-                let pool =
-                    PgPoolOptions::new().max_connections(POSTGRES_CONNECTIONS).acquire_timeout(POSTGRES_PATIENCE);
-                Pool::Postgres(shedding_stale_connections(pool, &reach).connect_with(options).await?)
+                [8, 6, 4].map(|size| {
+                    let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(POSTGRES_PATIENCE);
+                    Pool::Postgres(outlasting_cuts(pool, &reach).connect_lazy_with(options.clone()))
+                })
             }
             Location::Sqlite { file } if !file.exists() => return Err(Error::Absent),
             Location::Sqlite { file } => {
@@ -74,14 +76,19 @@ impl Store {
                     .pragma("secure_delete", "ON")
                     .busy_timeout(SQLITE_PATIENCE)
                     .disable_statement_logging();
-                Pool::Sqlite(SqlitePoolOptions::new().acquire_timeout(SQLITE_PATIENCE).connect_with(options).await?)
+                // It takes one writer at a time, and the pool's queue is fairer than its own.
+                [8, 1, 6].map(|size| {
+                    let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(SQLITE_PATIENCE);
+                    Pool::Sqlite(pool.connect_lazy_with(options.clone()))
+                })
             }
         };
-        Ok(Self { pool, job_queued: watch::Sender::default(), reach })
+        let store = Self { readers, writers, jobs, job_queued: watch::Sender::default(), reach };
+        store.ping().await.map(|()| store)
     }
 
     fn migrator(&self) -> Migrator {
-        let mut migrator = match self.pool {
+        let mut migrator = match self.readers {
             Pool::Postgres(_) => sqlx::migrate!("migrations/postgres"),
             Pool::Sqlite(_) => sqlx::migrate!("migrations/sqlite"),
         };
@@ -91,7 +98,7 @@ impl Store {
 
     /// Empties SQLite's journal, which holds deleted rows and takes up room. It gives way to a long reader.
     pub(super) async fn shed_journal(&self) -> Result<()> {
-        let Pool::Sqlite(pool) = &self.pool else { return Ok(()) };
+        let Pool::Sqlite(pool) = &self.readers else { return Ok(()) };
         let options = SqliteConnectOptions::clone(&pool.connect_options()).busy_timeout(Duration::from_secs(1));
         let mut connection = options.connect().await?;
         sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
@@ -99,12 +106,14 @@ impl Store {
     }
 
     pub async fn ping(&self) -> Result<()> {
-        on_either!(self, |pool| sqlx::query("SELECT 1").execute(pool).await.map(drop)?);
+        on_either!(self.readers, |pool| sqlx::query("SELECT 1").execute(pool).await.map(drop)?);
         Ok(())
     }
 
     pub async fn close(&self) {
-        on_either!(self, |pool| pool.close().await);
+        for pool in [&self.readers, &self.writers, &self.jobs] {
+            on_either!(pool, |pool| pool.close().await);
+        }
     }
 }
 

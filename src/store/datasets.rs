@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
-use super::models::FORGET_UNUSED_NAMES;
+use super::models::Names;
 use super::receipts::FORGET_ORPHANED_REPLIES;
 use super::{Action, Json, Page, Result, Store};
 use crate::history::Column;
@@ -50,12 +50,12 @@ impl Store {
     pub async fn dataset(&self, reference: &str) -> Result<Option<Dataset>> {
         let sql = "SELECT * FROM datasets WHERE name IS NOT NULL AND (id = $1 OR name = $2)";
         let id = Uuid::try_parse(reference).ok();
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).bind(reference).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(id).bind(reference).fetch_optional(pool).await?))
     }
 
     pub async fn datasets(&self, page: Page) -> Result<Vec<Dataset>> {
         let sql = "SELECT * FROM datasets WHERE name IS NOT NULL AND id < $1 ORDER BY id DESC LIMIT $2";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
             .bind(page.below())
             .bind(i64::from(page.limit))
             .fetch_all(pool)
@@ -65,14 +65,19 @@ impl Store {
     /// For details that no model depends on, so it makes no revision.
     pub async fn set_details(&self, id: Uuid, details: &Details) -> Result<()> {
         let sql = "UPDATE datasets SET details = $2 WHERE id = $1";
-        on_either!(self, |pool| sqlx::query(sql).bind(id).bind(super::json(details)?).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::query(sql)
+            .bind(id)
+            .bind(super::json(details)?)
+            .execute(pool)
+            .await
+            .map(drop)?);
         Ok(())
     }
 
     /// Deletes a dataset. One that has models or forecasts is deleted only with `cascade`, and takes them along.
     pub async fn delete_dataset(&self, dataset: &Dataset, cascade: bool) -> Result<Deletion> {
         let Dataset { id, name, details, .. } = dataset;
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             // Takes the row's lock, so that no model or upload is added behind this check.
             sqlx::query("UPDATE datasets SET name = NULL WHERE id = $1").bind(id).execute(&mut *transaction).await?;
@@ -81,6 +86,12 @@ impl Store {
             let (models, forecasts): (i64, i64) = sqlx::query_as(sql).bind(id).fetch_one(&mut *transaction).await?;
             if models + forecasts > 0 && !cascade {
                 return Ok(Deletion::Refused { models, forecasts });
+            }
+            let sql = "SELECT name FROM models WHERE dataset_id = $1
+                       UNION SELECT model_name FROM forecasts WHERE dataset_id = $1 ORDER BY 1";
+            let names: Vec<String> = sqlx::query_scalar(sql).bind(id).fetch_all(&mut *transaction).await?;
+            for name in &names {
+                transaction.lock_name(name).await?;
             }
             for sql in [
                 "DELETE FROM models WHERE dataset_id = $1",
@@ -94,9 +105,10 @@ impl Store {
                 let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL";
                 sqlx::query(sql).bind(name).execute(&mut *transaction).await?;
             }
-            for sql in [FORGET_UNUSED_NAMES, FORGET_ORPHANED_REPLIES] {
-                sqlx::query(sql).execute(&mut *transaction).await?;
+            for name in &names {
+                transaction.forget_name_if_unused(name).await?;
             }
+            sqlx::query(FORGET_ORPHANED_REPLIES).execute(&mut *transaction).await?;
             transaction.record(Action::DeleteDataset, *id, Some(name)).await?;
             transaction.commit().await?;
         });

@@ -60,8 +60,8 @@ impl From<MigrateError> for Error {
 fn of_postgres(code: &str) -> fn(sqlx::Error) -> Error {
     match code {
         "53100" => Error::Full,
-        // A standby, as in the middle of a failover.
-        "25006" => Error::Unavailable,
+        // A standby, as in the middle of a failover; and a transaction that stood idle for too long.
+        "25006" | "25P03" => Error::Unavailable,
         // Connections, deadlocks, lack of resources, and a shutdown or start.
         _ if ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)) => Error::Unavailable,
         _ => Error::Database,

@@ -34,10 +34,9 @@ impl Store {
     /// Queues its job in the same transaction.
     pub async fn create_evaluation(&self, dataset: &Dataset, plan: &Plan) -> Result<EvaluationRecord> {
         let id = Uuid::now_v7();
-        let record = on_either!(self, |pool| {
+        let record = on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
-            let sql =
-                "INSERT INTO evaluations VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, NULL, NULL, $6, NULL) RETURNING *";
+            let sql = "INSERT INTO evaluations VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, NULL, NULL, NULL, $6, NULL) RETURNING *";
             let insert =
                 sqlx::query_as(sql).bind(id).bind(dataset.id).bind(dataset.revision).bind(&dataset.details.0.unit);
             let record = insert.bind(json(plan)?).bind(now()).fetch_one(&mut *transaction).await?;
@@ -52,20 +51,24 @@ impl Store {
 
     pub async fn evaluation(&self, id: Uuid) -> Result<Option<EvaluationRecord>> {
         let sql = "SELECT * FROM evaluations WHERE id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
     }
 
     /// The newest that was asked for with this plan.
     pub async fn latest_evaluation(&self, dataset: Uuid, plan: &Plan) -> Result<Option<EvaluationRecord>> {
         let sql = "SELECT * FROM evaluations WHERE dataset_id = $1 AND recipe = $2 ORDER BY id DESC LIMIT 1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(dataset).bind(json(plan)?).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
+            .bind(dataset)
+            .bind(json(plan)?)
+            .fetch_optional(pool)
+            .await?))
     }
 
     /// Without their reports.
     pub async fn evaluations(&self, page: Page) -> Result<Vec<EvaluationRecord>> {
         let sql = "SELECT id, dataset_id, dataset_revision, unit, status, progress, error, CAST(NULL AS TEXT) AS report, created_at, finished_at
                    FROM evaluations WHERE id < $1 ORDER BY id DESC LIMIT $2";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
             .bind(page.below())
             .bind(i64::from(page.limit))
             .fetch_all(pool)
@@ -73,7 +76,7 @@ impl Store {
     }
 
     pub async fn delete_evaluation(&self, id: Uuid) -> Result<()> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             sqlx::query("DELETE FROM evaluations WHERE id = $1").bind(id).execute(&mut *transaction).await?;
             transaction.record(Action::DeleteEvaluation, id, None).await?;

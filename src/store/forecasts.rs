@@ -34,7 +34,7 @@ impl Store {
         forecasts: &[NewForecast],
         items: &[Mirrored],
     ) -> Result<()> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             for chunk in forecasts.chunks(CHUNK_ROWS) {
                 let mut insert = QueryBuilder::new("INSERT INTO forecasts ");
@@ -54,7 +54,7 @@ impl Store {
 
     pub async fn forecast(&self, id: Uuid) -> Result<Option<ForecastRecord>> {
         let sql = "SELECT * FROM forecasts WHERE id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
     }
 
     pub async fn forecasts(
@@ -63,7 +63,7 @@ impl Store {
         folded_id: Option<&str>,
         page: Page,
     ) -> Result<Vec<ForecastRecord>> {
-        Ok(on_either!(self, |pool| {
+        Ok(on_either!(self.readers, |pool| {
             let mut select = QueryBuilder::new("SELECT * FROM forecasts WHERE id < ");
             select.push_bind(page.below());
             // A filter that may be null would keep its index from being used.

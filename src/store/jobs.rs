@@ -50,6 +50,20 @@ impl Outcome {
     }
 }
 
+/// One worker's try at a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    pub queue: Queue,
+    pub job: Uuid,
+    runner: Uuid,
+}
+
+impl Attempt {
+    pub fn at(queue: Queue, job: Uuid) -> Self {
+        Self { queue, job, runner: Uuid::now_v7() }
+    }
+}
+
 /// A job that has been taken up.
 #[derive(Debug, sqlx::FromRow)]
 pub struct Started {
@@ -101,32 +115,41 @@ impl Store {
              FROM {} WHERE status IN ('queued', 'training')",
             queue.table()
         ));
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).fetch_one(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).fetch_one(pool).await?))
+    }
+
+    /// How many attempts count against a job so far.
+    pub async fn attempts(&self, Attempt { queue, job, .. }: Attempt) -> Result<i64> {
+        let sql = AssertSqlSafe(format!("SELECT attempts FROM {} WHERE id = $1", queue.table()));
+        Ok(on_either!(self.jobs, |pool| sqlx::query_scalar(sql).bind(job).fetch_optional(pool).await?).unwrap_or(0))
     }
 
     /// Marks a job as running and counts the attempt. Gives `None` if it has ended or is gone.
     /// A sync is refused as a name taken while another of its connection runs.
-    pub async fn start_job(&self, queue: Queue, id: Uuid) -> Result<Option<Started>> {
+    pub async fn start_job(&self, Attempt { queue, job, runner }: Attempt) -> Result<Option<Started>> {
         let sql = queue.update(
-            "status = 'training', progress = 0, attempts = attempts + 1 WHERE id = $1 AND status IN ('queued', 'training')
-             RETURNING *",
+            "status = 'training', progress = 0, attempts = attempts + 1, runner = $2
+             WHERE id = $1 AND status IN ('queued', 'training') RETURNING *",
         );
         // Fetching all runs the statement to its end, which is when SQLite commits it.
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_all(pool).await?).pop())
+        Ok(on_either!(self.jobs, |pool| sqlx::query_as(sql).bind(job).bind(runner).fetch_all(pool).await?).pop())
     }
 
-    /// Records progress, and tells whether the job is still wanted.
-    pub async fn report_progress(&self, queue: Queue, id: Uuid, progress: f64) -> Result<bool> {
-        // A worker that was cut off from it earlier may have put it back only now.
-        let sql = queue.update("progress = $2, status = 'training' WHERE id = $1 AND status IN ('queued', 'training')");
-        Ok(on_either!(self, |pool| sqlx::query(sql).bind(id).bind(progress).execute(pool).await?.rows_affected()) > 0)
+    /// Records progress, and tells whether the job is still wanted, and still this attempt's.
+    pub async fn report_progress(&self, Attempt { queue, job, runner }: Attempt, progress: f64) -> Result<bool> {
+        let sql = queue.update("progress = $3 WHERE id = $1 AND runner = $2 AND status = 'training'");
+        Ok(on_either!(self.jobs, |pool| {
+            sqlx::query(sql).bind(job).bind(runner).bind(progress).execute(pool).await?.rows_affected() > 0
+        }))
     }
 
-    /// Puts back a job that was stopped through no fault of its own; the attempt does not count.
-    pub async fn suspend_job(&self, queue: Queue, id: Uuid) -> Result<()> {
-        let sql = queue
-            .update("status = 'queued', progress = 0, attempts = attempts - 1 WHERE id = $1 AND status IN ('queued', 'training')");
-        on_either!(self, |pool| sqlx::query(sql).bind(id).execute(pool).await.map(drop)?);
+    /// The attempt was stopped through no fault of the job's, so it does not count. Another may have taken over.
+    pub async fn suspend_job(&self, Attempt { queue, job, runner }: Attempt) -> Result<()> {
+        let sql = queue.update(
+            "attempts = attempts - 1, progress = 0, status = CASE WHEN runner = $2 THEN 'queued' ELSE status END
+             WHERE id = $1 AND status IN ('queued', 'training')",
+        );
+        on_either!(self.jobs, |pool| sqlx::query(sql).bind(job).bind(runner).execute(pool).await.map(drop)?);
         Ok(())
     }
 
@@ -142,7 +165,7 @@ impl Store {
             "status = $2, error = $3, report = $4, finished_at = $5, progress = CASE WHEN $2 = 'ready' THEN 1 ELSE progress END
              WHERE id = $1 AND status IN ('queued', 'training')",
         );
-        on_either!(self, |pool| {
+        on_either!(self.jobs, |pool| {
             let mut transaction = pool.write().await?;
             let end = sqlx::query(sql).bind(id).bind(outcome.status()).bind(error).bind(report).bind(now());
             if end.execute(&mut *transaction).await?.rows_affected() == 0 {

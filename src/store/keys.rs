@@ -29,11 +29,11 @@ use super::{Action, Page, Result, Store, now};
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "TEXT", rename_all = "snake_case")]
 pub enum Access {
-    /// Look at datasets and models, and ask for estimates.
+    /// Look at all but keys and the audit, and ask for estimates.
     Read,
-    /// Upload, train, keep forecasts, cancel and delete.
+    /// Also upload, train, evaluate, sync, keep forecasts, pin, cancel and delete.
     Write,
-    /// Manage keys, and read the record of changes.
+    /// Also manage keys, and read the audit.
     Admin,
 }
 
@@ -51,7 +51,7 @@ pub struct Key {
 impl Store {
     pub async fn create_key(&self, name: &str, role: Access, digest: &[u8]) -> Result<Key> {
         let key = Key { id: Uuid::now_v7(), name: name.to_owned(), role, created_at: now(), revoked_at: None };
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let insert = sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, NULL)");
             insert
@@ -70,7 +70,7 @@ impl Store {
 
     pub async fn keys(&self, page: Page) -> Result<Vec<Key>> {
         let sql = "SELECT * FROM api_keys WHERE id < $1 ORDER BY id DESC LIMIT $2";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
             .bind(page.below())
             .bind(i64::from(page.limit))
             .fetch_all(pool)
@@ -79,13 +79,13 @@ impl Store {
 
     pub async fn live_key(&self, digest: &[u8]) -> Result<Option<Key>> {
         let sql = "SELECT * FROM api_keys WHERE digest = $1 AND revoked_at IS NULL";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(digest).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(digest).fetch_optional(pool).await?))
     }
 
     /// Revokes the live key with this id or name, and tells whether there was one.
     pub async fn revoke_key(&self, reference: &str) -> Result<bool> {
         let sql = "UPDATE api_keys SET revoked_at = $3 WHERE (id = $1 OR name = $2) AND revoked_at IS NULL RETURNING *";
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let revoke = sqlx::query_as(sql).bind(Uuid::try_parse(reference).ok()).bind(reference).bind(now());
             let Some(Key { id, name, .. }) = revoke.fetch_optional(&mut *transaction).await? else { return Ok(false) };

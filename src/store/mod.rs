@@ -2,8 +2,8 @@
 
 /// Expands one body for both databases, with `$pool` bound to the right kind of pool.
 macro_rules! on_either {
-    ($store:expr, |$pool:ident| $body:expr) => {
-        match &$store.pool {
+    ($either:expr, |$pool:ident| $body:expr) => {
+        match &$either {
             $crate::store::Pool::Postgres($pool) => $body,
             $crate::store::Pool::Sqlite($pool) => $body,
         }
@@ -45,7 +45,7 @@ pub use error::{Error, Result};
 pub use evaluations::EvaluationRecord;
 pub use export::{Contents, Export, ExportError};
 pub use forecasts::{ForecastRecord, NewForecast};
-pub use jobs::{Outcome, Pending, Started, Status};
+pub use jobs::{Attempt, Outcome, Pending, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
@@ -67,7 +67,10 @@ const CHUNK_ROWS: usize = 4_000;
 /// A handle on the database. Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub struct Store {
-    pool: Pool,
+    /// Each kind of use has its own connections, so that writers who wait for a lock hold up neither of the others.
+    readers: Pool,
+    writers: Pool,
+    jobs: Pool,
     /// Wakes this process's workers when it has queued a job; other instances poll.
     job_queued: watch::Sender<()>,
     reach: watch::Sender<reachability::Reach>,

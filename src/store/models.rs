@@ -9,9 +9,27 @@ use super::queue::Enqueue;
 use super::{Action, Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
 use crate::methods::{Recipe, Report};
 
-/// A kept forecast holds on to its name, so that `name@version` goes on meaning the model that made it.
-pub(super) const FORGET_UNUSED_NAMES: &str = "DELETE FROM model_names WHERE name NOT IN (SELECT name FROM models)
-    AND NOT EXISTS (SELECT 1 FROM forecasts WHERE model_name = model_names.name)";
+pub(super) trait Names {
+    /// Holds off trainings under the name. One that was under way is seen only by the statements after this.
+    async fn lock_name(&mut self, name: &str) -> Result<()>;
+
+    /// It must be locked. A kept forecast holds on to its name, so that `name@version` goes on meaning the model that made it.
+    async fn forget_name_if_unused(&mut self, name: &str) -> Result<()>;
+}
+
+for_both!(impl Names {
+    async fn lock_name(&mut self, name: &str) -> Result<()> {
+        sqlx::query("UPDATE model_names SET retrains = retrains WHERE name = $1").bind(name).execute(self).await?;
+        Ok(())
+    }
+
+    async fn forget_name_if_unused(&mut self, name: &str) -> Result<()> {
+        let sql = "DELETE FROM model_names WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM models WHERE name = $1)
+                   AND NOT EXISTS (SELECT 1 FROM forecasts WHERE model_name = $1)";
+        sqlx::query(sql).bind(name).execute(self).await?;
+        Ok(())
+    }
+});
 
 const BY_ID: &str = "SELECT * FROM model_records WHERE id = $1";
 
@@ -71,9 +89,11 @@ impl Store {
     pub async fn create_model(&self, model: NewModel<'_>) -> Result<Option<ModelRecord>> {
         let NewModel { name, dataset, recipe, retrains, automatic } = model;
         let id = Uuid::now_v7();
-        let record = on_either!(self, |pool| {
+        let record = on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
-            // This also takes the name's lock.
+            // The dataset's lock comes before the name's, as when a dataset is deleted.
+            let lock = sqlx::query("UPDATE datasets SET revision = revision WHERE id = $1");
+            lock.bind(dataset.id).execute(&mut *transaction).await?;
             let sql = "INSERT INTO model_names VALUES ($1, 1, coalesce($2, FALSE)) ON CONFLICT (name) DO UPDATE
                        SET last_version = model_names.last_version + 1, retrains = coalesce($2, model_names.retrains)
                        RETURNING last_version";
@@ -84,7 +104,7 @@ impl Store {
             if automatic && rivals.fetch_one(&mut *transaction).await? > 0 {
                 return Ok(None);
             }
-            let sql = "INSERT INTO models VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, NULL, NULL, $8, NULL, $9, FALSE)";
+            let sql = "INSERT INTO models VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, NULL, NULL, NULL, $8, NULL, $9, FALSE)";
             let insert = sqlx::query(sql).bind(id).bind(name).bind(version).bind(dataset.id).bind(dataset.revision);
             let insert = insert.bind(&dataset.details.0.unit).bind(json(recipe)?).bind(now()).bind(automatic);
             insert.execute(&mut *transaction).await?;
@@ -101,25 +121,25 @@ impl Store {
     }
 
     pub async fn model(&self, id: Uuid) -> Result<Option<ModelRecord>> {
-        Ok(on_either!(self, |pool| sqlx::query_as(BY_ID).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(BY_ID).bind(id).fetch_optional(pool).await?))
     }
 
     /// That version of a name. With none given: the one that serves, or else the newest.
     pub async fn model_named(&self, name: &str, version: Option<i64>) -> Result<Option<ModelRecord>> {
         let sql = "SELECT * FROM model_records WHERE name = $1 AND ($2 IS NULL OR version = $2)
                    ORDER BY serving DESC, version DESC LIMIT 1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(name).bind(version).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(name).bind(version).fetch_optional(pool).await?))
     }
 
     pub async fn model_names(&self, limit: u32) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT name FROM models ORDER BY name LIMIT $1";
-        Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(i64::from(limit)).fetch_all(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_scalar(sql).bind(i64::from(limit)).fetch_all(pool).await?))
     }
 
     pub async fn models(&self, name: Option<&str>, dataset: Option<Uuid>, page: Page) -> Result<Vec<ModelRecord>> {
         let sql = "SELECT * FROM model_records WHERE ($1 IS NULL OR name = $1) AND ($2 IS NULL OR dataset_id = $2) AND id < $3
                    ORDER BY id DESC LIMIT $4";
-        Ok(on_either!(self, |pool| {
+        Ok(on_either!(self.readers, |pool| {
             sqlx::query_as(sql)
                 .bind(name)
                 .bind(dataset)
@@ -132,15 +152,16 @@ impl Store {
 
     pub async fn fitted_model(&self, id: Uuid) -> Result<Option<String>> {
         let sql = "SELECT fitted FROM fitted_models WHERE model_id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_scalar(sql).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_scalar(sql).bind(id).fetch_optional(pool).await?))
     }
 
     pub async fn delete_model(&self, model: &ModelRecord) -> Result<()> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
+            transaction.lock_name(&model.name).await?;
             sqlx::query("DELETE FROM models WHERE id = $1").bind(model.id).execute(&mut *transaction).await?;
             transaction.record(Action::DeleteModel, model.id, Some(&model.to_string())).await?;
-            sqlx::query(FORGET_UNUSED_NAMES).execute(&mut *transaction).await?;
+            transaction.forget_name_if_unused(&model.name).await?;
             transaction.commit().await?;
         });
         Ok(())

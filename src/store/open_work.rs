@@ -51,7 +51,7 @@ for_both!(impl NoteOpenWork {
 impl Store {
     /// For an upload or a sync that changes no project, and so makes no revision.
     pub async fn note_open_work(&self, dataset: &Dataset, open: &[OpenWork]) -> Result<()> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             transaction.note_open_work(dataset.id, open).await?;
             transaction.record(Action::AddProjects, dataset.id, Some(&dataset.name)).await?;
@@ -62,6 +62,6 @@ impl Store {
 
     pub async fn open_work(&self, dataset: Uuid) -> Result<Vec<Logged>> {
         let sql = "SELECT * FROM open_work WHERE dataset_id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(dataset).fetch_all(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(dataset).fetch_all(pool).await?))
     }
 }

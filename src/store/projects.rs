@@ -71,7 +71,7 @@ impl Store {
     pub async fn create_dataset(&self, name: &str, details: Details, projects: &[Project]) -> Result<Dataset> {
         let (id, created_at) = (Uuid::now_v7(), now());
         let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, 0, $2, $3, $3)";
-        on_either!(self, |pool| sqlx::query(sql)
+        on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(id)
             .bind(json(&details)?)
             .bind(created_at)
@@ -97,7 +97,7 @@ impl Store {
             // If this fails too, it is cleared away later.
             let sql = "DELETE FROM datasets WHERE id = $1 AND revision = 0
                        AND NOT EXISTS (SELECT 1 FROM uploads WHERE dataset_id = $1)";
-            on_either!(self, |pool| drop(sqlx::query(sql).bind(id).execute(pool).await));
+            on_either!(self.writers, |pool| drop(sqlx::query(sql).bind(id).execute(pool).await));
         }
         stored
     }
@@ -124,7 +124,7 @@ impl Store {
     }
 
     async fn stage(&self, upload: Staged, placed: &[Placed<'_>]) -> Result<()> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let begin = sqlx::query("INSERT INTO uploads VALUES ($1, $2, NULL, $3)");
             begin.bind(upload.id).bind(upload.dataset).bind(now()).execute(pool).await?;
             for chunk in placed.chunks(CHUNK_ROWS) {
@@ -138,15 +138,22 @@ impl Store {
                         .push_bind(folded_id)
                         .push_bind(encoded);
                 });
+                // With the upload locked, whoever deletes it sees all its rows, and none come after.
+                let mut transaction = pool.write().await?;
+                let lock = sqlx::query("UPDATE uploads SET revision = NULL WHERE id = $1").bind(upload.id);
+                if lock.execute(&mut *transaction).await?.rows_affected() == 0 {
+                    return Err(Error::Gone);
+                }
                 // Each length of chunk is another statement, which is not worth keeping prepared.
-                insert.build().persistent(false).execute(pool).await?;
+                insert.build().persistent(false).execute(&mut *transaction).await?;
+                transaction.commit().await?;
             }
         });
         Ok(())
     }
 
     async fn publish(&self, upload: Staged, revised: &Dataset, open: &[OpenWork]) -> Result<bool> {
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5, place_count = $6, details = $7
                        WHERE id = $1 AND revision = $3 - 1";
@@ -175,7 +182,7 @@ impl Store {
     async fn discard(&self, upload: Staged) -> Result<()> {
         // On a full disk, this makes the room that deleting takes.
         self.shed_journal().await.ok();
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let forget = sqlx::query("DELETE FROM uploads WHERE id = $1 AND revision IS NULL");
             forget.bind(upload.id).execute(&mut *transaction).await?;
@@ -192,13 +199,13 @@ impl Store {
         let before = now() - ABANDONED_AFTER;
         let sql = "SELECT id, dataset_id FROM uploads WHERE revision IS NULL AND started_at < $1";
         let abandoned: Vec<(Uuid, Uuid)> =
-            on_either!(self, |pool| sqlx::query_as(sql).bind(before).fetch_all(pool).await?);
+            on_either!(self.readers, |pool| sqlx::query_as(sql).bind(before).fetch_all(pool).await?);
         for (id, dataset) in abandoned {
             self.discard(Staged { id, dataset }).await?;
         }
         let sql = "DELETE FROM datasets WHERE revision = 0 AND created_at < $1
                    AND NOT EXISTS (SELECT 1 FROM uploads WHERE dataset_id = datasets.id)";
-        on_either!(self, |pool| sqlx::query(sql).bind(before).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::query(sql).bind(before).execute(pool).await.map(drop)?);
         Ok(())
     }
 
@@ -207,7 +214,7 @@ impl Store {
         let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
                    WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4
                    ORDER BY revision";
-        let rows: Vec<(i64, String)> = on_either!(self, |pool| {
+        let rows: Vec<(i64, String)> = on_either!(self.readers, |pool| {
             sqlx::query_as(sql).bind(dataset).bind(revision).bind(places.start).bind(places.end).fetch_all(pool).await?
         });
         let latest: BTreeMap<_, _> = rows.into_iter().collect();
@@ -228,7 +235,7 @@ impl Store {
                  WHERE projects.dataset_id = $1 AND revision <= $2 AND folded_id IN ({}) ORDER BY revision",
                 places.join(", ")
             );
-            let rows: Vec<(String, i64, String)> = on_either!(self, |pool| {
+            let rows: Vec<(String, i64, String)> = on_either!(self.readers, |pool| {
                 let query = sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(dataset.id).bind(dataset.revision);
                 chunk.iter().fold(query, |query, id| query.bind(id)).persistent(false).fetch_all(pool).await?
             });

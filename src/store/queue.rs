@@ -108,7 +108,7 @@ impl Store {
                     .await
             }};
         }
-        let ended = match &self.pool {
+        let ended = match &self.jobs {
             Pool::Postgres(pool) => run!(PostgresStorage, apalis_postgres::Config, pool),
             Pool::Sqlite(pool) => run!(SqliteStorage, apalis_sqlite::Config, pool),
         };
@@ -117,7 +117,7 @@ impl Store {
 
     /// Deletes the queue's record of jobs that are done, and of workers that have been silent for a day.
     pub async fn forget_finished_jobs(&self) -> Result<()> {
-        let sql = match self.pool {
+        let sql = match self.readers {
             Pool::Postgres(_) => {
                 "DELETE FROM apalis.jobs WHERE status = 'Done';
                  DELETE FROM apalis.workers WHERE last_seen < now() - interval '1 day'
@@ -129,7 +129,7 @@ impl Store {
                  AND NOT EXISTS (SELECT 1 FROM Jobs WHERE lock_by = Workers.id)"
             }
         };
-        on_either!(self, |pool| sqlx::raw_sql(sql).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::raw_sql(sql).execute(pool).await.map(drop)?);
         Ok(())
     }
 }

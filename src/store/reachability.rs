@@ -4,15 +4,18 @@
 use std::time::{Duration, Instant};
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgConnection};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::{Pool, Store};
 
 const ASK_EVERY: Duration = Duration::from_millis(500);
-const PING_PATIENCE: Duration = Duration::from_secs(1);
-const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(3);
+/// Otherwise Postgres would keep the locks of a connection that was cut for two hours.
+const SESSION: &str = "SET idle_in_transaction_session_timeout = '15s'; SET tcp_keepalives_idle = 30";
+/// For a transaction that may wait on a pipe.
+pub(super) const MAY_IDLE: &str = "SET LOCAL idle_in_transaction_session_timeout = 0";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Reach {
@@ -28,12 +31,13 @@ impl Reach {
 
 /// A connection from before an outage may never answer again, so it is closed unasked. Otherwise each would cost a
 /// request its patience, or keep its place in the pool for good.
-pub(super) fn shedding_stale_connections(pool: PgPoolOptions, reach: &watch::Sender<Reach>) -> PgPoolOptions {
+pub(super) fn outlasting_cuts(pool: PgPoolOptions, reach: &watch::Sender<Reach>) -> PgPoolOptions {
     let (taken, given_back) = (reach.subscribe(), reach.subscribe());
-    pool.test_before_acquire(false)
+    pool.after_connect(|connection, _| Box::pin(async { connection.execute(SESSION).await.map(drop) }))
+        .test_before_acquire(false)
         .before_acquire(move |connection, about| {
             let is_fresh = taken.borrow().is_steady_for(about.age);
-            Box::pin(async move { if is_fresh { connection.ping().await.map(|()| true) } else { Ok(false) } })
+            Box::pin(async move { Ok(is_fresh && matches!(timeout(PATIENCE, connection.ping()).await, Ok(Ok(())))) })
         })
         .after_release(move |_, about| Box::pin(std::future::ready(Ok(given_back.borrow().is_steady_for(about.age)))))
 }
@@ -41,10 +45,10 @@ pub(super) fn shedding_stale_connections(pool: PgPoolOptions, reach: &watch::Sen
 impl Store {
     /// Runs for ever. It has a connection of its own, so that a busy pool is not taken for an outage.
     pub async fn watch_reachability(&self) {
-        let Pool::Postgres(pool) = &self.pool else { return };
+        let Pool::Postgres(pool) = &self.readers else { return };
         let mut connection = None;
         loop {
-            connection = working(connection, &pool.connect_options()).await;
+            connection = timeout(PATIENCE, working(connection, &pool.connect_options())).await.ok().flatten();
             let is_lost = connection.is_none();
             if is_lost != self.reach.borrow().is_lost {
                 self.reach.send_replace(Reach { is_lost, changed_at: Some(Instant::now()) });
@@ -63,12 +67,13 @@ impl Store {
     }
 }
 
-/// That connection if it still answers, or else a new one.
+/// That connection, or a new one if it has been closed. One that is silent makes this wait, and so counts as an
+/// outage even if a new one would work, as after a failover.
 async fn working(connection: Option<PgConnection>, options: &PgConnectOptions) -> Option<PgConnection> {
     if let Some(mut connection) = connection
-        && let Ok(Ok(())) = timeout(PING_PATIENCE, connection.ping()).await
+        && connection.ping().await.is_ok()
     {
         return Some(connection);
     }
-    timeout(CONNECT_PATIENCE, options.connect()).await.ok()?.ok()
+    options.connect().await.ok()
 }

@@ -48,13 +48,13 @@ for_both!(impl Stamp {
 impl Store {
     pub async fn receipt(&self, retry: &Retry) -> Result<Option<Receipt>> {
         let sql = "SELECT * FROM receipts WHERE digest = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(&retry.digest[..]).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(&retry.digest[..]).fetch_optional(pool).await?))
     }
 
     /// A request that changed nothing has no receipt, so its reply is not kept.
     pub async fn keep_reply(&self, retry: &Retry, reply: &str) -> Result<()> {
         let sql = "UPDATE receipts SET reply = $3 WHERE digest = $1 AND fingerprint = $2 AND reply IS NULL";
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             sqlx::query(sql).bind(&retry.digest[..]).bind(&retry.fingerprint[..]).bind(reply).execute(pool).await?;
         });
         Ok(())
@@ -62,7 +62,7 @@ impl Store {
 
     pub async fn forget_old_receipts(&self) -> Result<()> {
         let sql = "DELETE FROM receipts WHERE made_at < $1";
-        on_either!(self, |pool| sqlx::query(sql).bind(now() - LIFETIME).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::query(sql).bind(now() - LIFETIME).execute(pool).await.map(drop)?);
         Ok(())
     }
 }

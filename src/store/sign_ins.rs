@@ -37,7 +37,7 @@ impl Store {
         expires_at: DateTime<Utc>,
     ) -> Result<()> {
         let digest = if key.is_some() { &digests.of_a_key } else { &digests.of_the_operator };
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let insert = sqlx::query("INSERT INTO sign_ins VALUES ($1, $2, $3, $4)").bind(&digest[..]).bind(key);
             insert.bind(ticket == Ticket::Link).bind(expires_at).execute(pool).await?;
         });
@@ -49,7 +49,7 @@ impl Store {
         let sql = "SELECT key_id, name, role FROM sign_ins LEFT JOIN api_keys ON api_keys.id = key_id
                    WHERE sign_ins.digest IN ($1, $2) AND is_link = $3 AND expires_at > $4 AND revoked_at IS NULL
                    AND (key_id IS NULL) = (sign_ins.digest = $2)";
-        Ok(on_either!(self, |pool| {
+        Ok(on_either!(self.readers, |pool| {
             let query = sqlx::query_as(sql).bind(&digests.of_a_key[..]).bind(&digests.of_the_operator[..]);
             query.bind(ticket == Ticket::Link).bind(now()).fetch_optional(pool).await?
         }))
@@ -57,7 +57,7 @@ impl Store {
 
     /// Tells whether this call ended it.
     pub async fn end_sign_in(&self, digests: &Digests) -> Result<bool> {
-        Ok(on_either!(self, |pool| {
+        Ok(on_either!(self.writers, |pool| {
             let delete = sqlx::query("DELETE FROM sign_ins WHERE digest IN ($1, $2)");
             delete.bind(&digests.of_a_key[..]).bind(&digests.of_the_operator[..]).execute(pool).await?.rows_affected()
         }) > 0)
@@ -65,7 +65,7 @@ impl Store {
 
     pub async fn forget_expired_sign_ins(&self) -> Result<()> {
         let sql = "DELETE FROM sign_ins WHERE expires_at < $1";
-        on_either!(self, |pool| sqlx::query(sql).bind(now()).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::query(sql).bind(now()).execute(pool).await.map(drop)?);
         Ok(())
     }
 }

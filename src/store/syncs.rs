@@ -36,7 +36,7 @@ for_both!(impl QueueSync {
             return Ok(waiting);
         }
         let id = Uuid::now_v7();
-        let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, $4, NULL) RETURNING *";
+        let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, NULL, $4, NULL) RETURNING *";
         let record = sqlx::query_as(sql).bind(id).bind(connection).bind(recipe).bind(now()).fetch_one(&mut *self).await?;
         let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL
                    AND id < (SELECT id FROM syncs WHERE connection = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
@@ -49,7 +49,7 @@ for_both!(impl QueueSync {
 impl Store {
     /// Queues a sync, unless one just like it is waiting, which it then gives.
     pub async fn create_sync(&self, connection: &str, recipe: &str) -> Result<SyncRecord> {
-        let record = on_either!(self, |pool| {
+        let record = on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let record = transaction.queue_sync(connection, recipe).await?;
             transaction.record(Action::Sync, record.id, Some(connection)).await?;
@@ -64,7 +64,7 @@ impl Store {
     pub async fn create_sync_if_due(&self, connection: &str, recipe: &str, period: TimeDelta) -> Result<()> {
         let sql = "INSERT INTO schedules VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2
                    WHERE schedules.fired_at <= $3";
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let claim = sqlx::query(sql).bind(connection).bind(now()).bind(now() - period);
             if claim.execute(&mut *transaction).await?.rows_affected() > 0 {
@@ -78,19 +78,23 @@ impl Store {
 
     pub async fn sync(&self, id: Uuid) -> Result<Option<SyncRecord>> {
         let sql = "SELECT * FROM syncs WHERE id = $1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
     }
 
     /// The newest of those that have ended, or of those that have not.
     pub async fn latest_sync(&self, connection: &str, has_ended: bool) -> Result<Option<SyncRecord>> {
         let sql = "SELECT * FROM syncs WHERE connection = $1 AND (finished_at IS NOT NULL) = $2
                    ORDER BY status = 'training' DESC, id DESC LIMIT 1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(connection).bind(has_ended).fetch_optional(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
+            .bind(connection)
+            .bind(has_ended)
+            .fetch_optional(pool)
+            .await?))
     }
 
     pub async fn nudge(&self, connection: &str, item_id: &str) -> Result<()> {
         let sql = "INSERT INTO nudges VALUES ($1, $2, $3) ON CONFLICT (connection, item_id) DO UPDATE SET stamp = $3";
-        on_either!(self, |pool| sqlx::query(sql)
+        on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(connection)
             .bind(item_id)
             .bind(Uuid::now_v7())
@@ -103,13 +107,13 @@ impl Store {
     /// Each item's id, with the stamp of its latest nudge.
     pub async fn nudges(&self, connection: &str) -> Result<Vec<(String, Uuid)>> {
         let sql = "SELECT item_id, stamp FROM nudges WHERE connection = $1 ORDER BY stamp";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).bind(connection).fetch_all(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(connection).fetch_all(pool).await?))
     }
 
     /// One that has come since stays.
     pub async fn forget_nudge(&self, connection: &str, item_id: &str, stamp: Uuid) -> Result<()> {
         let sql = "DELETE FROM nudges WHERE connection = $1 AND item_id = $2 AND stamp = $3";
-        on_either!(self, |pool| sqlx::query(sql)
+        on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(connection)
             .bind(item_id)
             .bind(stamp)

@@ -12,7 +12,7 @@ impl Store {
     pub async fn set_pinned(&self, model: &ModelRecord, is_pinned: bool) -> Result<()> {
         let sql = "UPDATE models SET pinned = ($3 AND id = $2) WHERE name = $1";
         let action = if is_pinned { Action::Pin } else { Action::Unpin };
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             sqlx::query(sql).bind(&model.name).bind(model.id).bind(is_pinned).execute(&mut *transaction).await?;
             transaction.record(action, model.id, Some(&model.to_string())).await?;
@@ -25,7 +25,7 @@ impl Store {
     pub async fn version_before(&self, model: &ModelRecord) -> Result<Option<ModelRecord>> {
         let sql = "SELECT * FROM model_records WHERE name = $1 AND version < $2 AND status = 'ready'
                    ORDER BY version DESC LIMIT 1";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql)
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql)
             .bind(&model.name)
             .bind(model.version)
             .fetch_optional(pool)
@@ -35,7 +35,7 @@ impl Store {
     pub async fn set_retraining(&self, model: &ModelRecord, retrains: bool) -> Result<()> {
         let sql = "UPDATE model_names SET retrains = $2 WHERE name = $1";
         let action = if retrains { Action::StartRetraining } else { Action::StopRetraining };
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             sqlx::query(sql).bind(&model.name).bind(retrains).execute(&mut *transaction).await?;
             transaction.record(action, model.id, Some(&model.name)).await?;
@@ -49,14 +49,14 @@ impl Store {
         let sql = "SELECT * FROM model_records AS model WHERE retrains
                    AND dataset_revision < (SELECT revision FROM datasets WHERE datasets.id = model.dataset_id)
                    AND id = (SELECT id FROM models WHERE name = model.name ORDER BY status = 'ready' DESC, version DESC LIMIT 1)";
-        Ok(on_either!(self, |pool| sqlx::query_as(sql).fetch_all(pool).await?))
+        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).fetch_all(pool).await?))
     }
 
     pub async fn prune_versions(&self) -> Result<()> {
         let sql = "DELETE FROM models WHERE automatic AND NOT pinned AND $1 <= (
                        SELECT count(*) FROM models AS newer
                        WHERE newer.name = models.name AND newer.version > models.version AND newer.status = 'ready')";
-        on_either!(self, |pool| sqlx::query(sql).bind(KEPT_VERSIONS).execute(pool).await.map(drop)?);
+        on_either!(self.writers, |pool| sqlx::query(sql).bind(KEPT_VERSIONS).execute(pool).await.map(drop)?);
         Ok(())
     }
 }

@@ -116,6 +116,10 @@ impl Connection {
                 "`write_back = \"field\"` and `write_field` go together",
             ),
             (
+                self.kind == Kind::Gitlab && self.points_field.is_some(),
+                "GitLab's points are its weight; leave out `points_field`",
+            ),
+            (
                 self.kind == Kind::Gitlab && self.write_field.is_some(),
                 "GitLab's API has no custom fields; use `write_back = \"comment\"`",
             ),

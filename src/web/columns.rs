@@ -57,8 +57,7 @@ impl Account {
         fields: &Fields,
     ) -> Self {
         let lines = columns.iter().enumerate().map(|(position, column)| {
-            // What follows the first sentence is an option to type, and here there is a list for that.
-            let reason = column.reason.as_deref().and_then(|reason| reason.split(". ").next()).unwrap_or_default();
+            let reason = column.short_reason();
             let examples = examples(column, position, projects);
             (
                 column.role,

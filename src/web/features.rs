@@ -42,7 +42,7 @@ pub fn inputs(precedents: &Precedents, drivers: &[Driver], unit: &str, fields: &
     let mut first: Vec<_> =
         features.into_iter().map(|(column, profile)| Input::of(column, profile, unit, fields)).collect();
     let mut others = first.split_off(first.len().min(SHOWN_AT_FIRST));
-    if history.column_with(Role::Date).and(history.column_with(Role::Created)).is_some() {
+    if Column::have_both_dates(&history.columns) {
         let hint = "Work that has long been open tends to be harder.".into();
         others.push(Input { label: "Days open so far".into(), hint, ..Input::new(DAYS_OPEN, fields) });
     }

@@ -67,3 +67,30 @@ fn long_evaluations_do_not_starve_training() {
     app.learn("bids", bids(100));
     assert_eq!(statuses(), json!(["training", "training", "queued"]));
 }
+
+#[test]
+fn a_training_that_races_the_deletion_of_its_names_last_version_is_kept() {
+    let app = App::with(&Home::new(), &["--role", "serve"]);
+    app.upload("bids", bids(20));
+    let train = || app.post("/models", json!({"dataset": "bids"})).job();
+    let mut last = train();
+    for _ in 0..40 {
+        last = std::thread::scope(|scope| {
+            scope.spawn(|| app.delete(&last).expect(204));
+            train()
+        });
+        app.get(&last).expect(200);
+    }
+}
+
+#[test]
+fn an_upload_that_races_its_datasets_deletion_stages_no_row_after_it() {
+    let app = App::start();
+    app.upload("bids", bids(20));
+    let rows = || app.home.query("SELECT CAST(count(*) AS TEXT) FROM projects").concat();
+    let upload = app.request(Method::POST, "/datasets/bids/projects").body(bids(300_000));
+    std::thread::spawn(|| upload.send());
+    eventually(|| (rows() != "20").then_some(()));
+    app.delete("/datasets/bids").expect(204);
+    assert!((0..20).all(|_| rows() == "0"));
+}

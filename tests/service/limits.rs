@@ -107,6 +107,9 @@ fn each_key_may_be_given_a_rate_of_its_own() {
     );
     ask(&keys[1]).expect(200);
     eventually(|| (ask(&keys[0]).status == 200).then_some(()));
+    let signed_in = Reply::to(app.bare(Method::POST, "/app/sign-in").body(format!("key={}", keys[1])));
+    let cookie = signed_in.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    assert!((0..5_000).any(|_| Reply::to(app.bare(Method::GET, "/app").header("cookie", cookie)).status == 429));
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Plan<'_> {
     }
 
     fn with_role(&self, role: Role) -> Option<usize> {
-        self.columns.iter().position(|column| column.role == role)
+        role.among(&self.columns)
     }
 
     fn assign(&mut self, position: usize, role: Role) {
@@ -300,7 +300,7 @@ impl Plan<'_> {
 
     /// With both dates, they show how much work was added along the way.
     fn find_releases(&mut self) {
-        let has_dates = self.with_role(Role::Date).and(self.with_role(Role::Created)).is_some();
+        let has_dates = Column::have_both_dates(&self.columns);
         let is_evident = |position: &usize| {
             self.name(*position).is_release()
                 && !self.samples[*position].is_empty()

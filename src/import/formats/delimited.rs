@@ -51,12 +51,19 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    /// Has the text seem to end where a row would pass its limit, between two characters.
+    fn allow_one_row(&mut self) {
+        let unread = self.reader.get_mut();
+        let here = self.text.len() - unread.get_ref().len();
+        let end = (here + MAX_ROW_BYTES..).find(|end| *end >= self.text.len() || self.text.is_char_boundary(*end));
+        unread.set_limit(end.map_or(0, |end| end - here) as u64);
+    }
+
     fn next(&mut self) -> Result<Option<Row>, Error> {
         let start = self.reader.position().byte() as usize;
-        self.reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
+        self.allow_one_row();
         let has_row = self.reader.read_record(&mut self.cells).map_err(|error| Error::Unreadable(error.to_string()))?;
         let (end, breaks) = (self.reader.position().byte() as usize, self.cells.as_slice().matches('\n').count());
-        let end = self.text.floor_char_boundary(end);
         let raw = self.text.get(start..end).unwrap_or_default();
         if breaks > 0 && raw.matches('"').count() % 2 == 1 {
             let line = self.text[..end - raw.trim_start().len()].matches('\n').count() + 1;
@@ -68,9 +75,7 @@ impl Rows<'_> {
             return Err(too_many_columns());
         }
         if self.reader.get_ref().limit() == 0 {
-            return Err(too_long_a_row(
-                self.text.as_bytes()[..start].split(|byte| *byte == b'\n').count() - self.breaks_in_cells,
-            ));
+            return Err(too_long_a_row(self.reader.position().line() as usize - self.breaks_in_cells - breaks));
         }
         if !has_row {
             return Ok(None);

@@ -7,7 +7,7 @@ use crate::history::fold;
 use crate::import::findings::{Findings, Reason};
 use crate::import::source::Source;
 use crate::import::table::Row;
-use crate::import::values::{Decimal, is_blank, labels, numbers};
+use crate::import::values::{is_blank, labels, numbers};
 use crate::import::wording::list;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,10 +45,6 @@ impl Standing {
     }
 }
 
-fn share(cell: &str) -> Option<f64> {
-    numbers::parse(cell, Decimal::Point).or_else(|| numbers::parse(cell, Decimal::Comma))
-}
-
 struct Judge<'a> {
     words: Vocabulary<'a>,
     status: Option<usize>,
@@ -77,7 +73,7 @@ impl<'a> Judge<'a> {
             progress: export.progress.find(table).filter(|_| !source.is_export()).and_then(|place| {
                 table
                     .filled(place)
-                    .filter_map(share)
+                    .filter_map(numbers::parse_either)
                     .reduce(f64::max)
                     .filter(|most| [1.0, 100.0].contains(most))
                     .map(|whole| (place, whole))
@@ -92,7 +88,10 @@ impl<'a> Judge<'a> {
     }
 
     fn standing(&mut self, row: &'a Row, has_effort: bool) -> Standing {
-        if self.progress.is_some_and(|(place, whole)| share(row.cell(place)).is_some_and(|done| done < whole)) {
+        if self
+            .progress
+            .is_some_and(|(place, whole)| numbers::parse_either(row.cell(place)).is_some_and(|done| done < whole))
+        {
             return Standing::Open;
         }
         let cell = |place: Option<usize>| place.map(|place| row.cell(place)).filter(|cell| !is_blank(cell));

@@ -35,9 +35,13 @@ pub fn in_range(number: f64) -> Option<f64> {
     (number == 0.0 || (1.0 / LARGEST..=LARGEST).contains(&number.abs())).then_some(number)
 }
 
-/// Whether the text is a number under either decimal mark.
+/// Under either decimal mark.
+pub fn parse_either(text: &str) -> Option<f64> {
+    parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma))
+}
+
 pub fn is_number(text: &str) -> bool {
-    parse(text, Decimal::Point).or_else(|| parse(text, Decimal::Comma)).is_some()
+    parse_either(text).is_some()
 }
 
 fn ungrouped(text: &str, decimal: Decimal) -> Option<String> {

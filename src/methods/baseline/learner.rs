@@ -16,6 +16,7 @@ use crate::methods::scores::Encoding;
 use crate::methods::{Distribution, MethodName};
 use crate::stats::random::Random;
 use crate::stats::summary::mean;
+use crate::stats::vector::squared_distance;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Data {
@@ -108,7 +109,7 @@ impl Fit {
         match self {
             Self::Rvm(machine) => machine.predict_mean(point),
             Self::Knn { k, data } => {
-                let distance = |other: &Vec<f64>| point.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+                let distance = |other: &Vec<f64>| squared_distance(point, other);
                 let mut neighbours: Vec<_> = data.points.iter().map(distance).zip(&data.efforts).collect();
                 neighbours.sort_by(|a, b| a.0.total_cmp(&b.0));
                 mean(neighbours.iter().take(*k).map(|(_, effort)| **effort))

@@ -11,7 +11,7 @@ pub use combine::Combine;
 pub use kernel::Kernel;
 pub use machine::Machine;
 pub use params::PaperParams;
-pub use tuning::{settle, widths};
+pub use tuning::{BAGS, settle, widths};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

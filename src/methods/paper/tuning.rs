@@ -11,7 +11,7 @@ use crate::history::History;
 use crate::methods::progress::{Cancelled, Share};
 use crate::stats::splits::{Split, pick};
 
-const BAGS: [usize; 3] = [30, 50, 80];
+pub const BAGS: [usize; 3] = [30, 50, 80];
 const DISPLACEMENTS: [f64; 3] = [0.01, 0.1, 0.3];
 const PRUNING_RATES: [f64; 3] = [0.0, 0.1, 0.2];
 

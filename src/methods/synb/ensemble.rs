@@ -14,6 +14,7 @@ use crate::methods::bag::{self, Member};
 use crate::methods::progress::{Cancelled, Share};
 use crate::stats::random::{Random, spaced, stream};
 use crate::stats::summary::mean;
+use crate::stats::vector::squared_distance;
 use crate::stats::vector::{add_scaled, wide};
 
 pub const BAGS: usize = 48;
@@ -181,9 +182,7 @@ impl Design {
         let counts = bag::resample(self.points.len(), self.points.len().min(MAX_BAG_ROWS), random);
         let drawn: Vec<_> = (0..counts.len()).filter(|&row| counts[row] > 0).collect();
         bag::displace(&counts, |row, _| {
-            let distance = |other: usize| {
-                self.points[row].iter().zip(&self.points[other]).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
-            };
+            let distance = |other: usize| squared_distance(&self.points[row], &self.points[other]);
             let rivals = drawn.sample(random, RIVAL_PARTNERS).map(|&other| (distance(other), other));
             rivals.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(row, |(_, other)| other)
         })

@@ -13,6 +13,7 @@ use sqlx::{AssertSqlSafe, QueryBuilder, Row as _};
 
 use super::backend::Writable;
 use super::queue::Enqueue;
+use super::reachability::MAY_IDLE;
 use super::{Error, Job, Pool, Queue, Store};
 use file::{Result, Row, Writer};
 use tables::{Cell, Kind, TABLES};
@@ -32,12 +33,12 @@ impl Store {
     /// Writes the database as it stood at one moment, and holds up no writer.
     pub async fn export(&self, file: impl Write) -> Result<Contents> {
         let (mut writer, mut contents) = (Writer::begin(file)?, nothing());
-        let begin = match self.pool {
-            Pool::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-            Pool::Sqlite(_) => "BEGIN",
+        let begin = match self.readers {
+            Pool::Postgres(_) => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {MAY_IDLE}"),
+            Pool::Sqlite(_) => "BEGIN".into(),
         };
-        on_either!(self, |pool| {
-            let mut snapshot = pool.begin_with(begin).await?;
+        on_either!(self.readers, |pool| {
+            let mut snapshot = pool.begin_with(AssertSqlSafe(begin)).await?;
             for table in &TABLES {
                 writer.table(table)?;
                 let sql =
@@ -64,9 +65,10 @@ impl Store {
     /// Fills an empty database, in one transaction. Jobs that had not ended are queued again.
     pub async fn restore(&self, mut export: Export<impl BufRead>) -> Result<Contents> {
         let mut contents = nothing();
-        on_either!(self, |pool| {
+        on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
-            if matches!(self.pool, Pool::Postgres(_)) {
+            if matches!(self.readers, Pool::Postgres(_)) {
+                sqlx::query(MAY_IDLE).execute(&mut *transaction).await?;
                 // All else hangs from these, so the database stays empty until this ends.
                 sqlx::query("LOCK datasets, api_keys, audit IN EXCLUSIVE MODE").execute(&mut *transaction).await?;
             }

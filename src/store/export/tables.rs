@@ -46,13 +46,14 @@ pub const TABLES: [Table; 13] = [
         ("name", Text), ("last_version", Integer), ("retrains", Flag)] },
     Table { name: "models", filter: "TRUE", columns: &[
         ("id", Id), ("name", Text), ("version", Integer), ("dataset_id", Id), ("dataset_revision", Integer),
-        ("unit", Text), ("recipe", Text), ("status", Text), ("progress", Real), ("attempts", Integer), ("error", Text),
-        ("report", Text), ("created_at", Time), ("finished_at", Time), ("automatic", Flag), ("pinned", Flag)] },
+        ("unit", Text), ("recipe", Text), ("status", Text), ("progress", Real), ("attempts", Integer), ("runner", Id),
+        ("error", Text), ("report", Text), ("created_at", Time), ("finished_at", Time), ("automatic", Flag),
+        ("pinned", Flag)] },
     Table { name: "fitted_models", filter: "TRUE", columns: &[("model_id", Id), ("fitted", Text)] },
     Table { name: "evaluations", filter: "TRUE", columns: &[
         ("id", Id), ("dataset_id", Id), ("dataset_revision", Integer), ("unit", Text), ("recipe", Text),
-        ("status", Text), ("progress", Real), ("attempts", Integer), ("error", Text), ("report", Text),
-        ("created_at", Time), ("finished_at", Time)] },
+        ("status", Text), ("progress", Real), ("attempts", Integer), ("runner", Id), ("error", Text),
+        ("report", Text), ("created_at", Time), ("finished_at", Time)] },
     Table { name: "forecasts", filter: "TRUE", columns: &[
         ("id", Id), ("dataset_id", Id), ("model_name", Text), ("folded_id", Text), ("forecast", Text)] },
     Table { name: "api_keys", filter: "TRUE", columns: &[

@@ -41,11 +41,43 @@ fn an_outage_is_a_prompt_503_and_all_recovers_by_itself() {
     }
     app.terminate();
     let app = App::with(&app.home, &["--database-url", &linked]);
-    for _ in 0..2 {
-        outlasts(&app, &job, "cut", || link.cut_or_mend(), || link.cut_or_mend());
-    }
+    outlasts(&app, &job, "cut", || link.cut_or_mend(), || link.cut_or_mend());
+
+    // A failover: the old connections go silent in the middle of their transactions, and new ones work at once.
+    let train = || app.post("/models", json!({"dataset": "bids", "method": "knn", "params": {"k": 3}})).status;
+    std::thread::scope(|scope| {
+        let until_refused = || scope.spawn(|| std::iter::repeat_with(train).find(|status| *status != 202));
+        let trainers = [until_refused(), until_refused()];
+        eventually(|| (app.get("/models/bids@4").status == 200).then_some(()));
+        link.cut_or_mend();
+        link.cut_or_mend();
+        assert_eq!(trainers.map(|trainer| trainer.join().unwrap()), [Some(503); 2]);
+    });
+    eventually(|| (train() == 202).then_some(()));
+    app.under_way(&job);
     app.train(json!({"dataset": "bids"}));
     assert_eq!(app.home.log().into_iter().find(|line| line["level"] == "ERROR"), None);
+}
+
+#[test]
+fn a_worker_that_was_paused_leaves_its_job_to_the_one_that_took_over() {
+    let cluster = Cluster::start();
+    let (home, url) = (Home::on(None), cluster.url("localhost", cluster.port, "ours"));
+    let paused = App::with(&home, &["--database-url", &url]);
+    paused.upload("slow", bids(1_500));
+    let job = paused.train_slowly("slow");
+    paused.under_way(&job);
+    let other = App::with(&home, &["--database-url", &url]);
+    paused.signal("STOP");
+    eventually(|| (home.logged("job started").len() == 2).then_some(()));
+    paused.signal("CONT");
+    eventually(|| (paused.get("/readyz").status == 200).then_some(()));
+    other.learn("bids", bids(20));
+    other.under_way(&job);
+    assert_eq!(
+        home.logged("job started").iter().filter(|line| job.ends_with(line["span"]["job"].as_str().unwrap())).count(),
+        2
+    );
 }
 
 fn outlasts(app: &App, job: &str, kind: &str, take_away: impl Fn(), bring_back: impl Fn()) {
