@@ -105,6 +105,15 @@ impl Store {
         Ok(connection.close().await?)
     }
 
+    /// SQLite takes as much room to delete rows as they fill, so they must never fill its disk: it would stay full.
+    pub(super) fn keep_room_to_delete(&self, bytes: usize) -> Result<()> {
+        let Pool::Sqlite(pool) = &self.readers else { return Ok(()) };
+        if fs4::available_space(pool.connect_options().get_filename()).is_ok_and(|free| free < 2 * bytes as u64) {
+            return Err(Error::Full(sqlx::Error::Io(std::io::ErrorKind::StorageFull.into())));
+        }
+        Ok(())
+    }
+
     pub async fn ping(&self) -> Result<()> {
         on_either!(self.readers, |pool| sqlx::query("SELECT 1").execute(pool).await.map(drop)?);
         Ok(())

@@ -17,6 +17,8 @@ use crate::import::OpenWork;
 
 /// An upload that is still unpublished after this long belongs to a process that died.
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
+/// About what a row's keys and index entries take.
+const ROW_OVERHEAD_BYTES: usize = 150;
 
 /// An upload whose rows nothing reads yet.
 #[derive(Clone, Copy, Debug)]
@@ -127,8 +129,11 @@ impl Store {
         on_either!(self.writers, |pool| {
             let begin = sqlx::query("INSERT INTO uploads VALUES ($1, $2, NULL, $3)");
             begin.bind(upload.id).bind(upload.dataset).bind(now()).execute(pool).await?;
+            let mut bytes = 0;
             for chunk in placed.chunks(CHUNK_ROWS) {
                 let encoded = chunk.iter().map(|(.., project)| json(project)).collect::<Result<Vec<_>>>()?;
+                bytes += encoded.iter().map(|project| project.len() + ROW_OVERHEAD_BYTES).sum::<usize>();
+                self.keep_room_to_delete(bytes)?;
                 let mut insert = QueryBuilder::new("INSERT INTO projects ");
                 insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, id, _), encoded)| {
                     let folded_id = id.map(|id| fold(id).into_owned());
@@ -191,6 +196,7 @@ impl Store {
             sqlx::query(sql).bind(upload.dataset).bind(upload.id).execute(&mut *transaction).await?;
             transaction.commit().await?;
         });
+        self.shed_journal().await.ok();
         Ok(())
     }
 

@@ -142,18 +142,28 @@ fn nesting_without_end_is_refused() {
     }
 }
 
-/// A limit on a file's size stands in for the disk's, which would take privileges to set.
+/// A limit on a file's size stands in for the disk's.
 #[cfg(unix)]
 #[test]
-fn a_full_disk_is_a_clear_error_and_what_was_stored_still_answers() {
+fn a_quota_that_is_reached_is_a_clear_error_and_the_service_goes_on() {
+    overfill(&["bash"], "trap '' XFSZ; ulimit -f 3000");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "not every Linux lets a user mount a disk; scripts/test-long runs it"]
+fn a_full_disk_is_a_clear_error_and_the_service_goes_on() {
+    let shell = ["unshare", "--map-root-user", "--mount", "bash"];
+    overfill(&shell, "mount -t tmpfs -o size=8m none \"$EFFORTCAST_DATA_DIR\"");
+}
+
+#[cfg(unix)]
+fn overfill(shell: &[&str], limit: &str) {
     let home = Home::on(None);
-    let mut limited = std::process::Command::new("bash");
-    limited.args([
-        "-c",
-        "trap '' XFSZ; ulimit -f 3000; exec \"$0\" serve --listen 127.0.0.1:0",
-        env!("CARGO_BIN_EXE_effortcast"),
-    ]);
+    let mut limited = std::process::Command::new(shell[0]);
     limited
+        .args(&shell[1..])
+        .args(["-ec", &format!("{limit}; exec \"$0\" serve --listen 127.0.0.1:0"), env!("CARGO_BIN_EXE_effortcast")])
         .env_remove("DATABASE_URL")
         .env("EFFORTCAST_DATA_DIR", home.folder())
         .env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY)
