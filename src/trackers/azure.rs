@@ -89,7 +89,7 @@ impl Azure {
     }
 
     fn hours(&self, amount: &Value) -> Option<f64> {
-        Some(amount.amount()? * self.connection.hours_per_unit.unwrap_or(1.0))
+        Some(amount.amount()? * self.connection.hours_per_unit())
     }
 
     fn read(&self, field: Field, value: &Value) -> Option<String> {
@@ -283,10 +283,9 @@ impl Adapter for Azure {
         .map(drop)
     }
 
-    async fn set_field(&self, item: &Item, hours: f64) -> Result<()> {
+    async fn set_field(&self, item: &Item, amount: f64) -> Result<()> {
         let path = format!("/fields/{}", self.connection.write_field.as_deref().unwrap_or_default());
-        let patch =
-            json!([{"op": "add", "path": path, "value": hours / self.connection.hours_per_unit.unwrap_or(1.0)}]);
+        let patch = json!([{"op": "add", "path": path, "value": amount}]);
         let request = self
             .request(Method::PATCH, &["workitems", &item.id], VERSION)
             .header("content-type", "application/json-patch+json");

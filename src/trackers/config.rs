@@ -60,7 +60,7 @@ pub struct Connection {
     pub(super) points_field: Option<String>,
     pub(super) effort_field: Option<String>,
     pub(super) estimate_field: Option<String>,
-    pub(super) hours_per_unit: Option<f64>,
+    hours_per_unit: Option<f64>,
 }
 
 fn usual_minutes() -> u32 {
@@ -93,6 +93,11 @@ pub fn read_config(text: &str) -> Result<Vec<Connection>> {
 }
 
 impl Connection {
+    /// How many hours a 1 in the tracker's fields stands for.
+    pub fn hours_per_unit(&self) -> f64 {
+        self.hours_per_unit.unwrap_or(1.0)
+    }
+
     fn fault(&self) -> Option<&'static str> {
         let is_plain = |url: Url| {
             ["http", "https"].contains(&url.scheme())

@@ -84,7 +84,7 @@ impl Github {
             login: data["viewer"]["login"].text().unwrap_or_default(),
             project: id,
             names: json!({"effort": effort, "estimate": estimate, "points": points}),
-            hours_per_unit: connection.hours_per_unit.unwrap_or(1.0),
+            hours_per_unit: connection.hours_per_unit(),
             write_field: write_field.as_deref().map(field).transpose()?,
             http,
         })
@@ -214,8 +214,9 @@ impl Adapter for Github {
         .map(drop)
     }
 
-    async fn set_field(&self, item: &Item, hours: f64) -> Result<()> {
-        let variables = json!({"project": self.project, "item": item.handle, "field": self.write_field, "number": hours / self.hours_per_unit});
+    async fn set_field(&self, item: &Item, amount: f64) -> Result<()> {
+        let variables =
+            json!({"project": self.project, "item": item.handle, "field": self.write_field, "number": amount});
         ask(&self.http, SET, variables).await.map(drop)
     }
 }

@@ -153,12 +153,12 @@ impl Item {
     }
 
     /// By the rules of a file export, but for those on parents.
-    pub fn standing(&self, dialect: &Dialect) -> Standing {
+    pub fn standing(&self, labels: Option<&str>, dialect: &Dialect) -> Standing {
         let words = Vocabulary { dialect, resolved_is_finished: true };
         if self.phase != Phase::Closed && words.asked(&self.status).is_none() {
             return Standing::Open;
         }
-        let labels = self.features.get(Field::Labels).into_iter().flat_map(|labels| labels.split(';'));
+        let labels = labels.into_iter().flat_map(|labels| labels.split(';'));
         words
             .dropped(self.resolution.as_deref().into_iter().chain([&*self.status]).chain(labels))
             .unwrap_or(Standing::Finished)

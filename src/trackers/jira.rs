@@ -284,8 +284,8 @@ impl Adapter for Jira {
         .map(drop)
     }
 
-    async fn set_field(&self, item: &Item, hours: f64) -> Result<()> {
-        let body = json!({"fields": {self.write_field.as_deref().unwrap_or_default(): hours}});
+    async fn set_field(&self, item: &Item, amount: f64) -> Result<()> {
+        let body = json!({"fields": {self.write_field.as_deref().unwrap_or_default(): amount}});
         self.http.send(self.http.request(Method::PUT, &["issue", &item.id]).json(&body)).await.map(drop)
     }
 }

@@ -67,8 +67,8 @@ impl Ledger {
         }
     }
 
-    pub fn add(&mut self, Mirrored { item, is_rewound, is_gone, .. }: &Mirrored) {
-        let (key, standing) = (fold(&item.key).into_owned(), item.standing(&self.dialect));
+    pub fn add(&mut self, Mirrored { item, labels, is_rewound, is_gone, .. }: &Mirrored) {
+        let (key, standing) = (fold(&item.key).into_owned(), item.standing(labels.as_deref(), &self.dialect));
         if *is_gone || self.places.contains_key(&key) {
             return;
         }

@@ -12,7 +12,9 @@ const LEAST_MOVE: f64 = 1.1;
 pub struct Mirrored {
     /// Its features are those from when work began, or from as near to that as is known.
     pub item: Item,
-    /// Whether its change log has had its say on that.
+    /// As they are now, since one such as `wontfix` may come at any time.
+    pub labels: Option<String>,
+    /// Whether its change log has had its say on its features.
     pub is_rewound: bool,
     /// Deleted or moved away, but perhaps still in the dataset.
     pub is_gone: bool,
@@ -25,6 +27,7 @@ pub struct Mirrored {
 impl Mirrored {
     /// An estimate or summary that is revised after work began gives the answer away, so it is not taken up.
     pub fn updated(earlier: Option<Self>, mut item: Item, connection: &Connection) -> Self {
+        let labels = item.features.get(Field::Labels).map(String::from);
         let earlier = earlier.filter(|earlier| earlier.item.id == item.id);
         if let Some(earlier) = earlier.as_ref().filter(|_| item.has_begun()) {
             item.features = earlier.item.features.clone();
@@ -33,7 +36,7 @@ impl Mirrored {
             item.features.set(Field::Assignee, None);
         }
         let earlier = earlier.unwrap_or_default();
-        Self { is_rewound: earlier.is_rewound && item.has_begun(), is_gone: false, item, ..earlier }
+        Self { is_rewound: earlier.is_rewound && item.has_begun(), is_gone: false, item, labels, ..earlier }
     }
 
     /// An item whose log is gone, or may not be read, stays as it was seen.

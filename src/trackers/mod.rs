@@ -85,8 +85,8 @@ pub trait Adapter: Send + Sync {
     /// The text is of our own making, and holds none of a user's.
     async fn comment(&self, item: &Item, existing: Option<&str>, text: &str) -> Result<()>;
 
-    /// Sets the connection's `write_field`.
-    async fn set_field(&self, item: &Item, hours: f64) -> Result<()>;
+    /// Sets the connection's `write_field`, in the tracker's unit.
+    async fn set_field(&self, item: &Item, amount: f64) -> Result<()>;
 }
 
 impl Connection {

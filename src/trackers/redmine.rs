@@ -179,14 +179,15 @@ impl Adapter for Redmine {
         self.http.send(request.json(&json!({"journal": {"notes": text}}))).await.map(drop)
     }
 
-    async fn set_field(&self, item: &Item, hours: f64) -> Result<()> {
+    async fn set_field(&self, item: &Item, amount: f64) -> Result<()> {
         let name = self.connection.write_field.as_deref().unwrap_or_default();
         let field = async || {
             let field = custom_field(&self.issue(item).await?, name).cloned();
             field.ok_or_else(|| Error::new(format!("it has no custom field `{name}`")))
         };
-        self.update(item, json!({"custom_fields": [{"id": field().await?["id"], "value": hours.to_string()}]})).await?;
-        if field().await?["value"].amount() == Some(hours) { Ok(()) } else { Err(ignored()) }
+        self.update(item, json!({"custom_fields": [{"id": field().await?["id"], "value": amount.to_string()}]}))
+            .await?;
+        if field().await?["value"].amount() == Some(amount) { Ok(()) } else { Err(ignored()) }
     }
 }
 

@@ -72,11 +72,11 @@ impl<'a> Writer<'a> {
     /// Gives what it wrote, or would have.
     async fn send(&self, item: &Item, answer: &Answer) -> trackers::Result<String> {
         if self.connection.write_back == WriteBack::Field {
-            let hours = ((answer.estimate * 100.0).ceil() / 100.0).min(1e12);
+            let amount = ((answer.estimate / self.connection.hours_per_unit() * 100.0).ceil() / 100.0).min(1e12);
             if !self.is_dry_run {
-                self.adapter.set_field(item, hours).await?;
+                self.adapter.set_field(item, amount).await?;
             }
-            return Ok(hours.to_string());
+            return Ok(amount.to_string());
         }
         let text = format!(
             "{COMMENT_MARK} {}",

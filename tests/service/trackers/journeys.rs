@@ -82,7 +82,7 @@ fn the_history_follows_the_tracker(fake: Fake) {
     world.edit(1, |late| late.spent = 20.0);
     world.edit(2, |reopened| reopened.stage = Stage::Open);
     world.edit(33, |finished| (finished.stage, finished.spent, finished.estimate) = (Stage::Done, 2.5, 99.0));
-    world.edit(34, |dropped| dropped.stage = Stage::Dropped);
+    world.edit(34, |dropped| (dropped.stage, dropped.spent) = (Stage::Dropped, 2.0));
     world.edit(4, |revised| revised.estimate = 50.0);
     world.tickets.remove(&3);
     drop(world);
@@ -213,6 +213,21 @@ fn a_forecast_goes_in_a_custom_field_and_never_in_one_that_is_read() {
                 && world.writes == 3,
             "{dialect:?}"
         );
+    }
+}
+
+#[test]
+fn a_field_is_written_in_the_tracker_s_unit_as_the_dry_run_said() {
+    for (dialect, field) in [(Dialect::Azure, "Custom.Forecast"), (Dialect::Github, "Forecast")] {
+        let fake = Fake::start(dialect);
+        let settings = fake.settings(&format!("write_back = 'field'\nwrite_field = '{field}'\nhours_per_unit = 8"));
+        let app = connected(&Home::new(), &settings, TOKEN);
+        let dry = sync(&app, "?dry_run=true");
+        sync(&app, "");
+        let said = dry["writes"].as_array().unwrap().iter().find(|write| write["id"] == fake.key(33)).unwrap();
+        let Ticket { forecast, estimate, .. } = fake.world().tickets[&33];
+        assert_eq!(said["text"], forecast.unwrap().to_string());
+        assert!((0.5..2.0).contains(&(forecast.unwrap() / estimate)), "{forecast:?}");
     }
 }
 
