@@ -10,9 +10,9 @@ use super::datasets::read_file;
 use super::estimate::{describe, say_kept};
 use super::estimator::Estimator;
 use super::output::{self, Output, remark, wide_table};
-use crate::import::{Backlog, Dialect, Filter, excerpt};
+use crate::import::{Backlog, Dialect, Filter, Work, excerpt};
 use crate::present::backlog::Plan;
-use crate::present::{Answer, Sheet, bounds, count, figure, items, percent};
+use crate::present::{self, Answer, Answers, Sheet, bounds, count, figure, items, percent};
 use crate::service::{Asked, Code, Error, Together};
 
 #[derive(Args)]
@@ -36,6 +36,9 @@ pub struct BacklogArgs {
     /// The day up to which items have been open, as YYYY-MM-DD [default: today]
     #[arg(long, value_name = "DATE", requires = "backlog")]
     today: Option<NaiveDate>,
+    /// The rows are rival descriptions of one project: give the range that covers them all, and no total
+    #[arg(long, requires = "backlog", conflicts_with_all = ["group_by", "out", "keep"])]
+    union: bool,
 }
 
 fn has_extension(file: &Path, extension: &str) -> bool {
@@ -89,13 +92,17 @@ impl BacklogArgs {
             output::findings(&backlog.findings, None)
         ));
 
+        let work: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
+        if self.union {
+            let answers = estimator.ask(&work, asked, Together::Rivals)?;
+            return output.show(&estimator.reply(answers), |reply| rivals(&work, &reply.answer, reply.unit.as_deref()));
+        }
         let plan = Plan::of(&backlog, |work, part| estimator.ask(work, &asked.of(part), Together::Summed))?;
         if let Some(out) = &self.out {
             let sheets = plan.sheets(&backlog);
             let bytes = if has_extension(out, "csv") { sheets[0].to_csv()? } else { Sheet::to_xlsx(&sheets)? };
             std::fs::write(out, bytes).with_context(|| format!("cannot write {}", out.display()))?;
         }
-        let work: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
         let kept = keep.map(|name| estimator.keep(name, &work, asked, Together::Summed)).transpose()?;
         output.show(&estimator.reply(plan), |reply| {
             report(&reply.answer, reply.unit.as_deref(), self.group_by.as_deref(), self.out.as_deref())
@@ -103,6 +110,17 @@ impl BacklogArgs {
         kept.iter().for_each(say_kept);
         Ok(())
     }
+}
+
+fn rivals(work: &[&Work], Answers { estimates, union, .. }: &Answers, unit: Option<&str>) -> String {
+    let covering = union.as_ref().map_or(&[][..], |union| &union.intervals);
+    let ranges = covering.iter().map(|interval| format!(">{} range", percent(interval.cl)));
+    let header: Vec<_> = ["description".into(), ">estimate".into()].into_iter().chain(ranges).collect();
+    let rows = work.iter().zip(estimates).map(|(work, answer)| {
+        let first = [excerpt(work.id.as_deref().unwrap_or("–")), figure(answer.estimate)];
+        first.into_iter().chain(answer.intervals.iter().map(bounds)).collect()
+    });
+    format!("{}\n\n{}", wide_table(&header, rows), present::whichever(covering, unit))
 }
 
 fn report(plan: &Plan, unit: Option<&str>, group_by: Option<&str>, out: Option<&Path>) -> String {

@@ -71,8 +71,7 @@ impl Estimator {
             }
             Place::Server(_) => {
                 let spent: Vec<_> = work.iter().map(|work| work.spent).collect();
-                let request =
-                    json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed});
+                let request = json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed, "union": together == Together::Rivals});
                 self.post("estimate", asked, request)
             }
         }

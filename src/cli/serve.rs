@@ -151,12 +151,11 @@ async fn show_demo(service: &Service, url: &str, key_file: Option<&Path>) -> Res
         Some(file) => format!("$(cat {})", shlex::try_quote(&file.to_string_lossy())?),
         None => format!("${ADMIN_KEY_VARIABLE}"),
     };
-    let query = format!("model={DEMO}&{}", DEMO_PROJECT.map(|(name, value)| format!("{name}={value}")).join("&"));
+    let features = DEMO_PROJECT.map(|(name, value)| format!("{name}={value}"));
+    let query = format!("model={DEMO}&{}", features.join("&"));
     println!("\nThe model `{DEMO}` has learned a synthetic history. Ask it about a project:\n");
     println!("curl -H \"Authorization: Bearer {key}\" '{url}/estimate?{query}'");
-    println!(
-        "\nOr, in another terminal: effortcast estimate --model {DEMO} kloc=40 kind=new experience=high integrations=2"
-    );
+    println!("\nOr, in another terminal: effortcast estimate --model {DEMO} {}", features.join(" "));
     Ok(())
 }
 

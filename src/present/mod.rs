@@ -19,7 +19,7 @@ pub use answer::{Answer, Answers, Union};
 pub use figures::{amount, count, figure, items, percent};
 pub use left_out::left_out;
 pub use page::{Backtest, STYLE, Unrenderable, backtest_page};
-pub use range::{bounds, picture, range};
+pub use range::{bounds, picture, range, whichever};
 pub use spreadsheet::{Cell, Sheet};
 pub use summary::summary;
 pub use verdict::{set_aside, verdict};

@@ -7,10 +7,7 @@ const PICTURE_WIDTH: usize = 44;
 
 /// A sentence that a manager could quote. `subject` is such as "This project".
 pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<&str>) -> String {
-    let chances = intervals
-        .iter()
-        .map(|interval| format!(" We are {} sure that it will take {}.", percent(interval.cl), span(interval, unit)));
-    format!("{subject} should take about {}.{}", amount(estimate, unit), chances.collect::<String>())
+    format!("{subject} should take about {}.{}", amount(estimate, unit), chances(intervals, unit))
 }
 
 pub(super) fn span(&Interval { lower, upper, .. }: &Interval, unit: Option<&str>) -> String {
@@ -19,6 +16,18 @@ pub(super) fn span(&Interval { lower, upper, .. }: &Interval, unit: Option<&str>
         (lower, same) if lower == same => format!("just {}", amount(upper, unit)),
         (lower, _) => format!("between {lower} and {}", amount(upper, unit)),
     }
+}
+
+/// Of the intervals that cover rival descriptions.
+pub fn whichever(intervals: &[Interval], unit: Option<&str>) -> String {
+    format!("These ranges hold whichever description is right.{}", chances(intervals, unit))
+}
+
+fn chances(intervals: &[Interval], unit: Option<&str>) -> String {
+    let chance = |interval: &Interval| {
+        format!(" We are {} sure that it will take {}.", percent(interval.cl), span(interval, unit))
+    };
+    intervals.iter().map(chance).collect()
 }
 
 /// For a cell of a table.

@@ -49,7 +49,11 @@ fn commands_find_the_local_server_and_agree_with_a_file_learned_on_the_spot() {
     run("datasets").says("There are no datasets");
     run("upload bids.csv").says("`bids` has 60 projects, with effort in hours");
     run("train bids --seed 3").says("`bids@1`: ready").says("`size` matters most");
-    for question in ["size=50 language=go --cl 0.5 --cl 0.9", "--backlog backlog.csv --group-by team"] {
+    for question in [
+        "size=50 language=go --cl 0.5 --cl 0.9",
+        "--backlog backlog.csv --group-by team",
+        "--backlog backlog.csv --union",
+    ] {
         let [mut served, mut local] = ["", "--history bids.csv --seed 3"]
             .map(|source| Run::of(&mut command(&app.home, &format!("estimate --json {source} {question}"))).json());
         assert_eq!(served["model"].take()["name"], local["model"].take()["name"]);
@@ -107,6 +111,18 @@ fn a_redirect_is_not_followed() {
             .unwrap();
     });
     run(&home, &format!("models --url {url} --key k")).fails(7, "answered 307");
+}
+
+#[test]
+fn a_union_covers_every_rival_description() {
+    let (home, line) = (Home::new(), "estimate --history bids.csv --backlog backlog.csv --union");
+    run(&home, line).says("whichever description is right");
+    let reply = run(&home, &format!("{line} --json")).json();
+    let (union, rivals) = (&reply["union"]["intervals"][0], &reply["estimates"]);
+    assert_eq!(
+        [&union["lower"], &union["upper"], &reply["total"]],
+        [&rivals[2]["intervals"][0]["lower"], &rivals[3]["intervals"][0]["upper"], &Value::Null]
+    );
 }
 
 #[test]
