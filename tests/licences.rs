@@ -17,6 +17,8 @@ const ALLOWED: [&str; 10] = [
     "CDLA-Permissive-2.0",
     "MPL-2.0",
 ];
+/// Its manifest names only a file, which holds the MIT licence.
+const MIT_BY_FILE: &str = "apalis-postgres v1.0.0|";
 
 #[test]
 fn every_dependency_has_a_licence_that_we_allow() {
@@ -24,7 +26,8 @@ fn every_dependency_has_a_licence_that_we_allow() {
     let tree = Command::new(env!("CARGO")).args(tree).current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
     assert!(tree.status.success() && !tree.stdout.is_empty(), "{}", String::from_utf8_lossy(&tree.stderr));
     for line in String::from_utf8(tree.stdout).unwrap().lines() {
-        let licence = Expression::parse_mode(line.split('|').nth(1).unwrap(), ParseMode::LAX).expect(line);
+        let declared = if line.starts_with(MIT_BY_FILE) { "MIT" } else { line.split('|').nth(1).unwrap() };
+        let licence = Expression::parse_mode(declared, ParseMode::LAX).expect(line);
         assert!(licence.evaluate(|term| term.license.id().is_some_and(|id| ALLOWED.contains(&id.name))), "{line}");
     }
 }

@@ -147,6 +147,7 @@ fn json_json_lines_and_arff() {
         objects.iter().map(|object| format!("{object}\r\n")).collect(),
         arff.replace('\n', "\r\n"),
     ]);
+    refused(format!("// Bids\n{}", json!(objects)), "", "JSON with a comment");
 }
 
 #[test]

@@ -20,6 +20,10 @@ pub fn begins(text: &str) -> bool {
     matches!((marks.next(), marks.next()), (Some('['), Some('{' | '[' | ']')) | (Some('{'), Some('"' | '}')))
 }
 
+pub fn begins_below_a_remark(text: &str) -> bool {
+    text.starts_with(['/', '#', '`']) && text.split_once('\n').is_some_and(|(_, rest)| begins(rest))
+}
+
 pub fn read(text: &str) -> Result<Table, Error> {
     #[derive(Deserialize)]
     struct Wrapped<'a> {

@@ -37,6 +37,9 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
             Err(not_a_table())
         }
         _ if json::begins(&text) => json::read(&text),
+        start if json::begins_below_a_remark(start) => {
+            Err(Error::Unreadable("the file is JSON with a comment or code fence above it; take that out".into()))
+        }
         _ if arff::begins(&text) => arff::read(&one_line_end(&text)),
         _ => delimited::read(&one_line_end(&text), is_heading),
     };

@@ -1,11 +1,16 @@
 //! Numbers as people write them: with a decimal point or comma, and grouped thousands.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 /// Far past any real size or effort, and small enough to square and sum without overflow.
 const LARGEST: f64 = 1e30;
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+/// Digits and their marks, as an East Asian keyboard types them.
+const FULL_WIDTH: RangeInclusive<char> = '％'..='９';
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
@@ -16,6 +21,11 @@ pub enum Decimal {
 }
 
 pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    if text.contains(|mark| FULL_WIDTH.contains(&mark))
+        && !text.contains(|mark| mark > '9' && !FULL_WIDTH.contains(&mark))
+    {
+        return parse(&text.nfkc().collect::<String>(), decimal);
+    }
     if let Some(percent) = text.strip_suffix('%') {
         return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
     }
@@ -84,6 +94,9 @@ mod tests {
             ("€ 1.200,50", None, Some(1200.5)),
             ("4.4k", Some(4400.0), None),
             ("15 %", Some(0.15), Some(0.15)),
+            ("１６.９", Some(16.9), None),
+            ("１，２３４．５", Some(1234.5), None),
+            ("１０²", None, None),
             ("1,2,3", None, None),
             ("NaN", None, None),
             ("inf", None, None),
