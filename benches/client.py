@@ -37,6 +37,10 @@ class Service:
         """Resident memory: by default at its peak, and with `VmRSS` now."""
         return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
 
+    def processor_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     @contextmanager
     def dataset(self, rows: list[Row], **options: str) -> Iterator[str]:
         name = secrets.token_hex(6)

@@ -88,6 +88,14 @@ def growth() -> Iterator[str]:
         )
 
 
+def at_rest() -> str:
+    with started() as service:
+        learn(service)
+        before, waited = service.processor_seconds(), seconds(partial(time.sleep, 10))
+        share = (service.processor_seconds() - before) / waited
+        return f"at rest: {share:.1%} of a core, and {service.megabytes('VmRSS'):.0f} MB"
+
+
 def slowest_in_100(service: Service) -> float:
     connection, dice = HTTPConnection(service.url.removeprefix("http://")), random.Random(0)
 
@@ -211,7 +219,7 @@ def limits() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in (*growth(), under_training()):
+    for line in (at_rest(), *growth(), under_training()):
         print(line, flush=True)
     for line in limits():
         print(line, flush=True)

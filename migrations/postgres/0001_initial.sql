@@ -75,6 +75,8 @@ CREATE TABLE fitted_models (
     model_id UUID PRIMARY KEY REFERENCES models ON DELETE CASCADE,
     fitted TEXT NOT NULL
 );
+-- Digits hardly compress, and trying takes as long as the fit.
+ALTER TABLE fitted_models ALTER fitted SET STORAGE EXTERNAL;
 
 CREATE TABLE evaluations (
     id UUID PRIMARY KEY,

@@ -9,7 +9,8 @@ use crate::history::{History, Project, Role, fold};
 use crate::import::{self, Dialect, Findings, Import, OpenWork, Options};
 use crate::store::{self, Dataset, Deletion, Details, Edit, Page};
 
-const ROWS_A_READ: i64 = 10_000;
+/// They are decoded on a thread that serves requests too.
+const ROWS_A_READ: i64 = 1_000;
 
 /// A first file, read but not yet stored.
 #[derive(Debug)]

@@ -19,6 +19,8 @@ use crate::store::{self, Attempt, Job, Outcome, Queue, Started};
 /// Only those count that end with the worker's death.
 const MAX_ATTEMPTS: i64 = 3;
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
+/// Of 99, which on Linux is a niceness of 10. Any lower, and a busy machine all but stops a job.
+const JOB_PRIORITY: u8 = 22;
 
 /// What a job computes, from its history and its recipe.
 type Work = fn(&History, &str, &Progress) -> serde_json::Result<Outcome>;
@@ -35,7 +37,9 @@ pub(super) struct Workshop {
 impl Workshop {
     pub fn new() -> Result<Self> {
         let lower_priority = |_| {
-            if let Err(cause) = set_current_thread_priority(ThreadPriority::Min) {
+            if let Err(cause) = set_current_thread_priority(
+                JOB_PRIORITY.try_into().map_or(ThreadPriority::Min, ThreadPriority::Crossplatform),
+            ) {
                 tracing::debug!(?cause, "jobs run at normal priority");
             }
         };

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use strum::VariantArray;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
 
@@ -21,10 +23,10 @@ const TIDY_EVERY: Duration = Duration::from_secs(600);
 impl Service {
     /// Runs jobs until the service stops.
     pub async fn work(self: Arc<Self>) {
+        // apalis asks the database whenever its task is woken, so queues in one task would wake each other for ever.
+        let queues: JoinSet<_> = Queue::VARIANTS.iter().map(|&queue| self.clone().run_queue(queue)).collect();
         tokio::join!(
-            self.run_queue(Queue::Training),
-            self.run_queue(Queue::Evaluation),
-            self.run_queue(Queue::Sync),
+            queues.join_all(),
             self.stop.run_until_cancelled(self.keep_schedules()),
             self.stop.run_until_cancelled(self.keep_tidy())
         );
@@ -65,7 +67,7 @@ impl Service {
         Ok(())
     }
 
-    async fn run_queue(self: &Arc<Self>, queue: Queue) {
+    async fn run_queue(self: Arc<Self>, queue: Queue) {
         // A sync that waits its turn holds a place, and must not keep the one before it from running.
         let at_once = JOBS_AT_ONCE + if queue == Queue::Sync { WAITING_SYNCS * self.connections.len() } else { 0 };
         while self.stop.run_until_cancelled(self.store.within_reach()).await.is_some() {

@@ -1,8 +1,11 @@
 //! The durable job queue, on apalis. A job runs at least once.
 
+use std::task::{Context, Poll};
 use std::time::Duration;
 
-use apalis::prelude::{BackendExt, Strategy, TaskBuilder, WorkerBuilder, WorkerBuilderExt, WorkerError};
+use apalis::prelude::{
+    BackendExt, PollSnapshot, PollStrategy, Strategy, TaskBuilder, WorkerBuilder, WorkerBuilderExt, WorkerError,
+};
 use apalis_postgres::PostgresStorage;
 use apalis_sqlite::SqliteStorage;
 use serde::{Deserialize, Serialize};
@@ -70,6 +73,20 @@ impl Enqueue for SqliteConnection {
     }
 }
 
+/// A strategy that has fired wakes nobody until it is polled again, and apalis omits that if a fetch has just ended.
+/// The worker would then sleep for good.
+struct Rearmed(Strategy);
+
+impl PollStrategy for Rearmed {
+    fn poll_drive(&mut self, context: &mut Context<'_>, snapshot: &PollSnapshot) -> Poll<Option<()>> {
+        let fired = self.0.poll_drive(context, snapshot);
+        if fired.is_ready() {
+            context.waker().wake_by_ref();
+        }
+        fired
+    }
+}
+
 impl Store {
     /// Runs a queue's jobs, `at_once` at a time, until `stop`. A job whose handler fails is run again.
     /// After `stop`, a new handler must end without the database.
@@ -101,7 +118,7 @@ impl Store {
                 let config = config.heartbeat_interval(HEARTBEAT).missed_heartbeats(MISSED_HEARTBEATS);
                 let wake = Strategy::new().stream(WatchStream::new(self.job_queued.subscribe())).interval(POLL);
                 WorkerBuilder::new(format!("{}-{}", queue.name(), Uuid::now_v7()))
-                    .backend($storage::<Job>::new($pool).with_config(config).poll_with_strategy(wake))
+                    .backend($storage::<Job>::new($pool).with_config(config).poll_with_strategy(Rearmed(wake)))
                     .concurrency(at_once)
                     .build(handler)
                     .run_until(drained)
@@ -131,5 +148,24 @@ impl Store {
         };
         on_either!(self.writers, |pool| sqlx::raw_sql(sql).execute(pool).await.map(drop)?);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::poll_fn;
+
+    use tokio::time::timeout;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_timer_goes_on_waking_a_worker_that_nothing_else_wakes() {
+        let (mut strategy, mut ticks) = (Rearmed(Strategy::new().interval(Duration::from_millis(5))), 0);
+        let worker = tokio::spawn(poll_fn(move |context| {
+            ticks += u32::from(strategy.poll_drive(context, &PollSnapshot::new()).is_ready());
+            if ticks < 3 { Poll::Pending } else { Poll::Ready(()) }
+        }));
+        timeout(Duration::from_secs(60), worker).await.unwrap().unwrap();
     }
 }

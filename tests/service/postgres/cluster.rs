@@ -72,23 +72,29 @@ pub struct Link {
     pub port: u16,
     /// Counts cuts and mends, so it is odd while the link is cut.
     era: Arc<AtomicUsize>,
+    carried: Arc<AtomicUsize>,
 }
 
 impl Link {
     pub fn to(server_port: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let link = Self { port: listener.local_addr().unwrap().port(), era: Arc::default() };
-        let era = link.era.clone();
+        let link = Self { port: listener.local_addr().unwrap().port(), era: Arc::default(), carried: Arc::default() };
+        let (era, carried) = (link.era.clone(), link.carried.clone());
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let (server, born) = (TcpStream::connect(("127.0.0.1", server_port)).unwrap(), era.load(SeqCst));
                 for (from, to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
-                    let era = era.clone();
-                    thread::spawn(move || carry(from, to, || born % 2 == 0 && era.load(SeqCst) == born));
+                    let (era, carried) = (era.clone(), carried.clone());
+                    thread::spawn(move || carry(from, to, &carried, || born % 2 == 0 && era.load(SeqCst) == born));
                 }
             }
         });
         link
+    }
+
+    /// In both directions, since this was last asked.
+    pub fn messages(&self) -> usize {
+        self.carried.swap(0, SeqCst)
     }
 
     pub fn cut_or_mend(&self) {
@@ -96,10 +102,11 @@ impl Link {
     }
 }
 
-fn carry(mut from: TcpStream, mut to: TcpStream, is_live: impl Fn() -> bool) {
+fn carry(mut from: TcpStream, mut to: TcpStream, carried: &AtomicUsize, is_live: impl Fn() -> bool) {
     let mut buffer = [0; 16_384];
     to.set_nodelay(true).unwrap();
     while let Ok(length @ 1..) = from.read(&mut buffer) {
+        carried.fetch_add(1, SeqCst);
         if is_live() && to.write_all(&buffer[..length]).is_err() {
             break;
         }

@@ -1,8 +1,8 @@
-//! TLS to Postgres, and Postgres going away.
+//! The link to Postgres: its TLS, its traffic, and its loss.
 
 mod cluster;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use serde_json::json;
@@ -24,6 +24,19 @@ fn the_servers_certificate_is_checked() {
     ] {
         Run::of(home.command().args(["serve", "--listen", "127.0.0.1:0"]).env("DATABASE_URL", url)).fails(1, words);
     }
+}
+
+/// Polling takes about a hundred messages a second, and workers that wake each other take thousands.
+#[test]
+fn an_idle_service_only_polls() {
+    let cluster = Cluster::start();
+    let link = Link::to(cluster.port);
+    let app = App::with(&Home::on(None), &["--database-url", &cluster.url("localhost", link.port, "ours")]);
+    app.learn("bids", bids(20));
+    let (start, _) = (Instant::now(), link.messages());
+    std::thread::sleep(Duration::from_secs(2));
+    let rate = link.messages() as f64 / start.elapsed().as_secs_f64();
+    assert!(rate < 400.0, "{rate}");
 }
 
 /// There are more outages than a job has attempts.
