@@ -1,5 +1,7 @@
 //! A tracker's items as they were last seen, and where the syncing of them stands. Only one sync writes at a time.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::QueryBuilder;
@@ -75,17 +77,20 @@ impl Store {
         }))
     }
 
+    /// In the order asked.
     pub async fn items(&self, dataset: Uuid, folded_keys: &[String]) -> Result<Vec<Mirrored>> {
-        let mut items = Vec::new();
+        let mut found: HashMap<String, String> = HashMap::new();
         on_either!(self.readers, |pool| {
             for chunk in folded_keys.chunks(CHUNK_ROWS) {
-                let mut select = QueryBuilder::new("SELECT item FROM tracker_items WHERE dataset_id = ");
+                let mut select = QueryBuilder::new("SELECT folded_key, item FROM tracker_items WHERE dataset_id = ");
                 let mut keys = select.push_bind(dataset).push(" AND folded_key IN (").separated(", ");
                 chunk.iter().for_each(|key| _ = keys.push_bind(key));
-                items.extend(decoded(select.push(")").build_query_scalar().persistent(false).fetch_all(pool).await?)?);
+                found.extend(
+                    select.push(")").build_query_as::<(String, String)>().persistent(false).fetch_all(pool).await?,
+                );
             }
         });
-        Ok(items)
+        decoded(folded_keys.iter().filter_map(|key| found.remove(key)).collect())
     }
 
     /// There may be several, if the item's key has changed.

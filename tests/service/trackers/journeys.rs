@@ -138,7 +138,7 @@ fn a_webhook_updates_one_comment_and_starts_no_loop(fake: Fake) {
     fake.world().tickets.get_mut(&33).unwrap().comments.push(quoted.clone());
     let app = connected(&Home::new(), &fake.settings("write_back = 'comment'\nwebhook_secret_env = 'SECRET'"), TOKEN);
     let dry = sync(&app, "?dry_run=true");
-    assert_eq!((&dry["written"], fake.world().writes), (&json!(3), 0));
+    assert_eq!((pluck(&dry["writes"], "id"), fake.world().writes), (json!([35, 34, 33].map(|id| fake.key(id))), 0));
     assert_eq!((sync(&app, "")["writes"].clone(), fake.world().writes), (dry["writes"].clone(), 3));
     let comments = |id| fake.world().tickets[&id].comments.clone();
     let before = comments(33);
