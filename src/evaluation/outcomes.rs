@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::history::{Description, History, Role};
+use crate::history::{Column, Description, History};
 use crate::methods::{ByQuantiles, Cancelled, Confidence, Distribution, Interval, MIN_PROJECTS, Model, Recipe, Share};
 use crate::stats::splits::Split;
 use crate::stats::summary::{quantile, sorted};
@@ -137,7 +137,7 @@ impl Outcomes {
 }
 
 fn team_estimate(history: &History, row: usize) -> Option<f64> {
-    history.projects[row].values[history.column_with(Role::Estimate)?].number()
+    Column::team_estimate(&history.columns, &history.projects[row].values)
 }
 
 fn total(history: &History, model: &Model, rows: &[usize], no_model: f64) -> Option<TotalOutcome> {

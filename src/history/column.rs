@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::TimeUnit;
+use super::{TimeUnit, Value};
 
 /// A column of a history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -33,6 +33,17 @@ impl Column {
     /// Whether these tell how long each project stayed open.
     pub fn have_both_dates(columns: &[Self]) -> bool {
         Role::Date.among(columns).and(Role::Created.among(columns)).is_some()
+    }
+
+    /// How many of the target's units one of this column's is, where both are known.
+    pub fn in_units_of(&self, target: &Self) -> f64 {
+        self.unit.zip(target.unit).map_or(1.0, |(own, theirs)| own.seconds() / theirs.seconds())
+    }
+
+    /// The team's own estimate among a project's values, in the target's unit.
+    pub fn team_estimate(columns: &[Self], values: &[Value]) -> Option<f64> {
+        let (estimate, target) = (Role::Estimate.among(columns)?, Role::Target.among(columns)?);
+        Some(values[estimate].number()? * columns[estimate].in_units_of(&columns[target]))
     }
 
     /// The reason's first sentence. What follows it is an option to type.
@@ -97,7 +108,7 @@ pub enum Role {
     Date,
     /// When the work was raised.
     Created,
-    /// The team's own estimate, in the target's unit.
+    /// The team's own estimate.
     Estimate,
     Ignored,
 }

@@ -79,8 +79,7 @@ impl Backlog {
         let predictors = || columns.iter().filter(|column| column.role.predicts());
         let source = Source::open(bytes, asked, Some(earlier), &|cell| {
             predictors().any(|column| fold(&column.name) == fold(cell))
-        })?
-        .following(columns);
+        })?;
         let table = &source.table;
         let places: Vec<_> = columns.iter().map(|column| table.position(&column.name)).collect();
         if predictors().next().is_some() && predictors().all(|column| table.position(&column.name).is_none()) {

@@ -12,6 +12,7 @@ mod options;
 mod rows;
 mod source;
 mod spelling;
+mod status;
 mod table;
 mod totals;
 mod trackers;
@@ -97,8 +98,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
 pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: &Dialect, earlier: &Dialect) -> Result<Import, Error> {
     let target = columns.iter().find(|column| column.role == Role::Target);
     let target = target.ok_or_else(|| Error::Invalid("the dataset has no target".into()))?;
-    let mut source =
-        Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?.following(&columns);
+    let mut source = Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?;
     let position = source.table.position(&target.name).ok_or_else(|| {
         let hint = suggest(&target.name, source.table.names.iter().map(String::as_str), "file's columns");
         Error::UnknownName(format!("the file has no column `{}`, which is the dataset's target; {hint}", target.name))

@@ -29,7 +29,7 @@ pub struct Options {
     /// The column of when a project was raised
     #[arg(long, value_name = "COLUMN")]
     pub created: Option<String>,
-    /// The column of the team's own estimate, in the target's unit
+    /// The column of the team's own estimate, in the target's unit unless its name gives another
     #[arg(long, value_name = "COLUMN")]
     pub estimate: Option<String>,
     /// The column of the release that work belonged to, to see how releases grew
@@ -79,18 +79,29 @@ pub struct Dialect {
     /// The tracker that exported the file
     #[arg(long)]
     pub tracker: Option<Tracker>,
-    /// A status, resolution or label that means finished work (repeatable)
+    /// The column that says which rows are finished: in words, by yes and no, or by a date that open work lacks
+    #[arg(long, value_name = "COLUMN")]
+    pub status: Option<String>,
+    /// A status or resolution that means finished work (repeatable)
     #[arg(long, value_name = "NAME")]
     pub done: Vec<String>,
+    /// A status that means work that is still open (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub open: Vec<String>,
     /// A status, resolution or label that means dropped work (repeatable)
     #[arg(long, value_name = "NAME")]
     pub dropped: Vec<String>,
 }
 
 impl Dialect {
+    /// The statuses whose meaning the user has given.
+    pub(super) fn own_words(&self) -> impl Iterator<Item = &String> {
+        self.done.iter().chain(&self.open).chain(&self.dropped)
+    }
+
     /// This, with what it leaves open taken from another.
     pub(super) fn or(&self, other: &Self) -> Self {
-        let unsaid = |name: &&String| !self.done.contains(name) && !self.dropped.contains(name);
+        let unsaid = |name: &&String| !self.own_words().any(|own| own == *name);
         let joined =
             |own: &[String], others: &[String]| own.iter().chain(others.iter().filter(unsaid)).cloned().collect();
         Self {
@@ -98,7 +109,9 @@ impl Dialect {
             decimal: self.decimal.or(other.decimal),
             dates: self.dates.or(other.dates),
             tracker: self.tracker.or(other.tracker),
+            status: self.status.clone().or_else(|| other.status.clone()),
             done: joined(&self.done, &other.done),
+            open: joined(&self.open, &other.open),
             dropped: joined(&self.dropped, &other.dropped),
         }
     }

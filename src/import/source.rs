@@ -2,12 +2,10 @@
 
 use super::formats::{self, Choice};
 use super::table::{IsHeading, Table};
-use super::trackers::{Export, Tracker};
+use super::trackers::{Export, Tracker, Vocabulary};
 use super::values::Reading;
-use super::{Dialect, Error, spelling};
+use super::{Dialect, Error, spelling, status};
 use crate::history::Column;
-
-pub const SAYS_WHAT_IS_FINISHED: &str = "it says which rows are finished";
 
 pub struct Source {
     pub table: Table,
@@ -16,8 +14,8 @@ pub struct Source {
     /// What its tracker's columns mean, or those of a plain file.
     pub export: &'static Export,
     pub warnings: Vec<String>,
-    /// Whether an earlier file showed that its status column says which rows are finished.
-    pub has_known_status: bool,
+    /// The column that says which rows are finished.
+    pub status: Option<usize>,
     asked: Dialect,
 }
 
@@ -40,15 +38,27 @@ impl Source {
         let shown = Dialect { tracker: Some(tracker), ..spelling::of_file(&table) };
         let mut dialect = Dialect { sheet, ..asked.or(&shown).or(&earlier) };
         dialect.dates = dialect.dates.or_else(|| export.usual_date_order(&table, &mut warnings));
-        Ok(Self { table, dialect, export, warnings, has_known_status: false, asked: asked.clone() })
+        let named = match &dialect.status {
+            Some(name) if dialect.status != earlier.status => Some(table.require("status", name)?),
+            name => name.as_ref().and_then(|name| table.position(name)),
+        };
+        let mut source = Self { table, dialect, export, warnings, status: named, asked: asked.clone() };
+        source.status = named.or_else(|| source.find_status());
+        Ok(source)
     }
 
-    /// A later file may have no finished row to show what its status column is for.
-    pub fn following(self, columns: &[Column]) -> Self {
-        Self {
-            has_known_status: columns.iter().any(|column| column.reason.as_deref() == Some(SAYS_WHAT_IS_FINISHED)),
-            ..self
+    /// That of a plain table is kept, since a later file may have no finished row to show what the column is for.
+    fn find_status(&mut self) -> Option<usize> {
+        if self.is_export() {
+            return self.export.status.find(&self.table);
         }
+        let place = status::evident(&self.table, self.words())?;
+        self.dialect.status = Some(self.table.names[place].clone());
+        Some(place)
+    }
+
+    pub fn words(&self) -> Vocabulary<'_> {
+        Vocabulary { dialect: &self.dialect, resolved_is_finished: self.export.resolved_is_finished }
     }
 
     pub fn is_export(&self) -> bool {

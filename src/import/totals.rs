@@ -28,7 +28,9 @@ const ENOUGH_ROWS: usize = 8;
 enum Label {
     /// `Total` or `Grand total:`
     Total,
-    /// `Platform total`, but also `Total price is wrong`.
+    /// `2024 total` or `Total Q2`
+    Section,
+    /// `First half total`, but also `Total price is wrong`.
     Mention,
     Average,
     Other,
@@ -45,18 +47,17 @@ pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
         let (has_gaps, is_last) = (filled < most_filled, Some(index) >= last);
         let equals = |sum: f64| effort.is_some_and(|effort| (effort - sum).abs() <= TOLERANCE * sum);
         let adds_up = equals(whole) || equals(since_total);
+        let sums_a_section = || equals(since_total) && columns_that_add_up(&table.rows[first..index], row) >= 2;
         let is_total = match label(row) {
             Label::Total => adds_up || has_gaps || is_last,
-            Label::Mention => adds_up && (has_gaps || is_last || count >= ENOUGH_ROWS),
+            Label::Section => adds_up && (has_gaps || is_last || count >= 2),
+            Label::Mention => adds_up && (has_gaps || is_last || count >= ENOUGH_ROWS) || sums_a_section(),
             // `Average` is also a rating, so it needs more signs.
             Label::Average => {
                 has_gaps && (since_total == 0.0 && count > 0 || is_last) || is_last && equals(whole / count as f64)
             }
-            Label::Other => {
-                count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole)
-                    || equals(since_total) && columns_that_add_up(&table.rows[first..index], row) >= 2
-            }
-            Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS),
+            Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole) || sums_a_section(),
+            Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS) || sums_a_section(),
         };
         if is_total {
             (since_total, first) = (0.0, index + 1);
@@ -95,6 +96,7 @@ fn label(row: &Row) -> Label {
     match words.as_slice() {
         [only] if TOTALS.contains(only) => Label::Total,
         [only] if AVERAGES.contains(only) => Label::Average,
+        [first, second] if TOTALS.contains(first) || TOTALS.contains(second) => Label::Section,
         words if words.iter().any(|word| TOTALS.contains(word)) => Label::Mention,
         _ => Label::Other,
     }

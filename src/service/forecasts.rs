@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Code, Error, Inquiry, ModelName, Question, Result, Service, Together, blocking, names};
-use crate::history::{Role, fold};
+use crate::history::{Column, Role, fold};
 use crate::import::{MAX_ID_LENGTH, Work, excerpt};
 use crate::present::{Answer, Answers};
 use crate::store::{self, ForecastRecord, NewForecast, Page};
@@ -134,8 +134,7 @@ fn forecasts(
         team_estimate: None,
         answer,
     };
-    let estimate_column = Role::Estimate.among(served.columns());
-    let team_estimate = |work| served.describer.describe(work).ok()?.values[estimate_column?].number();
+    let team_estimate = |work| Column::team_estimate(served.columns(), &served.describer.describe(work).ok()?.values);
     let mut kept = Vec::new();
     for (work, answer) in work.iter().zip(estimates) {
         let id = work.id.as_deref().unwrap_or_default();

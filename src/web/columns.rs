@@ -125,7 +125,9 @@ pub fn dialect(fields: &Fields) -> Result<Dialect> {
         decimal: fields.choice("decimal")?,
         dates: fields.choice("dates")?,
         tracker: None,
+        status: fields.get("status").map(Into::into),
         done: list("done"),
+        open: list("open"),
         dropped: list("dropped"),
     })
 }

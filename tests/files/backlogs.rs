@@ -3,7 +3,7 @@ use effortcast::import::{Backlog, Dialect, Error};
 use crate::read;
 use crate::trackers::JIRA;
 
-fn backlog(history: &str, file: &str, filters: &[&str]) -> Result<Backlog, Error> {
+pub fn backlog(history: &str, file: &str, filters: &[&str]) -> Result<Backlog, Error> {
     let (history, filters): (_, Vec<_>) =
         (read(history, ""), filters.iter().map(|filter| filter.parse().unwrap()).collect());
     Backlog::read(
@@ -16,7 +16,7 @@ fn backlog(history: &str, file: &str, filters: &[&str]) -> Result<Backlog, Error
     )
 }
 
-fn names(backlog: Result<Backlog, Error>) -> Vec<String> {
+pub fn names(backlog: Result<Backlog, Error>) -> Vec<String> {
     backlog.unwrap().items.into_iter().map(|item| item.name).collect()
 }
 

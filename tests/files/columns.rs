@@ -1,11 +1,11 @@
 //! What each column is taken for.
 
-use effortcast::history::{Kind, Role, Value};
+use effortcast::history::{Column, History, Kind, Role, Value};
 use effortcast::import::Describer;
 use effortcast::stats::random::stream;
 use rand::RngExt;
 
-use crate::{read, reasons, refused, warns, with_role};
+use crate::{read, refused, warns, with_role};
 
 struct Project {
     number: usize,
@@ -116,6 +116,26 @@ fn names_row_numbers_and_keys_are_not_features() {
 }
 
 #[test]
+fn what_numbers_the_work_is_its_id_unless_a_column_is_named_as_one() {
+    let id = |names: &str, cells: &str| {
+        with_role(&read(history(names, |project| cells.replace('#', &(7 * project.number).to_string())), ""), Role::Id)
+            .concat()
+    };
+    for name in ["Job No.", "Project #", "Job Number", "Project Code", "Ticket"] {
+        assert_eq!(id(name, "J-#"), name);
+    }
+    assert_eq!([id("Job No.,Ref", "#,R#"), id("No.", "#"), id("Project", "Portal #")], ["Ref", "", ""]);
+}
+
+#[test]
+fn an_estimate_in_another_unit_is_compared_in_the_targets() {
+    let import = read("Estimate (days),Actual hours\n2,20\n3,21\n", "estimate=Estimate (days)");
+    warns(&import, "is read as days");
+    let History { columns, projects } = import.history;
+    assert_eq!(Column::team_estimate(&columns, &projects[0].values), Some(16.0));
+}
+
+#[test]
 fn ratings_are_ordinal_and_can_be_asked_in_any_spelling() {
     let file = history("rely,shirt,colour", |Project { number, .. }| {
         [["vl", "n", "xh"], ["XS", "m", "XXL"], ["low", "red", "high"]].map(|words| words[number % 3]).join(",")
@@ -160,29 +180,13 @@ fn the_target_is_the_one_evident_column() {
 }
 
 #[test]
-fn a_status_column_keeps_unfinished_work_out_but_a_missing_date_does_not() {
-    let import = read(
-        "id,status,finished,effort\nA,Done,2026-01-05,10\nB,In progress,,3\nC,Cancelled,,7\nD,done,,12\nE,cancelled,,9\n",
-        "",
-    );
-    assert_eq!(crate::efforts(&import), [10.0, 12.0]);
-    assert_eq!(reasons(&import), [("it is not finished", 1, 3.0), ("it was dropped (cancelled)", 2, 16.0)]);
-    assert_eq!(import.findings.left_out[1].largest[0].id.as_deref(), Some("E"));
-    assert_eq!(crate::efforts(&read("status,effort\nNew,1\nExisting,2\n", "")), [1.0, 2.0]);
-}
-
-#[test]
-fn work_that_is_partly_done_is_not_learned() {
-    assert_eq!(crate::efforts(&read("% Complete,effort\n100%,10\n20%,3\n,12\n", "")), [10.0, 12.0]);
-}
-
-#[test]
 fn a_subtotal_is_known_by_its_sums_whatever_it_is_called() {
     let quarter = "a,10,100\nb,20,180\nc,30,330\nd,15,140\n";
-    assert_eq!(
-        read(format!("name,size,effort\n{quarter}Q1,75,750\n{quarter}Q2,75,750\n"), "").history.projects.len(),
-        8
-    );
+    for label in ["Q#", "202# Total", "Q# subtotal", "Total Q#", "Total for quarter #", "202#", ""] {
+        let sections: String =
+            ["1", "2", "3"].map(|number| format!("{quarter}{},75,750\n", label.replace('#', number))).concat();
+        assert_eq!(read(format!("name,size,effort\n{sections}"), "").history.projects.len(), 12, "{label}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod backlogs;
 mod columns;
 mod properties;
 mod same_history;
+mod statuses;
 mod trackers;
 mod workbooks;
 

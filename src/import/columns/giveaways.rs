@@ -49,8 +49,14 @@ impl Plan<'_> {
             } else {
                 format!(" It is used as a plain feature; `estimate={name}` makes it the team's estimate.")
             };
-            let target = &self.columns[target].name;
-            self.warnings.push(format!("Column `{name}` is typically {factor:.0} times {way} than `{target}`. Is it an estimate in another unit?{mend}"));
+            let (own, target) = (&self.columns[position], &self.columns[target]);
+            let doubt = match own.unit.filter(|_| own.in_units_of(target) != 1.0) {
+                Some(unit) => format!("By its name it is in another unit, and is read as {unit}."),
+                None => "Is it an estimate in another unit?".into(),
+            };
+            let target = &target.name;
+            self.warnings
+                .push(format!("Column `{name}` is typically {factor:.0} times {way} than `{target}`. {doubt}{mend}"));
         } else if named.is_none() && ratios.len() >= 8 && ratios.iter().all(|ratio| *ratio == 1.0) {
             self.give_away(position, "it equals the effort in every row");
         } else {

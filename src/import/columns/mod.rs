@@ -3,24 +3,19 @@
 
 mod giveaways;
 mod identities;
+mod keys;
 mod kinds;
 mod names;
 mod target;
 mod words;
 
+pub use names::Name;
 pub use target::Target;
 
 use super::rows::Sorted;
-use super::source::{SAYS_WHAT_IS_FINISHED, Source};
-use super::values::{Decimal, numbers};
-use super::{Error, Findings, Options, trackers};
-use crate::history::{Column, Effort, Kind, Role};
-use crate::stats::summary::correlation;
-use kinds::distinct;
-use names::Name;
-
-/// With fewer cells, that none repeats may be chance.
-const ENOUGH_CELLS: usize = 8;
+use super::source::Source;
+use super::{Error, Findings, Options, excerpt, status, trackers};
+use crate::history::{Column, Kind, Role};
 
 /// Whether a cell could be in the header of a file whose target is not named.
 pub fn could_head_a_history(cell: &str) -> bool {
@@ -60,6 +55,7 @@ pub fn decide(
     plan.find_giveaways(&sorted.efforts);
     plan.find_sprints();
     plan.find_releases();
+    plan.question_what_is_finished();
     Ok(plan.columns)
 }
 
@@ -209,14 +205,13 @@ impl Plan<'_> {
     }
 
     fn set_aside_the_empty(&mut self) {
-        let status = self.source.export.status.find(&self.source.table).filter(|_| trackers::has_status(self.source));
         for position in self.free() {
             if self.samples[position].is_empty() {
                 self.leave_out(position, "it is empty".into(), !self.source.table.names[position].is_empty());
             } else if self.source.table.names[position].is_empty() {
                 self.leave_out(position, "it has no name".into(), true);
-            } else if status == Some(position) {
-                self.leave_out(position, SAYS_WHAT_IS_FINISHED.into(), false);
+            } else if self.source.status == Some(position) && self.columns[position].kind != Kind::Date {
+                self.leave_out(position, "it says which rows are finished".into(), false);
             }
         }
     }
@@ -247,37 +242,6 @@ impl Plan<'_> {
             match self.source.reading(position, &Column::new(&self.columns[position].name, Kind::Date, role)) {
                 Ok(_) => self.assign(position, role),
                 Err(doubt) => self.leave_out(position, doubt.to_string(), true),
-            }
-        }
-    }
-
-    /// Keys, names and row numbers say nothing of new projects.
-    fn find_names(&mut self, efforts: &[Effort]) {
-        for position in self.free() {
-            let (name, cells, kind) = (self.name(position), &self.samples[position], self.columns[position].kind);
-            let different = distinct(cells);
-            let is_whole = || {
-                cells.iter().all(|cell| numbers::parse(cell, Decimal::Point).is_none_or(|number| number.fract() == 0.0))
-            };
-            let names_projects = match kind {
-                Kind::Number => {
-                    (name.is_code() || name.is_title()) && is_whole() && 10 * different >= 9 * cells.len()
-                        || self.counts_rows(position, efforts)
-                }
-                _ if name.is_code() || name.is_title() => 10 * different >= 8 * cells.len(),
-                Kind::Category => different == cells.len() && different >= ENOUGH_CELLS,
-                _ => false,
-            };
-            if names_projects
-                && name.is_key()
-                && different == cells.len()
-                && self.with_role(Role::Id).is_none()
-                && self.all_differ(position)
-            {
-                self.assign(position, Role::Id);
-            } else if names_projects && cells.len() > 2 {
-                let column = &self.columns[position].name;
-                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. `feature={column}` brings it back"), true);
             }
         }
     }
@@ -322,21 +286,19 @@ impl Plan<'_> {
         }
     }
 
-    fn all_differ(&self, position: usize) -> bool {
-        let cells: Vec<_> = self.source.table.filled(position).collect();
-        distinct(&cells) == cells.len()
-    }
-
-    /// 1, 2, 3 and so on, under any name, unless effort climbs with it as it would with a size.
-    fn counts_rows(&self, position: usize, efforts: &[Effort]) -> bool {
-        let numbers = self.source.table.rows.iter().map(|row| numbers::parse(row.cell(position), Decimal::Point));
-        let Some(numbers) = numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.len() >= ENOUGH_CELLS) else {
-            return false;
-        };
-        let counts_up = numbers.is_sorted()
-            && 10 * numbers.windows(2).filter(|pair| pair[1] - pair[0] == 1.0).count() >= 9 * (numbers.len() - 1);
-        counts_up
-            && !self.name(position).is_size()
-            && correlation(&numbers, &efforts.iter().map(|effort| effort.get().ln()).collect::<Vec<_>>()) < 0.6
+    /// With no status every row is taken as finished, so signs of open work are pointed out.
+    fn question_what_is_finished(&mut self) {
+        let source = self.source;
+        if trackers::has_status(source) {
+            return;
+        }
+        for (position, (column, cells)) in self.columns.iter().zip(&self.samples).enumerate() {
+            let (name, unfilled) = (&column.name, || source.table.rows.len() - source.table.filled(position).count());
+            if let Some(word) = status::telling_word(cells, source.words()) {
+                self.warnings.push(format!("Column `{name}` holds words such as `{}`. If it says which rows are finished, add `status={name}`.", excerpt(word)));
+            } else if column.role == Role::Date && unfilled() > 0 {
+                self.warnings.push(format!("Projects with no `{name}`, which are taken as finished: {}. If they are still open, add `status={name}`.", unfilled()));
+            }
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! What a column's name says about it.
 
-use super::words::{DONE, EFFORT, FILLER, HINDSIGHT, NOT_AMOUNT, OF_SIZE, PEOPLE, PLAN, RATES, SIZE, STEMS, Words};
+use super::words::{
+    DONE, EFFORT, FILLER, HINDSIGHT, NOT_AMOUNT, OF_SIZE, PEOPLE, PLAN, RATES, SIZE, STEMS, WORK, Words,
+};
 use crate::history::TimeUnit;
 
 /// A name as words in lower case.
@@ -87,6 +89,33 @@ impl Name {
         self.has(SIZE) && self.0.iter().all(|word| SIZE.contains(&word.as_str()) || OF_SIZE.contains(&word.as_str()))
     }
 
+    /// `Hours to date` or `Days spent so far`.
+    pub fn is_effort_so_far(&self) -> bool {
+        self.has_phrase(&[["to", "date"], ["so", "far"]])
+            && (self.has(EFFORT) || self.has(DONE) || self.time_unit().is_some())
+    }
+
+    /// `State` or `Current status`, but not `Requirements status`.
+    pub fn is_status(&self) -> bool {
+        self.is_of_the_work(&["status", "state"])
+    }
+
+    /// What may be a status, or else the kind of work.
+    pub fn is_stage(&self) -> bool {
+        self.is_of_the_work(&["stage", "phase", "progress"])
+    }
+
+    /// `Completed` or `Done?`
+    pub fn is_done_flag(&self) -> bool {
+        self.is_of_the_work(&["done", "complete", "completed", "finished", "closed", "delivered", "shipped"])
+    }
+
+    fn is_of_the_work(&self, words: Words) -> bool {
+        const QUALIFIERS: Words =
+            &["current", "overall", "delivery", "completion", "workflow", "work", "item", "is", "y", "n", "per"];
+        self.has(words) && self.is_only(&[words, WORK, QUALIFIERS])
+    }
+
     pub fn is_sprint(&self) -> bool {
         self.has(&["sprint", "iteration"])
     }
@@ -116,7 +145,7 @@ impl Name {
                 || counts_time(below) && above.iter().any(|word| SIZE.contains(&word.as_str()))
         });
         if self.has(PLAN)
-            && !self.has_phrase(&[["at", "completion"]])
+            && !self.has_phrase(&[["at", "completion"], ["on", "budget"], ["within", "budget"], ["under", "budget"]])
             && !self.has(&[
                 "remaining",
                 "final",
@@ -143,8 +172,14 @@ impl Name {
                 && !self.has(&["per", "rate", "driver", "centre", "center", "code"])
             || is_number
                 && (self.is_effort()
-                    || self.time_unit().is_some() && self.is_only(&[&["calendar", "open", "taken", "late", "working"]]))
+                    || self.time_unit().is_some()
+                        && self.is_only(&[&[
+                            "calendar", "open", "late", "over", "under", "overdue", "behind", "used", "working",
+                        ]]))
+            || is_number && self.has(&["taken", "csat", "nps", "satisfaction"])
             || self.has_phrase(&[
+                ["change", "requests"],
+                ["on", "time"],
                 ["cycle", "time"],
                 ["lead", "time"],
                 ["%", "complete"],
@@ -161,6 +196,11 @@ impl Name {
     /// `ID` or `Project key`: what a later upload may update projects by.
     pub fn is_key(&self) -> bool {
         self.ends_with(&["id", "key", "ref", "reference", "uuid"]) && !self.has(&["row", "line", "record"])
+    }
+
+    /// `Job No.` or `Project code`, but not `No.`, which starts again in the next file.
+    pub fn is_work_code(&self) -> bool {
+        self.is_code() && self.has(WORK) && !self.has(&["row", "line", "record", "rank", "index"])
     }
 
     /// What numbers things: `No.`, `Row` or `Client code`.
@@ -204,7 +244,8 @@ impl Name {
             "shipped",
             "ende",
         ];
-        !self.has(PLAN) && (self.has(&words) || self.0 == ["date"] || self.0 == ["datum"])
+        !self.has(PLAN)
+            && (self.has(&words) || self.has_phrase(&[["go", "live"]]) || self.0 == ["date"] || self.0 == ["datum"])
     }
 
     /// `Finished` or `Date created`, but not `Delivered lines`.
@@ -251,6 +292,11 @@ mod tests {
             "TimeSpent",
             "Overrun %",
             "Delivery rate",
+            "Sprints taken",
+            "Days over",
+            "Change requests",
+            "CSAT",
+            "Within budget?",
         ];
         assert_eq!(those(&after, |name| name.hindsight(true).is_some()), after);
         let before = [

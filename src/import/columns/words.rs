@@ -37,6 +37,7 @@ pub const DONE: Words =
     &["actual", "actuals", "act", "spent", "logged", "worked", "billed", "invoiced", "booked", "timesheet", "ist"];
 pub const EFFORT: Words =
     &["effort", "hours", "hrs", "aufwand", "stunden", "heures", "horas", "personentage", "mandays", "manmonths"];
+pub const WORK: Words = &["project", "job", "ticket", "issue", "task", "case", "bid"];
 pub const PEOPLE: Words = &["person", "man", "staff"];
 pub const FILLER: Words = &[
     "total", "time", "work", "in", "of", "the", "our", "team", "dev", "project", "original", "first", "initial",

@@ -6,7 +6,7 @@ mod vocabulary;
 
 pub use exports::Export;
 pub use standing::{Standing, has_status, parents, standings};
-pub use vocabulary::{Vocabulary, has_begun};
+pub use vocabulary::{Vocabulary, has_begun, is_plainly_open};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};

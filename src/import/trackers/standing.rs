@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::vocabulary::{Vocabulary, is_plainly_open, letters};
+use super::vocabulary::{Vocabulary, letters};
 use crate::history::fold;
 use crate::import::findings::{Findings, Reason};
 use crate::import::source::Source;
+use crate::import::status::{holds_marks, is_mark};
 use crate::import::table::Row;
 use crate::import::values::{is_blank, labels, numbers};
 use crate::import::wording::list;
@@ -48,6 +49,7 @@ impl Standing {
 struct Judge<'a> {
     words: Vocabulary<'a>,
     status: Option<usize>,
+    is_marked: bool,
     category: Option<usize>,
     resolution: Option<usize>,
     date: Option<usize>,
@@ -61,11 +63,12 @@ struct Judge<'a> {
 impl<'a> Judge<'a> {
     fn new(source: &'a Source) -> Self {
         let Source { table, export, .. } = source;
-        let [status, category, resolution, date] =
-            [export.status, export.status_category, export.resolution, export.date].map(|names| names.find(table));
-        let mut judge = Self {
-            words: Vocabulary { dialect: &source.dialect, resolved_is_finished: export.resolved_is_finished },
-            status,
+        let [category, resolution, date] =
+            [export.status_category, export.resolution, export.date].map(|names| names.find(table));
+        Self {
+            words: source.words(),
+            status: source.status,
+            is_marked: source.status.is_some_and(|place| holds_marks(table, place)),
             category,
             resolution,
             date,
@@ -79,12 +82,7 @@ impl<'a> Judge<'a> {
                     .map(|whole| (place, whole))
             }),
             unknown: BTreeSet::new(),
-        };
-        // In a plain table, `Status` may hold anything, such as `New` and `Existing`.
-        let is_of_work = |word| judge.words.meaning(word) == Some(Standing::Finished) || is_plainly_open(word);
-        judge.status = status
-            .filter(|status| source.is_export() || source.has_known_status || table.filled(*status).any(is_of_work));
-        judge
+        }
     }
 
     fn standing(&mut self, row: &'a Row, has_effort: bool) -> Standing {
@@ -104,6 +102,7 @@ impl<'a> Judge<'a> {
             .or_else(|| self.words.meaning(status?))
         {
             Some(standing) => standing != Standing::Open,
+            None if self.is_marked => status.is_some_and(is_mark),
             // A date of closing survives a reopening, so it counts only where the status says nothing.
             None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
             None if self.status.is_some() && !has_effort => false,
@@ -138,7 +137,7 @@ pub fn standings(source: &Source, spent: &[Option<f64>], findings: &mut Findings
     if let Some(first) = judge.unknown.first() {
         let words = list(judge.unknown.iter().copied());
         findings.warn(format!(
-            "Items marked {words} are taken as finished work. To leave such items out, add `dropped={first}`."
+            "Items marked {words} are taken as finished work. If they are not, add `open={first}` or `dropped={first}`."
         ));
     }
     for ((standing, children), own) in standings.iter_mut().zip(parents(source)).zip(spent) {

@@ -16,6 +16,9 @@ const FINISHED: &[&str] = &[
     "released",
     "shipped",
     "implemented",
+    "deployed",
+    "signedoff",
+    "invoiced",
     "erledigt",
     "geschlossen",
     "abgeschlossen",
@@ -34,6 +37,15 @@ const OPEN: &[&str] = &[
     "reopened",
     "blocked",
     "onhold",
+    "paused",
+    "parked",
+    "pending",
+    "waiting",
+    "queued",
+    "draft",
+    "scheduled",
+    "upcoming",
+    "pipeline",
     "feedback",
     "planned",
     "proposed",
@@ -51,8 +63,31 @@ const OPEN: &[&str] = &[
     "nueva",
     "comentarios",
 ];
-const UNDER_WAY: &[&str] =
-    &["inprogress", "doing", "active", "inreview", "ongoing", "inbearbeitung", "encours", "encurso"];
+const UNDER_WAY: &[&str] = &[
+    "inprogress",
+    "wip",
+    "started",
+    "underway",
+    "doing",
+    "active",
+    "design",
+    "build",
+    "development",
+    "indevelopment",
+    "testing",
+    "intest",
+    "qa",
+    "inqa",
+    "uat",
+    "inuat",
+    "review",
+    "codereview",
+    "inreview",
+    "ongoing",
+    "inbearbeitung",
+    "encours",
+    "encurso",
+];
 const DROPPED: &[&str] = &[
     "wontdo",
     "wontfix",
@@ -71,6 +106,10 @@ const DROPPED: &[&str] = &[
     "cancelled",
     "canceled",
     "abandoned",
+    "aborted",
+    "withdrawn",
+    "shelved",
+    "lost",
     "declined",
     "notabug",
     "notplanned",
@@ -96,7 +135,7 @@ pub fn letters(word: &str) -> String {
 
 /// Unlike `New` or `Active`, these are said of nothing but work.
 pub fn is_plainly_open(status: &str) -> bool {
-    ["inprogress", "todo", "notstarted", "inreview", "inbearbeitung", "encours", "encurso"]
+    ["inprogress", "wip", "onhold", "todo", "notstarted", "inreview", "inbearbeitung", "encours", "encurso"]
         .contains(&letters(status).as_str())
 }
 
@@ -110,6 +149,7 @@ impl Vocabulary<'_> {
         let is_among = |names: &[String]| names.iter().any(|name| fold(name) == fold(word));
         is_among(&self.dialect.done)
             .then_some(Standing::Finished)
+            .or_else(|| is_among(&self.dialect.open).then_some(Standing::Open))
             .or_else(|| is_among(&self.dialect.dropped).then(|| Standing::Dropped(fold(word).into())))
     }
 
@@ -119,7 +159,9 @@ impl Vocabulary<'_> {
             key if RESOLVED.contains(&key) => {
                 Some(if self.resolved_is_finished { Standing::Finished } else { Standing::Open })
             }
-            key if OPEN.contains(&key) || UNDER_WAY.contains(&key) => Some(Standing::Open),
+            key if OPEN.contains(&key) || UNDER_WAY.contains(&key) || key.starts_with("awaiting") => {
+                Some(Standing::Open)
+            }
             key if DROPPED.contains(&key) => {
                 Some(Standing::Dropped(fold(word.trim_end_matches(|mark: char| !mark.is_alphabetic())).into()))
             }
