@@ -26,11 +26,15 @@ fn mostly(cells: &[&str], is: impl Fn(&str) -> bool) -> bool {
     2 * cells.iter().filter(|cell| is(cell)).count() > cells.len()
 }
 
-/// Whether a column marks its finished rows, so that the others are open.
-pub fn holds_marks(table: &Table, place: usize) -> bool {
+fn says_open(table: &Table, place: usize, words: Vocabulary) -> bool {
+    table.filled(place).any(|cell| words.meaning(cell) == Some(Standing::Open))
+}
+
+/// Whether a column marks only its finished rows, so that the others are open.
+pub fn holds_marks(table: &Table, place: usize, words: Vocabulary) -> bool {
     match table.sample(place).as_slice() {
         [] => Name::of(&table.names[place]).is_finish(),
-        cells => mostly(cells, |cell| is_yes_or_no(cell) || is_date(cell)),
+        cells => mostly(cells, is_yes_or_no) || mostly(cells, is_date) && !says_open(table, place, words),
     }
 }
 
@@ -62,7 +66,13 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
                     && table.filled(place).all(is_yes_or_no)
             })
         })
-        .or_else(|| find(&|name, place| is_running_total && name.is_finish() && mostly(&table.sample(place), is_date)))
+        .or_else(|| {
+            find(&|name, place| {
+                name.is_finish()
+                    && mostly(&table.sample(place), is_date)
+                    && (is_running_total || says_open(table, place, words))
+            })
+        })
 }
 
 /// Of a column that was not taken as the status, a word that suggests that it is.

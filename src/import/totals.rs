@@ -18,7 +18,7 @@ const TOTALS: [&str; 11] = [
     "totale",
 ];
 const FILLERS: [&str; 6] = ["grand", "sub", "all", "overall", "général", "general"];
-const AVERAGES: [&str; 4] = ["average", "avg", "mean", "median"];
+const AVERAGES: [&str; 10] = ["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count", "stdev"];
 /// A spreadsheet adds up unrounded values.
 const TOLERANCE: f64 = 2e-3;
 /// With fewer rows above it, a row may equal their sum by chance.
@@ -33,19 +33,53 @@ enum Label {
     /// `First half total`, but also `Total price is wrong`.
     Mention,
     Average,
+    /// `Q1 average`
+    SectionAverage,
     Other,
     None,
 }
 
 /// For each row, whether it is a total, a subtotal or an average. `efforts` has one for each row.
 pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
+    let mut totals = below_their_rows(table, efforts);
+    for index in above_their_rows(table, efforts, &totals) {
+        totals[index] = true;
+    }
+    totals
+}
+
+fn is_near(effort: f64, sum: f64) -> bool {
+    sum > 0.0 && (effort - sum).abs() <= TOLERANCE * sum
+}
+
+/// The headings of an outline, which carry their sections' sums. They must cover the whole table, as chance would not.
+fn above_their_rows(table: &Table, efforts: &[Option<f64>], known: &[bool]) -> Vec<usize> {
+    let (mut headings, mut whole) = (Vec::new(), 0.0);
+    let (mut count, mut section, mut most_filled, mut end) = (0, 0.0, 0, efforts.len());
+    for (index, row) in table.rows.iter().enumerate().rev().filter(|(index, _)| !known[*index]) {
+        let (Some(effort), filled) = (efforts[index], row.filled().count()) else {
+            continue;
+        };
+        let stands_out = || filled < most_filled || columns_that_add_up(&table.rows[index + 1..end], row) >= 2;
+        if count > 0 && is_near(effort, section) && stands_out() || count == 0 && is_near(effort, whole) {
+            headings.push(index);
+            (count, section, end) = (0, 0.0, index);
+        } else {
+            (count, section, whole, most_filled) =
+                (count + 1, section + effort, whole + effort, most_filled.max(filled));
+        }
+    }
+    if count == 0 && efforts.len() >= ENOUGH_ROWS.max(3 * headings.len()) { headings } else { Vec::new() }
+}
+
+fn below_their_rows(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
     let last = efforts.iter().rposition(Option::is_some);
     let (mut count, mut whole, mut since_total) = (0, 0.0, 0.0);
-    let (mut most_filled, mut first) = (0, 0);
+    let (mut most_filled, mut first, mut in_section) = (0, 0, 0);
     let is_total = |(index, (row, effort)): (usize, (&Row, &Option<f64>))| {
         let filled = row.filled().count();
         let (has_gaps, is_last) = (filled < most_filled, Some(index) >= last);
-        let equals = |sum: f64| effort.is_some_and(|effort| (effort - sum).abs() <= TOLERANCE * sum);
+        let equals = |sum: f64| effort.is_some_and(|effort| is_near(effort, sum));
         let adds_up = equals(whole) || equals(since_total);
         let sums_a_section = || equals(since_total) && columns_that_add_up(&table.rows[first..index], row) >= 2;
         let is_total = match label(row) {
@@ -56,14 +90,21 @@ pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
             Label::Average => {
                 has_gaps && (since_total == 0.0 && count > 0 || is_last) || is_last && equals(whole / count as f64)
             }
+            // It may be rounded to a whole number.
+            Label::SectionAverage => {
+                let mean = since_total / in_section as f64;
+                in_section == 0 && count > 0
+                    || effort.is_some_and(|effort| (effort - mean).abs() <= 0.5f64.min(0.02 * mean))
+            }
             Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole) || sums_a_section(),
             Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS) || sums_a_section(),
         };
         if is_total {
-            (since_total, first) = (0.0, index + 1);
+            (since_total, first, in_section) = (0.0, index + 1, 0);
         } else if let Some(effort) = effort {
             (count, whole, since_total, most_filled) =
                 (count + 1, whole + effort, since_total + effort, most_filled.max(filled));
+            in_section += 1;
         }
         is_total
     };
@@ -71,13 +112,13 @@ pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
 }
 
 /// Two or three rows may add up to the next by chance, even in two columns.
-fn columns_that_add_up(above: &[Row], row: &Row) -> usize {
+fn columns_that_add_up(section: &[Row], row: &Row) -> usize {
     let adds_up = |column: usize, decimal| {
-        let sum: f64 = above.iter().filter_map(|row| numbers::parse(row.cell(column), decimal)).sum();
-        sum > 0.0 && numbers::parse(row.cell(column), decimal).is_some_and(|own| (own - sum).abs() <= TOLERANCE * sum)
+        let sum: f64 = section.iter().filter_map(|row| numbers::parse(row.cell(column), decimal)).sum();
+        numbers::parse(row.cell(column), decimal).is_some_and(|own| is_near(own, sum))
     };
     (0..row.cells.len())
-        .filter(|&column| above.len() > 3 && (adds_up(column, Decimal::Point) || adds_up(column, Decimal::Comma)))
+        .filter(|&column| section.len() > 3 && (adds_up(column, Decimal::Point) || adds_up(column, Decimal::Comma)))
         .count()
 }
 
@@ -97,6 +138,7 @@ fn label(row: &Row) -> Label {
         [only] if TOTALS.contains(only) => Label::Total,
         [only] if AVERAGES.contains(only) => Label::Average,
         [first, second] if TOTALS.contains(first) || TOTALS.contains(second) => Label::Section,
+        [_, second] if AVERAGES[..2].contains(second) => Label::SectionAverage,
         words if words.iter().any(|word| TOTALS.contains(word)) => Label::Mention,
         _ => Label::Other,
     }

@@ -43,6 +43,12 @@ fn an_unknown_status_with_no_effort_is_open_and_a_heading_is_no_project() {
 }
 
 #[test]
+fn rows_that_are_alike_or_have_used_nothing_are_no_totals() {
+    let open = format!("size,note,effort\n{}", "3,,0\n3,x,0\n".repeat(6));
+    assert_eq!(names(backlog("size,effort\n1,5\n2,9\n", &open, &[])).len(), 12);
+}
+
+#[test]
 fn a_feature_under_another_name_and_a_filter_that_does_nothing_are_named() {
     let warnings = backlog("kind,fp,effort\na,1,5\nb,2,9\n", "kind,Function points\na,3\n", &["kind!=aa"])
         .unwrap()

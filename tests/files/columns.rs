@@ -190,6 +190,27 @@ fn a_subtotal_is_known_by_its_sums_whatever_it_is_called() {
 }
 
 #[test]
+fn headings_that_carry_their_sums_and_averages_of_sections_are_no_projects() {
+    let quarter = "a,10,100\nb,20,180\nc,30,330\nd,15,140\n";
+    for rows in [
+        format!("Web,,750\n{quarter}Apps,,750\n{quarter}"),
+        format!("All work,150,1500\nWeb,75,750\n{quarter}Apps,75,750\n{quarter}"),
+        format!("{quarter}Q1 average,19,188\n{quarter}Q2 total,75,750\nQ2 avg,19,188\nMin,,100\nMax,,330\n"),
+    ] {
+        assert_eq!(read(format!("name,size,effort\n{rows}"), "").history.projects.len(), 8, "{rows}");
+    }
+}
+
+#[test]
+fn a_count_and_a_sum_of_money_are_not_taken_for_a_key_or_the_effort() {
+    let file = history("Test case #,Budget (£)", |Project { number, luck, .. }| {
+        format!("{},{:.0}", number * 37 % 101, 9_000.0 * luck)
+    });
+    assert_eq!(with_role(&read(file, ""), Role::Feature), ["volume", "Test case #", "Budget (£)"]);
+    assert_eq!(with_role(&read("Actual hours,Invoiced (£)\n1,2\n", ""), Role::Target), ["Actual hours"]);
+}
+
+#[test]
 fn a_length_of_time_is_counted_in_its_own_columns_unit() {
     assert_eq!(crate::efforts(&read("Effort (person-months)\n2.5m\n3\n", "")), [2.5, 3.0]);
     let columns =

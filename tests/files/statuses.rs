@@ -20,6 +20,9 @@ fn open_work_is_known_however_the_sheet_marks_it() {
     let marks = [
         sheet("Completed", "Yes", "No"),
         sheet("Done?", "Y", "N"),
+        sheet("Open/Closed", "Closed", "Open"),
+        sheet("RAG status", "Complete", "Amber"),
+        sheet("Finish", "2026-01-20", "ongoing"),
         sheet("Finished", "x", ""),
         sheet("End date", "2026-01-20", "").replace("effort", "Hours to date"),
     ];
@@ -50,6 +53,7 @@ fn a_doubt_about_open_work_names_the_option_that_settles_it() {
         (sheet("Where", "Done", "In progress"), "status=Where"),
         (sheet("End date", "2026-01-20", ""), "status=End date"),
         (sheet("Status", "Done", "With client"), "open=With client"),
+        (sheet("Status", "Done", ""), "open=(blank)"),
     ] {
         let import = read(&file, "");
         assert_eq!(efforts(&import).len(), 3);
@@ -57,6 +61,7 @@ fn a_doubt_about_open_work_names_the_option_that_settles_it() {
         assert_eq!(efforts(&read(&file, option)), [10.0, 20.0]);
     }
     assert_eq!(efforts(&read(sheet("Vaihe", "valmis", "kesken"), "done=valmis&open=kesken")), [10.0, 20.0]);
+    warns(&read(sheet("Hours left", "0", "30"), "target=effort"), "above zero, which are taken as finished: 1");
     refused(sheet("Where", "Done", "Open"), "status=Wher", "`Where`");
 }
 

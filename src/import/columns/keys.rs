@@ -38,7 +38,11 @@ impl Plan<'_> {
         let is_whole = |cell: &&str| numbers::parse(cell, Decimal::Point).is_none_or(|number| number.fract() == 0.0);
         match self.columns[position].kind {
             Kind::Number => {
-                is_naming && cells.iter().all(is_whole) && 10 * different >= 9 * cells.len()
+                let numbers = cells.iter().map(|cell| numbers::parse(cell, Decimal::Point));
+                is_naming
+                    && (!name.may_be_a_count() || numbers.is_sorted())
+                    && cells.iter().all(is_whole)
+                    && 10 * different >= 9 * cells.len()
                     || self.counts_rows(position, efforts)
             }
             _ if is_naming => 10 * different >= 8 * cells.len(),

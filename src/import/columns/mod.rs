@@ -6,6 +6,7 @@ mod identities;
 mod keys;
 mod kinds;
 mod names;
+mod open_work;
 mod target;
 mod words;
 
@@ -14,7 +15,7 @@ pub use target::Target;
 
 use super::rows::Sorted;
 use super::source::Source;
-use super::{Error, Findings, Options, excerpt, status, trackers};
+use super::{Error, Findings, Options, trackers};
 use crate::history::{Column, Kind, Role};
 
 /// Whether a cell could be in the header of a file whose target is not named.
@@ -283,22 +284,6 @@ impl Plan<'_> {
                 column.reason = Some("it names releases, and is used only to show how they grew".into());
             }
             column.release = true;
-        }
-    }
-
-    /// With no status every row is taken as finished, so signs of open work are pointed out.
-    fn question_what_is_finished(&mut self) {
-        let source = self.source;
-        if trackers::has_status(source) {
-            return;
-        }
-        for (position, (column, cells)) in self.columns.iter().zip(&self.samples).enumerate() {
-            let (name, unfilled) = (&column.name, || source.table.rows.len() - source.table.filled(position).count());
-            if let Some(word) = status::telling_word(cells, source.words()) {
-                self.warnings.push(format!("Column `{name}` holds words such as `{}`. If it says which rows are finished, add `status={name}`.", excerpt(word)));
-            } else if column.role == Role::Date && unfilled() > 0 {
-                self.warnings.push(format!("Projects with no `{name}`, which are taken as finished: {}. If they are still open, add `status={name}`.", unfilled()));
-            }
         }
     }
 }

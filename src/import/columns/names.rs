@@ -1,7 +1,7 @@
 //! What a column's name says about it.
 
 use super::words::{
-    DONE, EFFORT, FILLER, HINDSIGHT, NOT_AMOUNT, OF_SIZE, PEOPLE, PLAN, RATES, SIZE, STEMS, WORK, Words,
+    DONE, EFFORT, FILLER, HINDSIGHT, NOT_AMOUNT, NUMBERING, OF_SIZE, PEOPLE, PLAN, RATES, SIZE, STEMS, WORK, Words,
 };
 use crate::history::TimeUnit;
 
@@ -15,6 +15,7 @@ impl Name {
             match mark {
                 '/' => spaced.push_str(" per "),
                 '#' | '%' => spaced.extend([' ', mark, ' ']),
+                '$' | '€' | '£' | '¥' => spaced.push_str(" money "),
                 _ if !mark.is_alphanumeric() => spaced.push(' '),
                 _ if mark.is_uppercase() && before.is_lowercase() => spaced.extend([' ', mark]),
                 _ => spaced.push(mark),
@@ -102,7 +103,7 @@ impl Name {
 
     /// What may be a status, or else the kind of work.
     pub fn is_stage(&self) -> bool {
-        self.is_of_the_work(&["stage", "phase", "progress"])
+        self.is_of_the_work(&["stage", "phase", "progress", "open", "closed"])
     }
 
     /// `Completed` or `Done?`
@@ -112,7 +113,7 @@ impl Name {
 
     fn is_of_the_work(&self, words: Words) -> bool {
         const QUALIFIERS: Words =
-            &["current", "overall", "delivery", "completion", "workflow", "work", "item", "is", "y", "n", "per"];
+            &["current", "overall", "delivery", "completion", "workflow", "rag", "work", "item", "is", "y", "n", "per"];
         self.has(words) && self.is_only(&[words, WORK, QUALIFIERS])
     }
 
@@ -200,7 +201,17 @@ impl Name {
 
     /// `Job No.` or `Project code`, but not `No.`, which starts again in the next file.
     pub fn is_work_code(&self) -> bool {
-        self.is_code() && self.has(WORK) && !self.has(&["row", "line", "record", "rank", "index"])
+        self.has(WORK) && self.is_code() && self.is_only(&[WORK, NUMBERING, &["code"]])
+    }
+
+    /// `Screen #` may say which, or how many.
+    pub fn may_be_a_count(&self) -> bool {
+        self.ends_with(NUMBERING) && !self.is_only(&[WORK, NUMBERING, &["row", "line", "record"]])
+    }
+
+    /// `Remaining hours` or `Days left`.
+    pub fn is_effort_left(&self) -> bool {
+        self.has(&["remaining", "left"]) && self.is_only(&[&["remaining", "left"]])
     }
 
     /// What numbers things: `No.`, `Row` or `Client code`.

@@ -38,6 +38,7 @@ pub const DONE: Words =
 pub const EFFORT: Words =
     &["effort", "hours", "hrs", "aufwand", "stunden", "heures", "horas", "personentage", "mandays", "manmonths"];
 pub const WORK: Words = &["project", "job", "ticket", "issue", "task", "case", "bid"];
+pub const NUMBERING: Words = &["#", "no", "nr", "number"];
 pub const PEOPLE: Words = &["person", "man", "staff"];
 pub const FILLER: Words = &[
     "total", "time", "work", "in", "of", "the", "our", "team", "dev", "project", "original", "first", "initial",
@@ -67,6 +68,10 @@ pub const NOT_AMOUNT: Words = &[
     "overlap",
     "office",
     "opening",
+    "money",
+    "usd",
+    "eur",
+    "gbp",
 ];
 pub const HINDSIGHT: Words = &[
     "duration",

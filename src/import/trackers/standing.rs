@@ -11,6 +11,9 @@ use crate::import::table::Row;
 use crate::import::values::{is_blank, labels, numbers};
 use crate::import::wording::list;
 
+/// What a spreadsheet's filter calls an empty cell.
+const BLANK: &str = "(blank)";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Standing {
     Finished,
@@ -68,7 +71,7 @@ impl<'a> Judge<'a> {
         Self {
             words: source.words(),
             status: source.status,
-            is_marked: source.status.is_some_and(|place| holds_marks(table, place)),
+            is_marked: source.status.is_some_and(|place| holds_marks(table, place, source.words())),
             category,
             resolution,
             date,
@@ -96,7 +99,8 @@ impl<'a> Judge<'a> {
         let (status, resolution) =
             (cell(self.status), cell(self.resolution).filter(|word| letters(word) != "unresolved"));
         let by_category = || cell(self.category).and_then(|category| self.words.meaning(category));
-        let has_ended = match status
+        let word = status.or(self.status.map(|_| BLANK));
+        let has_ended = match word
             .and_then(|status| self.words.asked(status))
             .or_else(by_category)
             .or_else(|| self.words.meaning(status?))
@@ -107,7 +111,7 @@ impl<'a> Judge<'a> {
             None if self.resolution.or(self.date).is_some() => resolution.or(cell(self.date)).is_some(),
             None if self.status.is_some() && !has_effort => false,
             None => {
-                self.unknown.extend(status);
+                self.unknown.extend(word.filter(|word| !is_mark(word)));
                 true
             }
         };
