@@ -3,7 +3,7 @@
 use super::columns::Name;
 use super::table::Table;
 use super::trackers::{Standing, Vocabulary, is_plainly_open};
-use super::values::{DateOrder, dates};
+use super::values::dates;
 use crate::history::fold;
 
 const YES: [&str; 8] = ["yes", "y", "true", "1", "x", "✓", "✔", "ja"];
@@ -18,8 +18,7 @@ fn is_yes_or_no(cell: &str) -> bool {
 }
 
 fn is_date(cell: &str) -> bool {
-    dates::is_recent_serial(cell)
-        || [DateOrder::Dmy, DateOrder::Mdy].iter().any(|order| dates::parse(cell, *order).is_some())
+    dates::is_recent_serial(cell) || dates::is_date(cell)
 }
 
 fn mostly(cells: &[&str], is: impl Fn(&str) -> bool) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::names::Name;
 use crate::history::{Column, Kind, Role, TimeUnit, fold};
-use crate::import::values::{self, DateOrder, LABEL_MARKS, dates, is_duration, is_number, ratings};
+use crate::import::values::{self, LABEL_MARKS, dates, is_duration, is_number, ratings};
 
 /// A column is of a kind when this share of its cells is; the others are reported as strays.
 const MOST: f64 = 0.75;
@@ -12,8 +12,6 @@ const MOST: f64 = 0.75;
 /// A feature of the kind that the cells show. `is_category` is what the file itself declares.
 pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
     let share = |is: &dyn Fn(&str) -> bool| cells.iter().filter(|cell| is(cell)).count() as f64 / cells.len() as f64;
-    let is_date =
-        |cell: &str| [DateOrder::Dmy, DateOrder::Mdy].into_iter().any(|order| dates::parse(cell, order).is_some());
     let is_amount = |cell: &str| is_number(cell) || is_duration(cell);
     let of_kind = |kind| Column::new(name, kind, Role::Feature);
     if let Some(levels) = ratings::levels_of(cells.iter().copied()).filter(|_| distinct(cells) > 1) {
@@ -31,7 +29,7 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
             let named = Name::of(name).unit().as_deref().and_then(TimeUnit::named);
             Column { unit: named.or(has_durations.then_some(TimeUnit::Hours)), ..of_kind(Kind::Number) }
         }
-    } else if share(&is_date) >= MOST {
+    } else if share(&dates::is_date) >= MOST {
         of_kind(Kind::Date)
     } else if Name::of(name).is_prose() && share(&|cell| cell.contains(' ')) >= 0.5 {
         of_kind(Kind::Text)

@@ -51,6 +51,11 @@ pub fn parse_declared(text: &str, order: DateOrder) -> Option<f64> {
     }
 }
 
+/// In either order.
+pub fn is_date(text: &str) -> bool {
+    [DateOrder::Dmy, DateOrder::Mdy].into_iter().any(|order| parse(text, order).is_some())
+}
+
 /// Whether the text could be a day from 1995 to 2050, as a spreadsheet counts them.
 pub fn is_recent_serial(text: &str) -> bool {
     text.parse::<f64>().is_ok_and(|serial| (34_700.0..55_000.0).contains(&serial))
