@@ -1,4 +1,4 @@
-//! `export` and `restore`, what later versions must open, and what a deletion leaves.
+//! `export` and `restore`, and what a deletion leaves.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,7 +26,7 @@ const QUESTIONS: [&str; 9] = [
 ];
 
 /// Has something in every table, and gives the secret of a key too.
-fn furnished(fake: &Fake) -> (App, String) {
+pub fn furnished(fake: &Fake) -> (App, String) {
     let app = connected(&Home::new(), &fake.settings(""), TOKEN);
     sync(&app, "");
     app.learn("bids", bids(20));
@@ -43,14 +43,14 @@ fn furnished(fake: &Fake) -> (App, String) {
     (app, key)
 }
 
-fn answers(app: &App) -> Value {
+pub fn answers(app: &App) -> Value {
     let evaluation =
         format!("/evaluations/{}", app.get("/evaluations").expect(200)["items"][0]["id"].as_str().unwrap());
     let scored = app.get("/models/bids/track-record").expect(200)["scored"].take();
     json!([QUESTIONS.map(|question| app.get(question).expect(200)), app.get(&evaluation).expect(200), scored])
 }
 
-fn export(home: &Home) -> PathBuf {
+pub fn export(home: &Home) -> PathBuf {
     let file = home.folder().join("export.jsonl");
     Run::of(home.command().arg("export").arg(&file)).says("Exported");
     file
@@ -60,7 +60,7 @@ fn restore(home: &Home, file: &Path) -> Run {
     Run::of(home.command().arg("restore").arg(file))
 }
 
-fn restored(home: Arc<Home>, file: &Path) -> App {
+pub fn restored(home: Arc<Home>, file: &Path) -> App {
     restore(&home, file).says("Restored");
     App::start_in(&home)
 }
@@ -206,45 +206,4 @@ fn deleting_a_dataset_leaves_none_of_its_rows_anywhere() {
     }
     assert_eq!(traces(), [false, false]);
     app.get("/estimate?size=40").expect(200);
-}
-
-/// Each folder was written by `NEW_FIXTURE=FOLDER cargo test --test service every_stored`, and is never written again.
-#[test]
-fn every_stored_fixture_opens_and_answers_as_it_did() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/service/fixtures");
-    if let Some(folder) = std::env::var_os("NEW_FIXTURE").map(|name| fixtures.join(name)) {
-        let (app, _) = furnished(&Fake::start(Dialect::JiraDc));
-        std::fs::create_dir(&folder).unwrap();
-        std::fs::write(folder.join("answers.json"), answers(&app).to_string()).unwrap();
-        std::fs::copy(export(&app.home), folder.join("export.jsonl")).unwrap();
-        app.home.query(format!("VACUUM INTO '{}'", folder.join("effortcast.db").display()).leak());
-    }
-    let folders: Vec<_> = std::fs::read_dir(fixtures).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(!folders.is_empty());
-    for folder in folders {
-        let (then, in_place) =
-            (std::fs::read_to_string(folder.join("answers.json")).unwrap().parse().unwrap(), Home::on(None));
-        std::fs::copy(folder.join("effortcast.db"), in_place.folder().join("effortcast.db")).unwrap();
-        for app in [restored(Home::new(), &folder.join("export.jsonl")), App::start_in(&in_place)] {
-            assert_still_says(&answers(&app), &then);
-        }
-    }
-}
-
-/// Fields may be added, sentences reworded, and the last digits differ between processors.
-fn assert_still_says(now: &Value, then: &Value) {
-    match then {
-        Value::Object(fields) => {
-            let lasting = fields.iter().filter(|(name, _)| !["summary", "verdict", "message"].contains(&name.as_str()));
-            lasting.for_each(|(name, then)| assert_still_says(&now[name], then));
-        }
-        Value::Array(items) => {
-            assert_eq!(now.as_array().unwrap().len(), items.len(), "{now} was {then}");
-            items.iter().enumerate().for_each(|(place, then)| assert_still_says(&now[place], then));
-        }
-        Value::Number(_) => {
-            assert!((number(now) - number(then)).abs() <= 1e-6 * number(then).abs(), "{now} was {then}")
-        }
-        _ => assert_eq!(now, then),
-    }
 }

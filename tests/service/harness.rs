@@ -53,7 +53,7 @@ impl Home {
         command
     }
 
-    fn postgres_url(&self) -> Option<String> {
+    pub fn postgres_url(&self) -> Option<String> {
         let (server, name) = self.postgres.as_ref()?;
         let mut url = Url::parse(server).unwrap();
         url.set_path(name);
@@ -106,7 +106,7 @@ impl Drop for Home {
     }
 }
 
-fn execute(url: &str, sql: String) {
+pub fn execute(url: &str, sql: String) {
     on_postgres(url, async |connection| sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection).await.unwrap());
 }
 

@@ -12,6 +12,7 @@ mod document;
 mod estimates;
 mod evaluations;
 mod forecasts;
+mod formats;
 mod harness;
 mod histories;
 mod instances;

@@ -1,6 +1,6 @@
 //! The link to Postgres: its TLS, its traffic, and its loss.
 
-mod cluster;
+pub mod cluster;
 
 use std::time::{Duration, Instant};
 
