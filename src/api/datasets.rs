@@ -17,7 +17,7 @@ use super::paging::{Listing, Paging};
 use super::upload::{File, Form, Upload};
 use crate::history::Column;
 use crate::import::{Dialect, Findings, Options};
-use crate::service::{Reading, Result, Revision, Service};
+use crate::service::{Reading, Result, Service};
 use crate::store::{Dataset, Details};
 
 /// A listing shows this many of each dataset's skipped rows.
@@ -61,7 +61,7 @@ pub struct DatasetReply {
     pub rows: usize,
     #[schema(example = "hours")]
     pub unit: Option<String>,
-    /// Counts the uploads that changed it.
+    /// Counts the uploads, removals and undoings that changed it.
     #[schema(example = 1)]
     pub revision: i64,
     pub updated_at: Option<DateTime<Utc>>,
@@ -72,7 +72,7 @@ pub struct DatasetReply {
 }
 
 impl From<Reading> for DatasetReply {
-    fn from(Reading { name, details, projects }: Reading) -> Self {
+    fn from(Reading { name, details, projects, .. }: Reading) -> Self {
         let Details { unit, columns, dialect, findings, .. } = details;
         Self { id: None, name, rows: projects.len(), unit, revision: 0, updated_at: None, columns, dialect, findings }
     }
@@ -93,19 +93,6 @@ impl From<Dataset> for DatasetReply {
             findings,
         }
     }
-}
-
-/// A dataset after a later file. What was skipped, and the warnings, are that file's.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[schema(as = Revision)]
-pub struct RevisionReply {
-    #[serde(flatten)]
-    pub dataset: DatasetReply,
-    pub added: usize,
-    pub updated: usize,
-    pub unchanged: usize,
-    /// Those that left the history, since the file lists them as open, with more effort than they had.
-    pub reopened: usize,
 }
 
 /// Upload a history
@@ -129,33 +116,6 @@ pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> 
     let dataset = service.create_dataset(reading).await?;
     Ok((StatusCode::CREATED, [(LOCATION, format!("/datasets/{}", dataset.id))], Json(DatasetReply::from(dataset)))
         .into_response())
-}
-
-/// Add or update projects
-///
-/// The file is read by the decisions that the dataset has. A project whose id is there already is updated, and keeps
-/// the values of columns that the file lacks. Forecasts are scored by the new actuals. Models change when they are trained again.
-#[utoipa::path(post, path = "/datasets/{dataset}/projects", tag = "datasets", operation_id = "add_projects",
-    params(("dataset" = String, Path, description = "Its id or name.", example = "bids"), Dialect, Trying),
-    request_body(content((inline(File) = "application/octet-stream", example = "id,kloc,kind,effort\nP9,21,new,655\n"), (Form = "multipart/form-data"))),
-    responses((status = 200, description = "All of the file's usable rows are stored.", body = RevisionReply)))]
-pub async fn add_projects(
-    State(service): State<Arc<Service>>,
-    Reference(dataset): Reference,
-    mut upload: Upload,
-) -> Result<Json<RevisionReply>> {
-    let (dialect, Trying { dry_run }) = (upload.take()?, upload.take()?);
-    let file = upload.into_file()?;
-    let _until_stored = file.place.clone();
-    let revision = service.add_projects(&dataset, dialect, file, dry_run == Some(true)).await?;
-    let Revision { dataset, added, updated, unchanged, reopened, findings } = revision;
-    Ok(Json(RevisionReply {
-        dataset: DatasetReply { findings, ..dataset.into() },
-        added,
-        updated,
-        unchanged,
-        reopened,
-    }))
 }
 
 /// List datasets

@@ -49,6 +49,7 @@ pub struct BatchRequest {
     #[serde(default)]
     why: bool,
     /// Each is an object of features, and may have `days_open`. A number may be a range, such as `"30..60"`.
+    /// A feature that is left out is unknown, and one that is null is blank.
     #[serde(deserialize_with = "first_projects")]
     #[schema(value_type = Vec<Object>, min_items = 1, max_items = 10_000)]
     projects: Vec<Box<RawValue>>,
@@ -79,7 +80,8 @@ impl<'a, T: Serialize> Reply<'a, T> {
 /// Estimate one project
 ///
 /// Every other parameter is a feature, such as `kloc=40`, or `days_open`. `kloc=30..60` is a guess that will hold 8 times
-/// in 10. `x.NAME` reaches a feature whose name is taken. A feature that is missing, unseen or out of range widens the interval, and is named in `warnings`.
+/// in 10. `x.NAME` reaches a feature whose name is taken. A feature that is left out is unknown, and one that is given empty is blank.
+/// Those, and one that is unseen or out of range, are named in `warnings`.
 #[utoipa::path(get, path = "/estimate", tag = "estimates", operation_id = "estimate",
     params(
         ("model" = Option<String>, Query, example = "demo",
@@ -112,12 +114,12 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
     work.features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
     let project = inquiry.served.describer.describe(&work)?;
-    let is_costly = inquiry.is_costly(&project);
+    let is_slow = inquiry.is_slow(&project);
     let reply = move || {
         let answer = with_hints(inquiry.answer(&project, work.spent));
         Ok(Json(Reply::new(&inquiry.served, answer)).into_response())
     };
-    if is_costly { blocking(reply).await } else { reply() }
+    if is_slow { blocking(reply).await } else { reply() }
 }
 
 fn once<T>(slot: &mut Option<T>, name: &str, value: T) -> Result<()> {

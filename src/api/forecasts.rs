@@ -31,7 +31,7 @@ pub struct ForecastRequest {
     /// Its features.
     #[schema(value_type = Option<Object>)]
     project: Option<Box<RawValue>>,
-    /// The effort that the project has used. 0 says that work has not begun.
+    /// The effort that the project has used.
     spent: Option<f64>,
     /// In place of `project`, the parts of a total.
     #[serde(default, deserialize_with = "first_projects")]
@@ -132,9 +132,20 @@ pub async fn show(State(service): State<Arc<Service>>, Reference(id): Reference)
     service.forecast(&id).await.map(Json)
 }
 
+/// Retract a forecast
+///
+/// It stays on record, with the time of its retraction, and is no longer scored. An earlier forecast of the same id
+/// counts again. A total takes its items with it.
+#[utoipa::path(post, path = "/forecasts/{forecast}/retract", tag = "forecasts", operation_id = "retract_forecast",
+    params(("forecast" = uuid::Uuid, Path)),
+    responses((status = 200, description = "The forecast.", body = KeptForecast)))]
+pub async fn retract(State(service): State<Arc<Service>>, Reference(id): Reference) -> Result<Json<KeptForecast>> {
+    service.retract_forecast(&id).await.map(Json)
+}
+
 /// Show a track record
 ///
-/// Each project is scored once: by its last forecast from before any work was logged or, where that is not known, its first.
+/// Each project is scored once: by its last forecast from before work is known to have begun, or else by its first.
 #[utoipa::path(get, path = "/models/{model}/track-record", tag = "forecasts", operation_id = "track_record",
     params(("model" = String, Path, description = "Its name. The record is of all its versions, deleted ones too.", example = "demo"), Slicing),
     responses((status = 200, description = "The track record.", body = Standing)))]

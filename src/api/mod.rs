@@ -16,6 +16,7 @@ mod models;
 mod observe;
 mod paging;
 mod problem;
+mod projects;
 mod retries;
 mod server;
 mod upload;
@@ -23,7 +24,7 @@ mod versions;
 
 pub use body::{Body, Expected};
 pub use connections::TotalQuery;
-pub use datasets::{DatasetReply, RevisionReply};
+pub use datasets::DatasetReply;
 pub use estimates::Reply;
 pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
 pub use extract::Reference;
@@ -32,6 +33,7 @@ pub use models::{ModelReply, TrainingRequest, checked};
 pub use observe::RequestId;
 pub use paging::Listing;
 pub use problem::{Problem, retry_after, status};
+pub use projects::RevisionReply;
 pub use server::serve;
 pub use upload::Upload;
 
@@ -65,6 +67,8 @@ fn routes() -> Table {
         .routes(routes!(estimates::one, estimates::batch))
         .routes(routes!(datasets::list))
         .routes(routes!(datasets::show))
+        .routes(routes!(projects::list))
+        .routes(routes!(projects::revisions))
         .routes(routes!(models::list))
         .routes(routes!(models::show))
         .routes(routes!(choice::least_risky))
@@ -82,7 +86,8 @@ fn routes() -> Table {
     let write = Routes::new()
         .routes(routes!(datasets::upload))
         .routes(routes!(datasets::delete))
-        .routes(routes!(datasets::add_projects))
+        .routes(routes!(projects::add, projects::remove))
+        .routes(routes!(projects::undo))
         .routes(routes!(models::train))
         .routes(routes!(models::delete))
         .routes(routes!(models::cancel))
@@ -90,6 +95,7 @@ fn routes() -> Table {
         .routes(routes!(versions::roll_back))
         .routes(routes!(versions::start_retraining, versions::stop_retraining))
         .routes(routes!(forecasts::keep))
+        .routes(routes!(forecasts::retract))
         .routes(routes!(connections::sync))
         .routes(routes!(connections::cancel_sync))
         .routes(routes!(evaluations::create))

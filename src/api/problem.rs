@@ -26,9 +26,8 @@ pub fn status(code: Code) -> StatusCode {
         TooSlow => StatusCode::REQUEST_TIMEOUT,
         RateLimited | Busy => StatusCode::TOO_MANY_REQUESTS,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        UnreadableFile | Ambiguous | UnknownName | InvalidValue | Unlearnable | Unanswerable | IdempotencyKeyReused => {
-            StatusCode::UNPROCESSABLE_ENTITY
-        }
+        UnreadableFile | Ambiguous | UnrelatedFile | UnknownName | InvalidValue | Unlearnable | Unanswerable
+        | IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
         TrackerFailed => StatusCode::BAD_GATEWAY,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -81,10 +81,10 @@ fn replay(Receipt { action, subject_id, reply, .. }: Receipt) -> Result<Response
 fn collection(action: Action) -> &'static str {
     use Action::*;
     match action {
-        Upload | AddProjects | DeleteDataset => "datasets",
+        Upload | AddProjects | RemoveProjects | Undo | DeleteDataset => "datasets",
         Train | CancelTraining | DeleteModel | Pin | Unpin | StartRetraining | StopRetraining => "models",
         Evaluate | CancelEvaluation | DeleteEvaluation => "evaluations",
-        KeepForecast => "forecasts",
+        KeepForecast | RetractForecast => "forecasts",
         Sync | CancelSync => "syncs",
         CreateKey | RevokeKey => "keys",
     }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use chrono::{Local, NaiveDate};
+use chrono::NaiveDate;
 use clap::Args;
 
 use super::datasets::read_file;
 use super::estimate::{describe, say_kept};
 use super::estimator::Estimator;
 use super::output::{self, Output, remark, wide_table};
-use crate::import::{Backlog, Dialect, Filter, Work, excerpt};
+use crate::history::{Role, fold, today};
+use crate::import::{Backlog, Dialect, Filter, Selection, Work, excerpt};
 use crate::present::backlog::Plan;
 use crate::present::{self, Answer, Answers, Sheet, bounds, count, figure, items, percent};
 use crate::service::{Asked, Code, Error, Together};
@@ -64,6 +65,34 @@ impl BacklogArgs {
         self.file.is_some()
     }
 
+    /// Refuses an option that would have no effect. clap's `requires` lets one pass beside a feature, since that
+    /// conflicts with `--backlog`.
+    pub fn check(&self, asked: &Asked, output: &Output) -> Result<(), Error> {
+        let first =
+            |flags: &[(&'static str, bool)]| flags.iter().find(|(_, is_given)| *is_given).map(|(flag, _)| *flag);
+        let needing_a_backlog = first(&[
+            ("--backlog-sheet", self.backlog_sheet.is_some()),
+            ("--where", !self.filters.is_empty()),
+            ("--group-by", self.group_by.is_some()),
+            ("--out", self.out.is_some()),
+            ("--today", self.today.is_some()),
+            ("--union", self.union),
+        ]);
+        let of_each_item = first(&[
+            ("--why", asked.why),
+            ("--similar", asked.similar.is_some()),
+            ("-p", self.union && !asked.p.is_empty()),
+            ("--budget", self.union && asked.budget.is_some()),
+        ]);
+        match (self.is_given(), needing_a_backlog, of_each_item) {
+            (false, Some(flag), _) => Err(Code::MalformedRequest.because(format!("`{flag}` needs `--backlog FILE`"))),
+            (true, _, Some(flag)) if !output.json => Err(Code::MalformedRequest.because(format!(
+                "`{flag}` answers for each row here, and only `--json` shows that; add it, or ask about one project"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     pub fn run(self, job: Job, dialect: Dialect, history: Option<&Path>, output: &Output) -> Result<()> {
         let Job { estimator, asked, keep } = job;
         let file = self.file.unwrap_or_default();
@@ -75,16 +104,19 @@ impl BacklogArgs {
         }
         // Beside a history, `--sheet` is that file's.
         let dialect = Dialect { sheet: self.backlog_sheet.or(dialect.sheet.filter(|_| history.is_none())), ..dialect };
-        let today = self.today.unwrap_or_else(|| Local::now().date_naive());
-        let backlog = Backlog::read(
-            &read_file(&file)?,
-            &estimator.columns,
-            (&dialect, &estimator.dialect),
-            &self.filters,
-            self.group_by.as_deref(),
-            today,
-        );
+        let selection =
+            Selection { filters: &self.filters, group_by: self.group_by.as_deref(), are_rivals: self.union };
+        let (columns, day) = (&estimator.columns, self.today.unwrap_or_else(today));
+        let backlog = Backlog::read(&read_file(&file)?, columns, (&dialect, &estimator.dialect), selection, day);
         let backlog = backlog.map_err(Error::from)?;
+        let created = Role::Created.among(columns).filter(|_| Role::Date.among(columns).is_some());
+        let has_ages = created
+            .is_some_and(|created| backlog.headings.iter().any(|name| fold(name) == fold(&columns[created].name)));
+        if self.today.is_some() && !has_ages {
+            Err(Code::MalformedRequest.because(
+                "`--today` needs the days on which work was raised and finished in the history, and raised in the backlog",
+            ))?;
+        }
         remark(&format!(
             "Estimating {} from {}\n{}",
             items(backlog.items.len()),

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use reqwest::blocking::RequestBuilder;
 use reqwest::{Method, Url, redirect};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
@@ -16,21 +17,37 @@ use crate::api::{Listing, Problem};
 use crate::service::{Code, Error};
 use crate::store::Status;
 
+const URL_VARIABLE: &str = "EFFORTCAST_URL";
+const KEY_VARIABLE: &str = "EFFORTCAST_KEY";
 const USUAL_URL: &str = "http://127.0.0.1:8080";
 
 #[derive(Args)]
 #[command(about = None, long_about = None)]
 pub struct Server {
     /// The server [default: the one that runs on the data folder]
-    #[arg(long, global = true, env = "EFFORTCAST_URL", hide_env_values = true)]
+    #[arg(long, global = true, env = URL_VARIABLE, hide_env_values = true)]
     url: Option<String>,
 
     /// The key to use [default: the local server's own, which goes to no other]
-    #[arg(long, global = true, env = "EFFORTCAST_KEY", hide_env_values = true)]
+    #[arg(long, global = true, env = KEY_VARIABLE, hide_env_values = true)]
     key: Option<String>,
 }
 
 impl Server {
+    /// Whether a flag names a server or a key. The environment may do so for all commands, and does not count.
+    pub fn has_flags(&self) -> bool {
+        self.url != std::env::var(URL_VARIABLE).ok() || self.key != std::env::var(KEY_VARIABLE).ok()
+    }
+
+    /// For something that asks no server. It would otherwise seem to have worked on the one that was named.
+    pub fn refuse_flags(&self, what: &str) -> Result<(), Error> {
+        let refusal = || {
+            Code::MalformedRequest
+                .because(format!("{what} asks no server, so `--url` and `--key` would have no effect"))
+        };
+        if self.has_flags() { Err(refusal()) } else { Ok(()) }
+    }
+
     pub fn client(&self, home: &Home) -> Result<Client> {
         let local = home.local_server().and_then(|url| Url::parse(&url).ok());
         let asked = given(&self.url).map(|url| {
@@ -144,10 +161,15 @@ impl Client {
     }
 
     /// Every page of a listing, as one.
-    pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Listing<T>> {
-        let mut all: Listing<T> = self.get(&[path])?;
+    pub fn list<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Listing<T>> {
+        self.list_where(path, &())
+    }
+
+    pub fn list_where<T: DeserializeOwned>(&self, path: &[&str], filter: &impl Serialize) -> Result<Listing<T>> {
+        let request = || self.request(Method::GET, path).query(filter);
+        let mut all: Listing<T> = self.send(request())?;
         while let Some(after) = all.next {
-            let page: Listing<T> = self.send(self.request(Method::GET, &[path]).query(&[("after", after)]))?;
+            let page: Listing<T> = self.send(request().query(&[("after", after)]))?;
             all.items.extend(page.items);
             all.next = page.next;
         }

@@ -10,13 +10,14 @@ use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Context;
 use super::output::{self, Bar, table};
-use crate::api::{DatasetReply, Listing, RevisionReply};
+use super::{Context, projects};
+use crate::api::{DatasetReply, Listing};
+use crate::history::day_of;
 use crate::history::{Column, Role};
 use crate::import::{Dialect, MAX_BYTES, Options, excerpt};
 use crate::present::count;
-use crate::service::{Code, Reading};
+use crate::service::{Adding, Code, Reading, Removal, State};
 use crate::store::Details;
 
 /// Past this many, ignored columns that share a reason share a row of the table.
@@ -43,21 +44,27 @@ pub struct Upload {
 impl Upload {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (name, file) = (self.name.unwrap_or_else(|| name_of(&self.file)), read_file(&self.file)?);
-        if self.dry_run {
-            return context.output.show(&Reading::of(name, &self.options, &file)?.into(), |dataset| {
-                describe(dataset) + "\nNothing was stored."
-            });
+        let tried = |dataset: &DatasetReply| describe(dataset) + "\nNothing was stored.";
+        if self.dry_run && !context.server.has_flags() {
+            return context.output.show(&Reading::of(name, &self.options, &file)?.into(), tried);
         }
-        let query = [query(&[("name", &name)])?, query(&self.options)?, query(&self.options.dialect)?];
+        let query = [
+            query(&[("name", &name)])?,
+            query(&[("dry_run", self.dry_run)])?,
+            query(&self.options)?,
+            query(&self.options.dialect)?,
+        ];
         let dataset: DatasetReply = send(context, &["datasets"], &query, file)?;
         let name = shlex::try_quote(&name)?;
-        context.output.show(&dataset, |dataset| format!("{}\nNext: effortcast train {name}", describe(dataset)))
+        context.output.show(&dataset, |dataset| {
+            if self.dry_run { tried(dataset) } else { format!("{}\nNext: effortcast train {name}", describe(dataset)) }
+        })
     }
 }
 
 #[derive(Subcommand)]
 #[command(
-    after_help = "Examples:\n  effortcast datasets show bids\n  effortcast datasets add bids march.csv\n  effortcast datasets delete bids --cascade"
+    after_help = "Examples:\n  effortcast datasets show bids\n  effortcast datasets add bids march.csv\n  effortcast datasets projects bids --state open\n  effortcast datasets remove bids P7 P9\n  effortcast datasets undo bids\n  effortcast datasets delete bids --cascade"
 )]
 pub enum Command {
     /// List them, newest first (the default)
@@ -68,11 +75,32 @@ pub enum Command {
     Add {
         dataset: String,
         file: PathBuf,
-        /// Show what would change, and store nothing
-        #[arg(long, alias = "dry_run")]
-        dry_run: bool,
+        #[command(flatten)]
+        adding: Adding,
         #[command(flatten)]
         dialect: Dialect,
+    },
+    /// List the projects that one holds
+    Projects {
+        dataset: String,
+        /// Only those in this state
+        #[arg(long)]
+        state: Option<State>,
+    },
+    /// Remove projects from one, by their ids or rows
+    Remove {
+        dataset: String,
+        #[command(flatten)]
+        removal: Removal,
+    },
+    /// List the changes to one, newest first
+    Revisions { dataset: String },
+    /// Take back an upload or a removal
+    Undo {
+        dataset: String,
+        /// The revision to take back [default: the latest]
+        #[arg(long)]
+        revision: Option<u32>,
     },
     /// Delete one
     Delete {
@@ -87,17 +115,32 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let Context { output, .. } = context;
         match self {
-            Self::List => output.show(&context.client()?.list("datasets")?, list),
+            Self::List => output.show(&context.client()?.list(&["datasets"])?, list),
             Self::Show { dataset } => output.show(&context.client()?.get(&["datasets", &dataset])?, describe),
-            Self::Add { dataset, file, dry_run, dialect } => {
-                let query = [query(&[("dry_run", dry_run)])?, query(&dialect)?];
-                let revision = send(context, &["datasets", &dataset, "projects"], &query, read_file(&file)?)?;
-                output.show(&revision, |RevisionReply { dataset, added, updated, unchanged, .. }| {
-                    let next = if dry_run { "Nothing was stored." } else { "Its models change when they are trained again." };
-                    let findings = output::findings(&dataset.findings, dataset.unit.as_deref());
-                    format!("{added} added, {updated} updated and {unchanged} unchanged, which makes {} projects. {next}\n{findings}", count(dataset.rows))
-                })
+            Self::Add { dataset, file, adding, dialect } => {
+                let revision = send(
+                    context,
+                    &["datasets", &dataset, "projects"],
+                    &[query(&adding)?, query(&dialect)?],
+                    read_file(&file)?,
+                )?;
+                output.show(&revision, |revision| projects::describe_change(revision, adding.dry_run))
             }
+            Self::Projects { dataset, state } => {
+                output.show(&projects::all(&context.client()?, &dataset, state)?, projects::list)
+            }
+            Self::Remove { dataset, removal } => {
+                change(context, Method::DELETE, &["datasets", &dataset, "projects"], &removal)
+            }
+            Self::Revisions { dataset } => {
+                output.show(&context.client()?.list(&["datasets", &dataset, "revisions"])?, projects::list_revisions)
+            }
+            Self::Undo { dataset, revision } => change(
+                context,
+                Method::POST,
+                &["datasets", &dataset, "undo"],
+                &Vec::from_iter(revision.map(|revision| ("revision", revision))),
+            ),
             Self::Delete { dataset, cascade } => {
                 let client = context.client()?;
                 client.send::<()>(
@@ -151,13 +194,20 @@ fn send<T: DeserializeOwned>(context: &Context, path: &[&str], query: &[String],
     client.send(client.request(Method::POST, path).query(&pairs).body(bar.sending(file)))
 }
 
+fn change(context: &Context, method: Method, path: &[&str], parameters: &impl Serialize) -> Result<()> {
+    let (client, query) = (context.client()?, query(parameters)?);
+    let revision =
+        client.send(client.request(method, path).query(&Vec::from_iter(form_urlencoded::parse(query.as_bytes()))))?;
+    context.output.show(&revision, |revision| projects::describe_change(revision, false))
+}
+
 fn list(datasets: &Listing<DatasetReply>) -> String {
     let row = |DatasetReply { name, rows, unit, updated_at, .. }: &DatasetReply| {
         [
             name.clone(),
             count(*rows),
             unit.clone().unwrap_or_default(),
-            updated_at.map(|time| time.date_naive().to_string()).unwrap_or_default(),
+            updated_at.map(|time| day_of(time).to_string()).unwrap_or_default(),
         ]
     };
     match datasets.items.as_slice() {

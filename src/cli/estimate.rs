@@ -10,7 +10,7 @@ use super::backlog::{BacklogArgs, Job};
 use super::estimator::Estimator;
 use super::models::{RecipeArgs, pair};
 use super::output::{remark, wide_table};
-use crate::import::{Options, Work, excerpt};
+use crate::import::{Dialect, Options, Work, excerpt};
 use crate::methods::{Similar, Why};
 use crate::present::{self, Answer, advice, amount, figure};
 use crate::service::{Asked, Code, KeptForecast, Together};
@@ -54,9 +54,13 @@ pub struct Estimate {
 impl Estimate {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         self.asked.check()?;
+        self.backlog.check(&self.asked, &context.output)?;
         let dialect = self.options.dialect.clone();
         let estimator = match &self.history {
-            Some(file) => Estimator::learn(file, &self.options, &self.recipe.recipe()?)?,
+            Some(file) => {
+                context.server.refuse_flags("`--history`")?;
+                Estimator::learn(file, &self.options, &self.recipe.recipe()?)?
+            }
             None if self.recipe.is_given()
                 || self.options != Options { dialect: dialect.clone(), ..Options::default() } =>
             {
@@ -64,6 +68,8 @@ impl Estimate {
                     "the options for reading and training need `--history FILE`; a feature is given as NAME=VALUE",
                 ))?
             }
+            None if dialect != Dialect::default() && !self.backlog.is_given() => Err(Code::MalformedRequest
+                .because("the options for reading a file need `--history FILE` or `--backlog FILE`"))?,
             None => Estimator::find(context.client()?, self.model.as_deref())?,
         };
         if self.backlog.is_given() {

@@ -8,12 +8,12 @@ use reqwest::Method;
 
 use super::datasets::read_history;
 use super::models::{pair, params};
-use super::output::{remark, table, with_progress};
+use super::output::{remark, wide_table, with_progress};
 use super::{Context, reproduce};
 use crate::api::{EvaluationReply, EvaluationRequest, Found};
 use crate::evaluation::{self, Scheme};
 use crate::import::Options;
-use crate::methods::{MethodName, MethodSpec};
+use crate::methods::{Confidence, MethodName, MethodSpec};
 use crate::present::{self, comparison};
 use crate::service::Code;
 
@@ -105,6 +105,7 @@ impl Evaluate {
             seed: self.seed,
         };
         if self.paper {
+            context.server.refuse_flags("`--paper`")?;
             return reproduce::run(&self.sources, &self.options, request.plan()?, &context.output);
         } else if self.sources.len() > 1 {
             Err(Code::MalformedRequest.because("give one file or dataset; only `--paper` takes several"))?;
@@ -117,12 +118,13 @@ impl Evaluate {
                 || file.is_file()
                 || self.options != Options::default());
         let found = if is_file {
+            context.server.refuse_flags("a backtest of a file")?;
             let found = here(file, &self.options, &request)?;
-            context.output.show(&found, describe)?;
+            context.output.show(&found, |found| describe(found, &self.cl))?;
             found
         } else {
             let reply = on_server(context, &request)?;
-            context.output.show(&reply, |reply| describe(&reply.findings))?;
+            context.output.show(&reply, |reply| describe(&reply.findings, &self.cl))?;
             reply.findings
         };
         if let Some((report, evaluation)) = self.report.zip(found.evaluation) {
@@ -174,8 +176,14 @@ fn on_server(context: &Context, request: &EvaluationRequest) -> Result<Evaluatio
     Ok(reply)
 }
 
-fn describe(Found { unit, summary, evaluation }: &Found) -> String {
-    let methods = evaluation.iter().map(|evaluation| table(comparison::HEADER, comparison::rows(evaluation)));
+/// With a table for each level that was asked for.
+fn describe(Found { unit, summary, evaluation }: &Found, levels: &[f64]) -> String {
+    let levels = if levels.is_empty() { &[Confidence::USUAL.get()] } else { levels };
+    let methods = evaluation.iter().flat_map(|evaluation| {
+        levels
+            .iter()
+            .map(|&cl| wide_table(&comparison::header(cl), comparison::rows(evaluation, cl).into_iter().map(Vec::from)))
+    });
     let key = format!(
         "Errors are in {}. A lower score is better: it charges for width and for misses.",
         unit.as_deref().unwrap_or("the history's unit")

@@ -7,6 +7,7 @@ use reqwest::Method;
 use super::Context;
 use super::output::{remark, table};
 use crate::api::{KeyRequest, Listing, NewKey, SignInLink};
+use crate::history::day_of;
 use crate::store::{Access, AuditEntry, Key};
 
 #[derive(Subcommand)]
@@ -41,10 +42,10 @@ pub struct Audit {
 impl Audit {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let client = context.client()?;
-        let changes: Listing<AuditEntry> = if self.all { client.list("audit")? } else { client.get(&["audit"])? };
+        let changes: Listing<AuditEntry> = if self.all { client.list(&["audit"])? } else { client.get(&["audit"])? };
         let row = |AuditEntry { made_at, key_name, action, subject, subject_id, .. }: &AuditEntry| {
             let subject = subject.clone().unwrap_or_else(|| subject_id.to_string());
-            [made_at.format("%F %T").to_string(), key_name.clone(), action.to_string(), subject]
+            [made_at.format("%F %T UTC").to_string(), key_name.clone(), action.to_string(), subject]
         };
         context.output.show(&changes, |changes| match changes.items.as_slice() {
             [] => "Nothing has been changed yet.".into(),
@@ -63,7 +64,7 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (client, output) = (context.client()?, &context.output);
         match self {
-            Self::List => output.show(&client.list("keys")?, list),
+            Self::List => output.show(&client.list(&["keys"])?, list),
             Self::Create { name, role } => {
                 let created = client.send(client.request(Method::POST, &["keys"]).json(&KeyRequest { name, role }))?;
                 output.show(&created, |NewKey { record, key }| {
@@ -87,8 +88,8 @@ fn list(keys: &Listing<Key>) -> String {
         [
             name.clone(),
             role.to_string(),
-            created_at.date_naive().to_string(),
-            revoked_at.map(|time| time.date_naive().to_string()).unwrap_or_default(),
+            day_of(*created_at).to_string(),
+            revoked_at.map(|time| day_of(time).to_string()).unwrap_or_default(),
         ]
     };
     match keys.items.as_slice() {

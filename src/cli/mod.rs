@@ -9,11 +9,13 @@ mod estimate;
 mod estimator;
 mod evaluate;
 mod failure;
+mod forecasts;
 mod home;
 mod keys;
 mod logging;
 mod models;
 mod output;
+mod projects;
 mod reproduce;
 mod serve;
 mod settings;
@@ -24,6 +26,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::service::{Code, Error};
 use client::{Client, Server};
 use home::Home;
 use output::Output;
@@ -73,6 +76,11 @@ enum Command {
     Evaluate(Box<evaluate::Evaluate>),
     /// Show how the forecasts that were kept have turned out
     TrackRecord(track_record::TrackRecord),
+    /// List and retract the forecasts that were kept
+    Forecasts {
+        #[command(subcommand)]
+        command: Option<forecasts::Command>,
+    },
     /// Run the service
     Serve(Box<serve::Serve>),
     /// Print a link that signs one browser in to the web page
@@ -84,7 +92,7 @@ enum Command {
     Upload(Box<datasets::Upload>),
     /// Train a model on an uploaded history
     Train(models::Train),
-    /// List, show, add to and delete uploaded histories
+    /// List, show, add to, repair and delete uploaded histories
     Datasets {
         #[command(subcommand)]
         command: Option<datasets::Command>,
@@ -122,11 +130,34 @@ pub fn main() -> ExitCode {
     run(command, &context).map_or_else(|error| failure::report(&error, &context.output), |()| ExitCode::SUCCESS)
 }
 
+impl Command {
+    /// Refuses a general option that this command would ignore.
+    fn check(&self, Context { server, output, .. }: &Context) -> Result<(), Error> {
+        let (name, has_json) = match self {
+            Self::Serve(_) => ("`serve`", false),
+            Self::Completions { .. } => ("`completions`", false),
+            Self::Export(_) => ("`export`", true),
+            Self::Restore(_) => ("`restore`", true),
+            Self::Connections { command: Some(connections::Command::Check { .. }) } => ("`connections check`", true),
+            _ => return Ok(()),
+        };
+        if output.json && !has_json {
+            return Err(Code::MalformedRequest
+                .because(format!("{name} has no reply to print, so `--json` would have no effect")));
+        }
+        server.refuse_flags(name)
+    }
+}
+
 fn run(command: Command, context: &Context) -> Result<()> {
+    command.check(context)?;
     match command {
         Command::Estimate(estimate) => estimate.run(context),
         Command::Evaluate(evaluate) => evaluate.run(context),
         Command::TrackRecord(record) => record.run(context),
+        Command::Forecasts { command } => {
+            command.unwrap_or_else(|| forecasts::Command::List(forecasts::Filter::default())).run(context)
+        }
         Command::SignIn => keys::sign_in(context),
         Command::Serve(serve) => serve.run(&context.home),
         Command::Upload(upload) => upload.run(context),

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Context;
 use super::output::table;
 use crate::api::{Listing, ModelReply, TrainingRequest, checked};
+use crate::history::day_of;
 use crate::methods::{MethodName, MethodSpec, Recipe};
 use crate::present::{count, percent};
 use crate::store::Status;
@@ -137,7 +138,7 @@ impl Command {
             Self::Retrain { model, off } => {
                 change(if off { Method::DELETE } else { Method::POST }, &model, "retraining")
             }
-            Self::List => output.show(&client.list("models")?, list),
+            Self::List => output.show(&client.list(&["models"])?, list),
             Self::Show { model } => output.show(&client.get(&["models", &model])?, describe),
             Self::Cancel { model } => {
                 output.show(&client.send(client.request(Method::POST, &["models", &model, "cancel"]))?, describe)
@@ -173,7 +174,7 @@ fn list(models: &Listing<ModelReply>) -> String {
             status(model),
             model.method.to_string(),
             projects,
-            model.created_at.date_naive().to_string(),
+            day_of(model.created_at).to_string(),
         ]
     };
     match models.items.as_slice() {

@@ -40,7 +40,7 @@ fn printable(text: &str) -> String {
     let text = text.replace(|mark: char| mark.is_control() && mark != '\n', " ");
     let options = Options::augment_args(Command::new(""));
     let as_flag = |code: &str| match code.split_once('=') {
-        Some(("cascade", "true")) => "--cascade".into(),
+        Some((flag @ ("cascade" | "confirm"), "true")) => format!("--{flag}"),
         Some((name, value)) if options.get_arguments().any(|option| option.get_long() == Some(name)) => {
             format!("--{name}={}", shlex::try_quote(value).unwrap_or_default())
         }

@@ -33,7 +33,7 @@ impl Risk {
     /// There is at least one description.
     pub fn of(model: &Model, held_out: &HeldOut, rivals: &[Description], level: Confidence) -> Self {
         let mut risk = Self { union: Interval { cl: level.get(), lower: f64::INFINITY, upper: 0.0 }, set_aside: None };
-        for (place, forecast) in rivals.iter().map(|rival| model.forecast(rival)).enumerate() {
+        for (place, forecast) in model.forecast_all(rivals).into_iter().enumerate() {
             let interval = forecast.effort.interval(level);
             let errors = [
                 (forecast.caveats.contains(&Caveat::Negative), SetAside::Negative(place)),

@@ -2,6 +2,7 @@
 
 mod character;
 mod comparison;
+mod coverage;
 mod least_risky;
 mod outcomes;
 mod paper;
@@ -12,11 +13,12 @@ mod verdict;
 
 pub use character::Character;
 pub use comparison::{Comparison, LikeHits};
+pub use coverage::Fit;
 pub use least_risky::{Risk, SetAside, least_risky};
 pub use paper::{PaperRow, reproduce};
 pub use plan::{Plan, Scheme};
 pub use scores::{Level, Scores};
-pub use verdict::{Contest, Fit, Standing, Totals, Verdict};
+pub use verdict::{Contest, Standing, Totals, Verdict};
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};

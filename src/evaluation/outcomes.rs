@@ -81,8 +81,8 @@ impl Outcomes {
     ) -> Result<Self, Cancelled> {
         let of_splits = splits.par_iter().map(|split| {
             let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(splits.len()))?;
-            let items = split.test.par_iter().map(|&row| {
-                let forecast = model.forecast(&Description::from(&history.projects[row]));
+            let tested: Vec<_> = split.test.iter().map(|&row| Description::from(&history.projects[row])).collect();
+            let items = model.forecast_all(&tested).into_par_iter().zip(&split.test).map(|(forecast, &row)| {
                 Outcome::new(history, row, split.run, forecast.point, &*forecast.effort, levels)
             });
             let releases =

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::history::{History, Role, fold};
 use crate::import::excerpt;
-use crate::methods::{Confidence, MIN_PROJECTS, Method, Recipe};
+use crate::methods::{Confidence, MIN_PROJECTS, Method, Recipe, is_learnable};
 use crate::stats::splits::{Split, folds};
 
 /// The levels of Song, Minku and Yao.
@@ -67,9 +67,12 @@ impl From<&Recipe> for Plan {
 
 impl Plan {
     pub(super) fn scheme(&self, history: &History) -> Scheme {
-        let usual = || match in_time_order(history) {
-            Ok(splits) if splits.iter().any(|split| split.train.len() >= MIN_PROJECTS) => Scheme::Time {},
-            _ => Scheme::Cv { folds: Scheme::usual_folds(), repeats: Scheme::usual_repeats() },
+        let usual = || {
+            if history.splits_in_time_order().iter().any(|split| split.train.len() >= MIN_PROJECTS) {
+                Scheme::Time {}
+            } else {
+                Scheme::Cv { folds: Scheme::usual_folds(), repeats: Scheme::usual_repeats() }
+            }
         };
         self.scheme.clone().unwrap_or_else(usual)
     }
@@ -104,16 +107,19 @@ impl Plan {
                 folds(rows, count, repeats, self.seed)
             }
             Scheme::Cv { .. } => return Err("`folds` must be from 2 to 1000, and `repeats` from 1 to 100".into()),
-            Scheme::Time {} => in_time_order(history)?,
+            Scheme::Time {} if history.column_with(Role::Date).is_none() => {
+                return Err(
+                    "a backtest in time order needs a history with a `date` column; without one, use the scheme `cv`"
+                        .into(),
+                );
+            }
+            Scheme::Time {} => history.splits_in_time_order(),
             Scheme::Holdout { test } => vec![holdout(history, &test)?],
         };
         if splits.iter().map(|split| split.test.len()).sum::<usize>() * self.methods.len() > MAX_FORECASTS {
             return too_much();
         }
-        let effort = |row: &usize| history.projects[*row].effort;
-        splits.retain(|Split { train, test, .. }| {
-            !test.is_empty() && train.len() >= MIN_PROJECTS && train.iter().any(|row| effort(row) != effort(&train[0]))
-        });
+        splits.retain(|split| is_learnable(history, split));
         let largest = splits.iter().map(|split| split.train.len()).max().ok_or_else(|| {
             format!("the history is too short to tell: no test leaves {MIN_PROJECTS} projects, with efforts that differ, to learn from")
         })?;
@@ -123,27 +129,6 @@ impl Plan {
             .map_err(|why| why.to_string())?;
         Ok(splits)
     }
-}
-
-/// A project with no date might be from the future, and so might one of the same day, so neither is learned from.
-fn in_time_order(history: &History) -> Result<Vec<Split>, String> {
-    let date = history
-        .column_with(Role::Date)
-        .ok_or("a backtest in time order needs a history with a `date` column; without one, use the scheme `cv`")?;
-    let mut dated: Vec<_> =
-        history.values(date).enumerate().filter_map(|(row, day)| Some((day.number()?, row))).collect();
-    dated.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let rows = |dated: &[(f64, usize)]| dated.iter().map(|(_, row)| *row).collect();
-    let tenths = (5..10)
-        .map(|tenth| &dated[dated.len() * tenth / 10..dated.len() * (tenth + 1) / 10])
-        .filter(|test| !test.is_empty());
-    Ok(tenths
-        .map(|test| Split {
-            run: 0,
-            train: rows(&dated[..dated.partition_point(|(day, _)| *day < test[0].0)]),
-            test: rows(test),
-        })
-        .collect())
 }
 
 fn holdout(history: &History, ids: &[String]) -> Result<Split, String> {

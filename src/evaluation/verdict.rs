@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Fit;
 use super::outcomes::{Outcome, Outcomes, TotalOutcome};
 use crate::methods::Confidence;
-use crate::stats::significance::{hit_surplus, wilcoxon};
+use crate::stats::significance::wilcoxon;
 use crate::stats::summary::{mean, quantile, sorted};
 
-/// With fewer, a hit rate is out by more than twenty points one time in forty.
+/// With fewer, a contest is not judged.
 const ENOUGH: usize = 15;
 const SIGNIFICANCE: f64 = 0.05;
 /// A smaller gain may be real, but is not worth a change of habit.
@@ -27,15 +28,6 @@ pub struct Verdict {
     pub against_team: Option<Contest>,
     /// Null if the method gives no totals.
     pub totals: Option<Totals>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Fit {
-    Honest,
-    TooNarrow,
-    TooWide,
-    TooFewToTell,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -75,6 +67,16 @@ pub(super) fn miss(estimate: f64, actual: f64) -> f64 {
 }
 
 impl Verdict {
+    /// How its ranges did for single items, and for totals if there were any. It goes by the counts, so that a verdict
+    /// which an earlier version stored is worded by today's rule.
+    pub fn fits(&self) -> (Fit, Option<Fit>) {
+        let level = Confidence::USUAL.get();
+        (
+            Fit::of(self.hit, self.projects, level),
+            self.totals.as_ref().map(|totals| Fit::of(totals.hit, totals.count, level)),
+        )
+    }
+
     pub(super) fn of(model: &Outcomes, no_model: &Outcomes, team: &Outcomes) -> Self {
         let against = |theirs: &Outcomes| {
             let paired = |loss: &dyn Fn(&Outcome) -> f64| {
@@ -96,7 +98,7 @@ impl Verdict {
         Self {
             projects,
             hit,
-            ranges: Fit::of(hit, projects),
+            ranges: Fit::of(hit, projects, Confidence::USUAL.get()),
             against_no_model: against(no_model),
             against_team: (!team.items.is_empty()).then(|| against(team)),
             totals: (!model.totals.is_empty()).then(|| Totals::of(&model.totals)),
@@ -117,24 +119,11 @@ impl Totals {
             count: totals.len(),
             size: quantile(&sorted(totals.iter().map(|total| total.size as f64)), 0.5).round() as usize,
             hit,
-            ranges: Fit::of(hit, totals.len()),
+            ranges: Fit::of(hit, totals.len(), Confidence::USUAL.get()),
             against_no_model: Contest::of(&misses(&|total| Some(total.no_model))),
             against_team: Some(misses(&|total| total.team))
                 .filter(|misses| !misses.is_empty())
                 .map(|misses| Contest::of(&misses)),
-        }
-    }
-}
-
-impl Fit {
-    /// Within five points, or within chance, is honest.
-    fn of(hit: f64, count: usize) -> Self {
-        let level = Confidence::USUAL.get();
-        match hit_surplus(hit, level, count) {
-            _ if count < ENOUGH => Self::TooFewToTell,
-            ..-2.0 if hit < level - 0.05 => Self::TooNarrow,
-            2.0.. if hit > level + 0.05 => Self::TooWide,
-            _ => Self::Honest,
         }
     }
 }

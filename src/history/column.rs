@@ -18,12 +18,18 @@ pub struct Column {
     /// What its numbers are counted in, if a length of time such as `1h 30m` may stand for one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unit: Option<TimeUnit>,
+    /// What a file's plain numbers are counted in, if that is not `unit`. They are converted as they are read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_in: Option<TimeUnit>,
     /// Whether effort is taken to be in proportion to it, as it is to the points in a history of sprints.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub proportional: bool,
     /// Whether it names the release that work belonged to. Its values are then kept, whatever its role.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub release: bool,
+    /// Whether it holds the projects' names. Its values are then kept, to tell apart projects that have no id.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub names_projects: bool,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -40,10 +46,20 @@ impl Column {
         self.unit.zip(target.unit).map_or(1.0, |(own, theirs)| own.seconds() / theirs.seconds())
     }
 
+    /// How many units of effort one unit of the column at this position is.
+    pub fn effort_per_unit(columns: &[Self], position: usize) -> f64 {
+        Role::Target.among(columns).map_or(1.0, |target| columns[position].in_units_of(&columns[target]))
+    }
+
     /// The team's own estimate among a project's values, in the target's unit.
     pub fn team_estimate(columns: &[Self], values: &[Value]) -> Option<f64> {
-        let (estimate, target) = (Role::Estimate.among(columns)?, Role::Target.among(columns)?);
-        Some(values[estimate].number()? * columns[estimate].in_units_of(&columns[target]))
+        let estimate = Role::Estimate.among(columns)?;
+        Some(values[estimate].number()? * Self::effort_per_unit(columns, estimate))
+    }
+
+    /// Whether its values are among a project's `values`.
+    pub fn is_kept(&self) -> bool {
+        self.release || self.names_projects || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
     }
 
     /// The reason's first sentence. What follows it is an option to type.
@@ -58,8 +74,10 @@ impl Column {
             role,
             levels: Vec::new(),
             unit: None,
+            written_in: None,
             proportional: false,
             release: false,
+            names_projects: false,
             reason: None,
         }
     }

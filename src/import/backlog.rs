@@ -4,17 +4,18 @@ use std::str::FromStr;
 
 use chrono::NaiveDate;
 
+use super::columns::Name;
 use super::findings::{Findings, Named, Reason};
-use super::rows::{Fields, too_wide};
+use super::footer::Sparse;
+use super::rows::{Fields, Ids, too_wide};
 use super::source::Source;
+use super::status::mostly;
 use super::table::{Row, Table};
 use super::trackers::{self, Standing};
-use super::values::{is_blank, labels};
+use super::values::{dates, is_blank, labels};
 use super::wording::{excerpt, list, suggest};
 use super::{DAYS_OPEN, Dialect, Error, Work, totals};
 use crate::history::{Column, Kind, Role, fold};
-
-const SPENT: [&str; 4] = ["spent", "spent so far", "hours spent", "spent to date"];
 
 /// Picks rows by a cell: `NAME=VALUE` or `NAME!=VALUE`.
 #[derive(Clone, Debug)]
@@ -44,6 +45,16 @@ impl Filter {
     }
 }
 
+/// Which rows to take, and how.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selection<'a> {
+    /// Those on one column are alternatives; those on several must all hold.
+    pub filters: &'a [Filter],
+    pub group_by: Option<&'a str>,
+    /// Whether the rows are rival descriptions of one project, and so may share its id.
+    pub are_rivals: bool,
+}
+
 #[derive(Debug)]
 pub struct Backlog {
     /// Of the columns that are worth showing beside the estimates.
@@ -67,13 +78,12 @@ pub struct Item {
 }
 
 impl Backlog {
-    /// Takes the open rows that the filters pick. Filters on one column are alternatives; those on several must all hold.
+    /// Takes the open rows that the filters pick, each id once.
     pub fn read(
         bytes: &[u8],
         columns: &[Column],
         (asked, earlier): (&Dialect, &Dialect),
-        filters: &[Filter],
-        group_by: Option<&str>,
+        Selection { filters, group_by, are_rivals }: Selection,
         today: NaiveDate,
     ) -> Result<Self, Error> {
         let predictors = || columns.iter().filter(|column| column.role.predicts());
@@ -105,7 +115,7 @@ impl Backlog {
         let mut fields = Fields::new(&source, columns, &places)?;
         let is_title = |column: &Column| column.role.predicts() && column.kind == Kind::Text;
         let title = columns.iter().zip(&places).find_map(|(column, place)| place.filter(|_| is_title(column)));
-        let mut items = Vec::new();
+        let (mut items, mut ids) = (Vec::new(), Ids::default());
         for ((row, refusal), spent) in
             table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
         {
@@ -114,9 +124,10 @@ impl Backlog {
                 && predictors()
                     .filter_map(|column| table.position(&column.name))
                     .all(|place| row.cell(place).is_empty());
-            if let Some(reason) =
-                refusal.or_else(|| is_remark.then(|| "it has no feature, so it is taken as a heading or a note".into()))
-            {
+            let refusal = refusal
+                .or_else(|| is_remark.then(|| "it has no feature, so it is taken as a heading or a note".into()))
+                .or_else(|| ids.claim(fields.id(row).filter(|_| !are_rivals)?, row.number).err());
+            if let Some(reason) = refusal {
                 findings.skip(Named { row: row.number, id: fields.name(row), effort: 0.0 }, reason);
                 continue;
             }
@@ -164,18 +175,16 @@ fn refusals(
         let reading = source.reading(place, column)?;
         Ok(rows.iter().map(|row| reading.read(row.cell(place)).ok()?.number()).collect())
     };
-    let spent = amounts(&|column| column.role == Role::Target)?;
+    let mut spent = amounts(&|column| column.role == Role::Target)?;
     let sizes = amounts(&|column| column.role.predicts() && column.kind == Kind::Number)?;
-    let totals: Vec<_> = totals::find(&source.table, &sizes)
-        .into_iter()
-        .zip(totals::find(&source.table, &spent))
-        .map(|(a, b)| a || b)
-        .collect();
+    let [by_size, by_effort] = [&sizes, &spent].map(|figures| totals::find(&source.table, figures, Sparse::IsAProject));
+    let totals: Vec<_> = by_size.into_iter().zip(by_effort).map(|(by_size, by_effort)| by_size.or(by_effort)).collect();
+    spent.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(spent, _)| *spent = None);
     let has_status = trackers::has_status(source);
-    let (standings, parents) = (trackers::standings(source, &spent, findings), trackers::parents(source));
-    let is_mixed = spent.iter().zip(&totals).any(|(spent, is_total)| spent.is_none() && !is_total);
+    let (standings, parents) = (trackers::standings(source, &spent, findings)?, trackers::parents(source));
+    let is_mixed = spent.iter().zip(&totals).any(|(spent, total)| spent.is_none() && total.is_none());
     let refusals = (0..rows.len()).map(|index| match &standings[index] {
-        _ if totals[index] => Some("it is a total of other rows".into()),
+        _ if totals[index].is_some() => totals[index].clone(),
         _ if source.table.is_too_wide(&rows[index]) => Some(too_wide()),
         _ if !has_status => {
             (is_mixed && spent[index].is_some_and(|spent| spent > 0.0)).then(|| Standing::Finished.reason())
@@ -199,15 +208,40 @@ fn refusals(
     Ok((refusals.collect(), so_far))
 }
 
-/// From a column that is there to say so.
+/// From a column that is there to say so, such as `Spent` or `Hours so far`.
 fn spent_so_far(source: &Source, columns: &[Column]) -> Result<Option<Amounts>, Error> {
+    let table = &source.table;
     let is_free =
-        |name: &&str| !columns.iter().any(|column| column.role != Role::Ignored && fold(&column.name) == *name);
-    let place = SPENT.into_iter().filter(is_free).find_map(|name| source.table.position(name));
-    let Some((place, target)) = place.zip(columns.iter().find(|column| column.role == Role::Target)) else {
-        return Ok(None);
+        |name: &str| !columns.iter().any(|column| column.role != Role::Ignored && fold(&column.name) == fold(name));
+    // An export also has the sum of an item's and its children's time, under such a name.
+    let says_it = |name: &str| {
+        if source.is_export() {
+            Name::of(name).is_effort_so_far() || fold(name) == "spent"
+        } else {
+            Name::of(name).is_effort_used()
+        }
     };
-    let reading = source.reading(place, target)?;
+    let places = (0..table.names.len()).filter(|&place| is_free(&table.names[place]) && says_it(&table.names[place]));
+    let places: Vec<_> = places
+        .filter(|&place| {
+            mostly(&table.sample(place), |cell| {
+                cell.contains(|mark: char| mark.is_ascii_digit()) && !dates::is_date(cell)
+            })
+        })
+        .collect();
+    let (place, target) = match (&places[..], Role::Target.among(columns)) {
+        (&[place], Some(target)) => (place, &columns[target]),
+        ([_, _, ..], _) => {
+            let names = list(places.iter().map(|&place| table.names[place].as_str()));
+            return Err(Error::Ambiguous(format!(
+                "the effort used so far could be any of {names}; keep one, and rename the others"
+            )));
+        }
+        _ => return Ok(None),
+    };
+    let column =
+        Column { written_in: Name::of(&table.names[place]).time_unit().or(target.written_in), ..target.clone() };
+    let reading = source.reading(place, &column)?;
     let amounts = source.table.rows.iter().map(|row| match reading.read(row.cell(place)).map(|value| value.number()) {
         Ok(spent @ (None | Some(0.0..))) => Ok(spent),
         _ => Err(Error::Invalid(format!(

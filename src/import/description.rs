@@ -22,11 +22,15 @@ pub struct Work {
 }
 
 impl Work {
-    /// A name that is given twice is a set of labels, or reading it would be refused.
+    /// A name that is given twice is a set of labels, or reading it would be refused. A blank stays, as empty text.
     pub fn by_name(&self) -> IndexMap<String, String> {
         let mut named = IndexMap::<_, String>::new();
-        for (name, value) in self.features.iter().filter(|(_, value)| !value.is_empty()) {
-            named.entry(name.clone()).and_modify(|labels| *labels += &format!(";{value}")).or_insert(value.clone());
+        for (name, value) in &self.features {
+            let known = named.entry(name.clone()).or_default();
+            if !known.is_empty() && !value.is_empty() {
+                known.push(';');
+            }
+            known.push_str(value);
         }
         named
     }
@@ -59,17 +63,22 @@ impl Describer {
         }
     }
 
+    /// A feature that is left out is unknown, and one that is given as empty text is blank.
     pub fn read<N: AsRef<str>, V: AsRef<str>>(
         &self,
         pairs: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Description, Error> {
         let mut description =
             Description { values: vec![Value::Missing; self.columns.len()], ..Description::default() };
+        let mut is_given = vec![false; self.columns.len()];
         for (name, text) in pairs {
             let (name, text) = (name.as_ref(), text.as_ref().trim());
             let position = self.positions.get(fold(name).as_ref());
             match position.filter(|&&position| self.columns[position].role.predicts() || fold(name) != DAYS_OPEN) {
-                Some(&position) => self.set(&mut description, position, text)?,
+                Some(&position) => {
+                    is_given[position] = true;
+                    self.set(&mut description, position, text)?;
+                }
                 None if fold(name) == DAYS_OPEN => {
                     // A history may have a column of that name, and no dates.
                     description.days_open =
@@ -85,7 +94,8 @@ impl Describer {
                 }
             }
         }
-        Ok(description)
+        let is_unknown = |&position: &usize| !is_given[position] && self.columns[position].role.predicts();
+        Ok(Description { unknown: (0..self.columns.len()).filter(is_unknown).collect(), ..description })
     }
 
     fn set(&self, description: &mut Description, position: usize, text: &str) -> Result<(), Error> {

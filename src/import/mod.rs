@@ -7,6 +7,7 @@ mod backlog;
 mod columns;
 mod description;
 mod findings;
+mod footer;
 mod formats;
 mod options;
 mod rows;
@@ -19,7 +20,7 @@ mod trackers;
 mod values;
 mod wording;
 
-pub use backlog::{Backlog, Filter, Item};
+pub use backlog::{Backlog, Filter, Item, Selection};
 pub use description::{DAYS_OPEN, Describer, Work};
 pub use findings::{Findings, LeftOut, Named, Skipped};
 pub use formats::as_cell;
@@ -63,6 +64,8 @@ pub struct Import {
     pub findings: Findings,
     /// For each column of the history, whether this file had it.
     pub present: Vec<bool>,
+    /// Those of a later file that the history lacks.
+    pub other_columns: Vec<String>,
     pub open: Vec<OpenWork>,
 }
 
@@ -104,6 +107,6 @@ pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: &Dialect, earlier: &
         Error::UnknownName(format!("the file has no column `{}`, which is the dataset's target; {hint}", target.name))
     })?;
     let mut sorted = Sorted::out_of(&mut source, position, target, Purpose::Later)?;
-    let places = columns::locate(&source, &columns, &mut sorted.findings)?;
-    sorted.read(source, columns, &places)
+    let (places, other_columns) = columns::locate(&source, &columns, &mut sorted.findings)?;
+    Ok(Import { other_columns, ..sorted.read(source, columns, &places)? })
 }

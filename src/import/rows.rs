@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::findings::{Findings, Named, Reason};
+use super::footer::Sparse;
 use super::source::Source;
 use super::table::Row;
 use super::trackers::{self, Standing};
@@ -35,39 +36,47 @@ impl Sorted {
     /// Takes the other rows out of the table, so that they have no say in what its columns are.
     pub fn out_of(source: &mut Source, position: usize, target: &Column, purpose: Purpose) -> Result<Self, Error> {
         let reading = source.reading(position, target)?;
-        let amounts: Vec<_> =
+        let mut amounts: Vec<_> =
             source.table.rows.iter().map(|row| reading.read(row.cell(position)).ok()?.number()).collect();
         let mut findings = Findings { warnings: std::mem::take(&mut source.warnings), ..Findings::default() };
-        let standings = trackers::standings(source, &amounts, &mut findings);
+        let mut totals = totals::find(&source.table, &amounts, Sparse::IsANote);
+        amounts.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(amount, _)| *amount = None);
+        let standings = trackers::standings(source, &amounts, &mut findings)?;
         trackers::remark_on_logged_time(source, &standings, &amounts, &mut findings);
-        let totals = totals::find(&source.table, &amounts);
 
-        let open_rows = source.table.rows.iter().zip(&standings).filter_map(|(row, standing)| match standing {
+        let work = source.table.rows.iter().zip(&standings).zip(&totals).filter(|(_, total)| total.is_none());
+        let open_rows = work.filter_map(|((row, standing), _)| match standing {
             Standing::Open | Standing::Dropped(_) => Some((row.number, *standing != Standing::Open)),
             _ => None,
         });
         let open_rows: HashMap<_, _> = open_rows.collect();
         let (mut efforts, mut left_out) = (Vec::new(), Vec::new());
         for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
-            let effort = match &standings[index] {
-                _ if totals[index] => Err("it is a total of other rows".into()),
+            let effort = match (totals[index].take(), &standings[index]) {
+                (Some(reason), _) => Err(reason),
                 _ if source.table.is_too_wide(&row) => Err(too_wide()),
-                Standing::Finished => effort(reading, row.cell(position), source.is_export()),
-                other => Err(other.reason()),
+                (_, Standing::Finished) => effort(reading, row.cell(position), source.is_export()),
+                (_, other) => Err(other.reason()),
             };
             match effort {
                 Ok(effort) => {
                     efforts.push(effort);
                     source.table.rows.push(row);
                 }
-                Err(reason) => {
-                    left_out.push((row, amounts[index].filter(|_| !totals[index]).unwrap_or(0.0).max(0.0), reason))
-                }
+                Err(reason) => left_out.push((row, amounts[index].unwrap_or(0.0).max(0.0), reason)),
             }
         }
         if efforts.is_empty() && (purpose == Purpose::First || open_rows.is_empty()) {
             return Err(match left_out.first() {
                 _ if source.is_export() && standings.contains(&Standing::Finished) => trackers::logs_no_time(),
+                Some((row, ..)) if open_rows.len() == left_out.len() && source.status.is_some() => {
+                    let place = source.status.unwrap_or_default();
+                    let (name, example) = (&source.table.names[place], row.cell(place));
+                    Error::Invalid(format!(
+                        "by `{name}`, no row of the file is finished; if some are, say which value means that, such as `done={}`",
+                        if example.is_empty() { trackers::BLANK.into() } else { excerpt(example) }
+                    ))
+                }
                 Some((row, _, reason)) => Error::Invalid(format!(
                     "no row of the file can be used; on row {}, {}",
                     row.number,
@@ -112,6 +121,7 @@ impl Sorted {
             dialect: source.dialect,
             findings,
             present,
+            other_columns: Vec::new(),
             open,
         })
     }
@@ -136,10 +146,10 @@ fn effort(reading: Reading, text: &str, is_export: bool) -> Result<Effort, Reaso
 }
 
 #[derive(Default)]
-struct Ids(HashMap<String, usize>);
+pub struct Ids(HashMap<String, usize>);
 
 impl Ids {
-    fn claim(&mut self, id: &str, row: usize) -> Result<(), Reason> {
+    pub fn claim(&mut self, id: &str, row: usize) -> Result<(), Reason> {
         if id.chars().count() > MAX_ID_LENGTH || id.contains(char::is_control) {
             return Err(format!("its id must be one line of {MAX_ID_LENGTH} characters or fewer").into());
         }
@@ -192,8 +202,7 @@ impl<'a> Fields<'a> {
                 .enumerate()
                 .filter_map(|(position, (column, place))| Some((position, column, (*place)?)))
         };
-        let fields = located()
-            .filter(|(_, column, _)| column.release || !matches!(column.role, Role::Target | Role::Id | Role::Ignored));
+        let fields = located().filter(|(_, column, _)| column.is_kept());
         let fields = fields.map(|(position, column, place)| {
             Ok(Field {
                 reading: source.reading(place, column)?,
@@ -223,13 +232,13 @@ impl<'a> Fields<'a> {
         values
     }
 
-    /// The values of work to come, as text. A number may then be a range.
+    /// The values of work to come, as text, which is empty for a blank cell. A number may then be a range.
     pub fn spelled(&mut self, row: &Row) -> Vec<(&'a Column, String)> {
         let spelled = self.fields.iter_mut().map(|field| match field.reading.range(row.cell(field.place)) {
             Some([low, high]) => (field.reading.column, format!("{low}..{high}")),
             None => (field.reading.column, spell(field.reading.column, &field.value(row))),
         });
-        spelled.filter(|(_, text)| !text.is_empty()).collect()
+        spelled.collect()
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {

@@ -2,10 +2,11 @@
 
 use super::formats::{self, Choice};
 use super::table::{IsHeading, Table};
-use super::trackers::{Export, Tracker, Vocabulary};
-use super::values::Reading;
+use super::trackers::{BLANK, Export, Tracker, Vocabulary};
+use super::values::{Reading, labels};
+use super::wording::list;
 use super::{Dialect, Error, spelling, status};
-use crate::history::Column;
+use crate::history::{Column, fold};
 
 pub struct Source {
     pub table: Table,
@@ -42,6 +43,7 @@ impl Source {
             Some(name) if dialect.status != earlier.status => Some(table.require("status", name)?),
             name => name.as_ref().and_then(|name| table.position(name)),
         };
+        warnings.extend(unused_words(&table, asked));
         let mut source = Self { table, dialect, export, warnings, status: named, asked: asked.clone() };
         source.status = named.or_else(|| source.find_status());
         Ok(source)
@@ -69,4 +71,16 @@ impl Source {
     pub fn reading<'a>(&self, position: usize, column: &'a Column) -> Result<Reading<'a>, Error> {
         spelling::reading(&self.table, position, column, &self.asked, &self.dialect)
     }
+}
+
+/// A misspelt status would otherwise do nothing, in silence. It is no error, since the next file may have it.
+fn unused_words(table: &Table, asked: &Dialect) -> Option<String> {
+    let is_in_file = |word: &str| {
+        let (word, cells) = (fold(word), table.rows.iter().flat_map(|row| row.filled()));
+        let mut values = cells.flat_map(|cell| labels(cell).chain([cell]));
+        word == BLANK
+            || values.any(|value| fold(value.rsplit("::").next().unwrap_or(value)) == word || fold(value) == word)
+    };
+    let unused: Vec<_> = asked.own_words().map(String::as_str).filter(|word| !is_in_file(word)).collect();
+    (!unused.is_empty()).then(|| format!("No row of the file has {}, so naming that changed nothing.", list(unused)))
 }

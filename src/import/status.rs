@@ -2,12 +2,15 @@
 
 use super::columns::Name;
 use super::table::Table;
-use super::trackers::{Standing, Vocabulary, is_plainly_open};
+use super::trackers::{BLANK, Standing, Vocabulary, is_plainly_open};
 use super::values::dates;
 use crate::history::fold;
 
 const YES: [&str; 8] = ["yes", "y", "true", "1", "x", "✓", "✔", "ja"];
 const NO: [&str; 5] = ["no", "n", "false", "0", "nein"];
+/// Under `Status`, these tell what kind of work it was, and not how far it has come.
+const KINDS_OF_WORK: [&str; 8] =
+    ["existing", "legacy", "enhancement", "upgrade", "maintenance", "renewal", "returning", "repeat"];
 
 fn is_among(words: &[&str], cell: &str) -> bool {
     words.contains(&&*fold(cell))
@@ -17,11 +20,11 @@ fn is_yes_or_no(cell: &str) -> bool {
     is_among(&YES, cell) || is_among(&NO, cell)
 }
 
-fn is_date(cell: &str) -> bool {
+pub fn is_date(cell: &str) -> bool {
     dates::is_recent_serial(cell) || dates::is_date(cell)
 }
 
-fn mostly(cells: &[&str], is: impl Fn(&str) -> bool) -> bool {
+pub fn mostly(cells: &[&str], is: impl Fn(&str) -> bool) -> bool {
     2 * cells.iter().filter(|cell| is(cell)).count() > cells.len()
 }
 
@@ -29,7 +32,16 @@ fn says_open(table: &Table, place: usize, words: Vocabulary) -> bool {
     table.filled(place).any(|cell| words.meaning(cell) == Some(Standing::Open))
 }
 
-/// Whether a column marks only its finished rows, so that the others are open.
+pub fn is_no(cell: &str) -> bool {
+    is_among(&NO, cell)
+}
+
+/// Whether a column holds nothing but yes and no.
+pub fn is_flag(table: &Table, place: usize) -> bool {
+    table.filled(place).next().is_some() && table.filled(place).all(is_yes_or_no)
+}
+
+/// Whether a column marks some rows, by a yes or a date, and leaves the others unmarked.
 pub fn holds_marks(table: &Table, place: usize, words: Vocabulary) -> bool {
     match table.sample(place).as_slice() {
         [] => Name::of(&table.names[place]).is_finish(),
@@ -48,8 +60,12 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
         (0..names.len()).filter(|&place| fits(&names[place], place)).min_by_key(|&place| table.names[place].len())
     };
     let is_finished = |cell: &str| words.meaning(cell) == Some(Standing::Finished);
-    let has_own_words = |place| {
-        words.dialect.own_words().next().is_some() && table.filled(place).any(|cell| words.asked(cell).is_some())
+    // A word for dropped work may be a type or a label, so it does not make its column the status.
+    let is_own_word = |cell: &str| matches!(words.asked(cell), Some(Standing::Finished | Standing::Open));
+    let has_own_words = |place| words.dialect.own_words().next().is_some() && table.filled(place).any(is_own_word);
+    let tells_rows_apart = |place: usize| {
+        table.rows.iter().any(|row| fold(row.cell(place)) != fold(table.rows[0].cell(place)))
+            && !table.filled(place).any(|cell| is_among(&KINDS_OF_WORK, cell))
     };
     let has_open_work = |place| table.filled(place).any(is_plainly_open);
     let is_running_total = names.iter().any(Name::is_effort_so_far);
@@ -59,23 +75,23 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
         })
         .or_else(|| find(&|_, place| has_own_words(place)))
         .or_else(|| {
-            find(&|name, place| {
-                name.is_done_flag()
-                    && table.filled(place).any(|cell| is_among(&YES, cell))
-                    && table.filled(place).all(is_yes_or_no)
-            })
+            find(&|name, place| name.is_done_flag() && is_flag(table, place) && table.filled(place).any(is_mark))
         })
+        .or_else(|| find(&|name, place| name.is_open_flag() && is_flag(table, place)))
         .or_else(|| {
+            let blank_is_open = is_running_total || words.asked(BLANK) == Some(Standing::Open);
             find(&|name, place| {
                 name.is_finish()
                     && mostly(&table.sample(place), is_date)
-                    && (is_running_total || says_open(table, place, words))
+                    && (blank_is_open || says_open(table, place, words))
             })
         })
+        .or_else(|| find(&|name, place| name.is_surely_status() && tells_rows_apart(place)))
 }
 
 /// Of a column that was not taken as the status, a word that suggests that it is.
 pub fn telling_word<'a>(cells: &[&'a str], words: Vocabulary) -> Option<&'a str> {
     let has_finished_work = cells.iter().any(|cell| words.meaning(cell) == Some(Standing::Finished));
-    cells.iter().copied().find(|cell| has_finished_work && is_plainly_open(cell))
+    let is_like_a_status = has_finished_work && mostly(cells, |cell| words.meaning(cell).is_some());
+    cells.iter().copied().find(|cell| is_like_a_status && is_plainly_open(cell))
 }

@@ -1,5 +1,7 @@
-//! Rows that sum up other rows.
+//! Rows that sum up other rows, or otherwise only look like projects.
 
+use super::findings::Reason;
+use super::footer::{self, Sparse};
 use super::table::{Row, Table};
 use super::values::{Decimal, is_duration, is_number, numbers};
 use crate::history::fold;
@@ -18,6 +20,8 @@ const TOTALS: [&str; 11] = [
     "totale",
 ];
 const FILLERS: [&str; 6] = ["grand", "sub", "all", "overall", "général", "general"];
+/// After another word, only these still name a summary: `Q1 average`, but not `Build count`.
+const SECTION_AVERAGES: [&str; 2] = ["average", "avg"];
 const AVERAGES: [&str; 10] = ["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count", "stdev"];
 /// A spreadsheet adds up unrounded values.
 const TOLERANCE: f64 = 2e-3;
@@ -39,13 +43,20 @@ enum Label {
     None,
 }
 
-/// For each row, whether it is a total, a subtotal or an average. `efforts` has one for each row.
-pub fn find(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
+/// For each row, why it is no project: it is a total, an average, or a figure in the footer. `efforts` has one for each row.
+pub fn find(table: &Table, efforts: &[Option<f64>], sparse: Sparse) -> Vec<Option<Reason>> {
     let mut totals = below_their_rows(table, efforts);
     for index in above_their_rows(table, efforts, &totals) {
         totals[index] = true;
     }
-    totals
+    let footer = footer::start(table, efforts, &totals, sparse);
+    let reason = |(index, is_total): (usize, bool)| match is_total {
+        true => Some("it is a total of other rows".into()),
+        false => {
+            (index >= footer && efforts[index].is_some()).then(|| "it is a figure with a label, below the table".into())
+        }
+    };
+    totals.into_iter().enumerate().map(reason).collect()
 }
 
 fn is_near(effort: f64, sum: f64) -> bool {
@@ -138,7 +149,7 @@ fn label(row: &Row) -> Label {
         [only] if TOTALS.contains(only) => Label::Total,
         [only] if AVERAGES.contains(only) => Label::Average,
         [first, second] if TOTALS.contains(first) || TOTALS.contains(second) => Label::Section,
-        [_, second] if AVERAGES[..2].contains(second) => Label::SectionAverage,
+        [_, second] if SECTION_AVERAGES.contains(second) => Label::SectionAverage,
         words if words.iter().any(|word| TOTALS.contains(word)) => Label::Mention,
         _ => Label::Other,
     }

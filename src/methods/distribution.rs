@@ -1,11 +1,17 @@
 //! What a model answers with. Medians, intervals and odds are questions put to one distribution,
-//! so they cannot disagree.
+//! so they cannot disagree. `docs/methods.md` lists the laws that each obeys.
+
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use utoipa::ToSchema;
 
-use crate::stats::summary::{mean, quantile};
+use crate::stats::logistic;
+use crate::stats::summary::{quantile, weighted_mean};
+
+/// Efforts that differ by a smaller share are one effort, which arithmetic has rounded in two ways.
+pub const ROUNDING: f64 = 1e-9;
 
 /// A probability strictly between 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,8 +79,26 @@ pub trait Distribution: Send + Sync {
     /// The probability of this effort or less.
     fn probability(&self, effort: f64) -> f64;
 
-    /// The mean, made safe against the far tail. These add up; medians do not.
-    fn expected(&self) -> f64;
+    /// The mean. These add up; medians do not.
+    fn expected(&self) -> f64 {
+        let (limit, mut last) = (self.mean_limit(), 0.0);
+        mean_over_quantiles(|_, probability| {
+            // Where there is no upper bound, the last finite quantile stands for the rest.
+            last = Some(self.quantile(probability.min(limit))).filter(|effort| effort.is_finite()).unwrap_or(last);
+            last
+        })
+    }
+
+    /// Efforts above the quantile at this probability count in the mean as that quantile. It is below 1 where the
+    /// tail is so heavy that the plain mean may be infinite.
+    fn mean_limit(&self) -> f64 {
+        1.0
+    }
+
+    /// The one effort, if there is such, that has a probability of its own.
+    fn point_mass(&self) -> Option<PointMass> {
+        None
+    }
 
     fn median(&self) -> f64 {
         self.quantile(0.5)
@@ -84,6 +108,27 @@ pub trait Distribution: Send + Sync {
         let tail = ((1.0 - level.0) / 2.0).max(f64::EPSILON);
         Interval { cl: level.0, lower: self.quantile(tail), upper: self.quantile(1.0 - tail) }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PointMass {
+    pub effort: f64,
+    pub probability: f64,
+}
+
+impl PointMass {
+    pub fn is_at(self, effort: f64) -> bool {
+        (effort - self.effort).abs() <= ROUNDING * self.effort
+    }
+}
+
+/// ∫ q(p) dp, by the trapezoid rule in log odds, which reaches far into the tails with few steps.
+/// `quantile` gets each step's log odds and probability, from the lowest.
+pub fn mean_over_quantiles(mut quantile: impl FnMut(f64, f64) -> f64) -> f64 {
+    static STEPS: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
+        (-28..=44).map(|step| f64::from(step) / 4.0).map(|log_odds| (log_odds, logistic(log_odds))).collect()
+    });
+    weighted_mean(STEPS.iter().map(|&(log_odds, p)| (quantile(log_odds, p), p * (1.0 - p))))
 }
 
 /// A Gaussian whose part below zero is put at zero (Song, Minku and Yao, Eq. 7).
@@ -128,18 +173,9 @@ impl Distribution for ByQuantiles {
             .fold(0.0, |low, step| if self.quantile(low + step) <= effort { low + step } else { low })
     }
 
-    fn expected(&self) -> f64 {
-        trimmed_mean(self, 1.0)
+    fn mean_limit(&self) -> f64 {
+        0.99
     }
-}
-
-/// The mean of 40 quantiles, none past the `furthest`. Where there is no upper bound, the last finite one stands for the rest.
-pub fn trimmed_mean(effort: &dyn Distribution, furthest: f64) -> f64 {
-    let quantiles = (0..40).map(|step| effort.quantile(((f64::from(step) + 0.5) / 40.0).min(furthest)));
-    mean(quantiles.scan(0.0, |last, effort| {
-        *last = if effort.is_finite() { effort } else { *last };
-        Some(*last)
-    }))
 }
 
 /// A distribution known by its draws.
@@ -157,11 +193,11 @@ impl Distribution for Simulated {
 
     fn probability(&self, effort: f64) -> f64 {
         let draws = &self.sorted_draws;
-        match draws.partition_point(|&draw| draw <= effort) {
+        match draws.partition_point(|&draw| draw <= effort * (1.0 + ROUNDING)) {
             0 => 0.0,
             above if above == draws.len() => 1.0,
             above => {
-                let within = (effort - draws[above - 1]) / (draws[above] - draws[above - 1]);
+                let within = (effort - draws[above - 1]).max(0.0) / (draws[above] - draws[above - 1]);
                 ((above - 1) as f64 + within) / (draws.len() - 1) as f64
             }
         }

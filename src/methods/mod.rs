@@ -5,6 +5,7 @@ mod baseline;
 mod distribution;
 mod drivers;
 mod guessing;
+mod held_out;
 mod model;
 mod paper;
 mod precedents;
@@ -20,7 +21,8 @@ mod sum;
 mod synb;
 mod under_way;
 
-pub use distribution::{ByQuantiles, Confidence, Distribution, Interval, null_as_infinite};
+pub use distribution::{ByQuantiles, Confidence, Distribution, Interval, PointMass, null_as_infinite};
+pub use held_out::is_learnable;
 pub use model::{Forecast, Model, Trained, Unopenable};
 pub use paper::BAGS;
 pub use precedents::{Precedents, Similar};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -9,21 +10,21 @@ use super::baseline::{self, BaselineModel};
 use super::paper::PaperModel;
 use super::progress::Share;
 use super::recipe::Params;
-use super::report::Trial;
 use super::scope::Scope;
-use super::synb::{SynbModel, Ties};
+use super::synb::{Depth, Fitting, Predictor, SynbModel, Ties};
 use super::under_way::given_spent;
-use super::{Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, Sum, drivers, guessing};
+use super::{
+    Cancelled, Caveat, Distribution, HeldOut, Method, Progress, Recipe, Report, Sum, drivers, guessing, held_out,
+};
 use crate::history::{Column, Description, History, Kind, Value};
 use crate::stats::splits::folds;
 use crate::stats::summary::mean;
 
-/// Raise this with any change to what a released model holds, and keep reading the earlier forms.
-const FORMAT: u32 = 1;
+/// Raise this with any change to what a released model holds. One of an earlier form is fitted again.
+const FORMAT: u32 = 2;
 /// Work is said to overrun when the chance of its taking what it has used was less than this.
 const OVERRUN: f64 = 0.01;
 const TUNING_FOLDS: usize = 10;
-const CHECKING_FOLDS: usize = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
@@ -39,6 +40,13 @@ enum Fitted {
     SynbRvm(Box<SynbModel>),
     SynbRvmPaper(PaperModel),
     Baseline(Box<BaselineModel>),
+}
+
+/// The part of a model that answers for a project.
+enum Answering<'a> {
+    SynbRvm(Arc<Predictor>),
+    SynbRvmPaper(&'a PaperModel),
+    Baseline(&'a BaselineModel),
 }
 
 #[derive(Debug)]
@@ -61,6 +69,8 @@ pub struct Forecast {
 pub enum Unopenable {
     #[error("the model was stored by a newer effortcast (format {0}); upgrade, or train it again")]
     Newer(u32),
+    #[error("the model was stored by an earlier effortcast, and must be fitted again")]
+    Older,
     #[error("the stored model cannot be read: {0}")]
     Damaged(#[from] serde_json::Error),
 }
@@ -69,30 +79,49 @@ impl Model {
     /// Fits on rayon's current pool. The history must be one that the method [accepts](Method::accepts).
     pub fn fit(history: &History, recipe: &Recipe, progress: &Progress) -> Result<Trained, Cancelled> {
         let (history, whole) = (&recipe.method.narrowed(history), progress.whole());
-        let checking = if matches!(recipe.method.params, Params::Baseline(_)) { 0.3 } else { 0.0 };
-        let (model, method, held_out) = Self::learn(history, recipe, whole.part(0.95 - checking))?;
-        let settled = Recipe { method, seed: recipe.seed };
-        let held_out = held_out.map_or_else(|| cross_validate(history, &settled, whole.part(checking)), Ok)?;
-        let drivers = drivers::find(history, |values| model.log_estimate(values), whole.part(0.05))?;
+        let forward = held_out::splits_in_time_order(history);
+        let checking =
+            if !forward.is_empty() || matches!(recipe.method.params, Params::Baseline(_)) { 0.3 } else { 0.0 };
+        let fitting = Fitting { seed: recipe.seed, depth: Depth::Thorough, with_trials: forward.is_empty() };
+        let (model, method, crossed) = Self::learn(history, &recipe.method, fitting, whole.part(0.95 - checking))?;
+        let (settled, share) = (Recipe { method, seed: recipe.seed }, whole.part(checking));
+        // New work comes after all that a model has seen, so a check that knows the future would flatter it.
+        let held_out = if forward.is_empty() {
+            crossed.map_or_else(|| held_out::cross_validate(history, &settled, share), Ok)?
+        } else {
+            HeldOut { in_time_order: true, ..held_out::check(history, &settled, &forward, share)? }
+        };
+        let answering = model.answering(&[]);
+        let drivers = drivers::find(history, |values| answering.log_estimate(values), whole.part(0.05))?;
         Ok(Trained { model, report: Report::new(history, held_out, drivers, settled.method) })
     }
 
     /// With no report.
     pub fn fit_bare(history: &History, recipe: &Recipe, share: Share) -> Result<Self, Cancelled> {
-        Ok(Self::learn(&recipe.method.narrowed(history), recipe, share)?.0)
+        Self::fit_to(Depth::Thorough, history, recipe, share)
     }
 
-    /// Also gives the method as it was tuned, and held-out results if the fit yields them by the way.
+    pub(super) fn fit_quickly(history: &History, recipe: &Recipe, share: Share) -> Result<Self, Cancelled> {
+        Self::fit_to(Depth::Quick, history, recipe, share)
+    }
+
+    fn fit_to(depth: Depth, history: &History, recipe: &Recipe, share: Share) -> Result<Self, Cancelled> {
+        let fitting = Fitting { seed: recipe.seed, depth, with_trials: false };
+        Ok(Self::learn(&recipe.method.narrowed(history), &recipe.method, fitting, share)?.0)
+    }
+
+    /// Also gives the method as it was tuned, and cross-validated results if the fit yields them by the way.
     fn learn(
         history: &History,
-        &Recipe { ref method, seed }: &Recipe,
+        method: &Method,
+        fitting @ Fitting { seed, .. }: Fitting,
         share: Share,
     ) -> Result<(Self, Method, Option<HeldOut>), Cancelled> {
         let splits = || folds(history.projects.len(), TUNING_FOLDS, 1, seed);
         let (fitted, params, held_out) = match &method.params {
             Params::SynbRvm => {
-                let (model, held_out) = SynbModel::fit(history, seed, share)?;
-                (Fitted::SynbRvm(Box::new(model)), Params::SynbRvm, Some(held_out))
+                let (model, trials) = SynbModel::fit(history, fitting, share)?;
+                (Fitted::SynbRvm(Box::new(model)), Params::SynbRvm, Some(HeldOut::of(&trials)))
             }
             Params::Paper(params) => {
                 let (model, held_out, params) = PaperModel::fit(history, params, &splits(), seed, share)?;
@@ -120,21 +149,60 @@ impl Model {
         &self.columns
     }
 
+    /// The columns that the model must do without, to answer for this project. It fits a reduced model for each such set.
+    pub fn lacking(&self, project: &Description) -> Vec<usize> {
+        if let Fitted::SynbRvm(model) = &self.fitted { model.reduced.lacking(project) } else { Vec::new() }
+    }
+
+    /// Whether a forecast of this project would first have to fit a reduced model.
+    pub fn must_fit_for(&self, project: &Description) -> bool {
+        let lacking = self.lacking(project);
+        !lacking.is_empty() && matches!(&self.fitted, Fitted::SynbRvm(model) if !model.reduced.is_fitted(&lacking))
+    }
+
+    fn answering(&self, lacking: &[usize]) -> Answering<'_> {
+        match &self.fitted {
+            Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
+            Fitted::SynbRvmPaper(model) => Answering::SynbRvmPaper(model),
+            Fitted::Baseline(model) => Answering::Baseline(model),
+        }
+    }
+
     pub fn forecast(&self, project: &Description) -> Forecast {
-        let mut forecast = Forecast { spent: project.spent, ..self.before_work(project) };
+        self.forecast_by(&self.answering(&self.lacking(project)), project)
+    }
+
+    /// In their order. Projects that lack the same columns share one reduced model.
+    pub fn forecast_all(&self, projects: &[Description]) -> Vec<Forecast> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        projects
+            .iter()
+            .enumerate()
+            .for_each(|(place, project)| groups.entry(self.lacking(project)).or_default().push(place));
+        let forecasts = Vec::from_iter(groups).into_par_iter().flat_map(|(lacking, places)| {
+            let answering = self.answering(&lacking);
+            places.into_par_iter().map(move |place| (place, self.forecast_by(&answering, &projects[place])))
+        });
+        let mut forecasts: Vec<_> = forecasts.collect();
+        forecasts.sort_by_cached_key(|(place, _)| *place);
+        forecasts.into_iter().map(|(_, forecast)| forecast).collect()
+    }
+
+    fn forecast_by(&self, answering: &Answering, project: &Description) -> Forecast {
+        let mut forecast = Forecast { spent: project.spent, ..self.before_work(answering, project) };
         let chance;
         if project.guesses.is_empty() {
             (forecast.effort, chance) = given_spent(forecast.effort, project.spent);
         } else {
             // What is spent already makes the larger variants likelier.
             let variants = guessing::variants(project)
-                .map(|variant| given_spent(self.before_work(&variant).effort, project.spent));
+                .map(|variant| given_spent(self.before_work(answering, &variant).effort, project.spent));
             let variants: Vec<_> = variants.collect();
             (forecast.effort, chance) =
                 (Arc::new(guessing::mixture(&variants)), mean(variants.iter().map(|(_, chance)| *chance)));
             let ends =
                 [guessing::settled(project, |_, guess| guess.low), guessing::settled(project, |_, guess| guess.high)];
-            for caveat in ends.iter().flat_map(|end| self.scope.check(&end.values)) {
+            for caveat in ends.iter().flat_map(|end| self.scope.check(end)) {
                 if forecast.caveats.iter().all(|known| known.column() != caveat.column()) {
                     forecast.caveats.push(caveat);
                 }
@@ -145,19 +213,19 @@ impl Model {
     }
 
     /// Takes each guess at its middle.
-    fn before_work(&self, project: &Description) -> Forecast {
-        let mut caveats = self.scope.check(&project.values);
-        let (point, effort, ties): (_, Arc<dyn Distribution>, _) = match &self.fitted {
-            Fitted::SynbRvm(model) => {
+    fn before_work(&self, answering: &Answering, project: &Description) -> Forecast {
+        let mut caveats = self.scope.check(project);
+        let (point, effort, ties): (_, Arc<dyn Distribution>, _) = match answering {
+            Answering::SynbRvm(model) => {
                 let (effort, ties) = model.forecast(project, &caveats);
                 (effort.median(), Arc::new(effort), Some(ties))
             }
-            Fitted::SynbRvmPaper(model) => {
+            Answering::SynbRvmPaper(model) => {
                 let effort = model.forecast(&project.values);
                 caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
                 (effort.mean, Arc::new(effort), None)
             }
-            Fitted::Baseline(model) => {
+            Answering::Baseline(model) => {
                 let (point, effort) = model.forecast(&project.values, &mut caveats);
                 (point, Arc::new(effort), None)
             }
@@ -165,24 +233,15 @@ impl Model {
         Forecast { point, effort, caveats, spent: 0.0, ties }
     }
 
-    /// Of this model's forecasts. There is none if the method does not know how their errors move together.
-    pub fn sum<'a>(&self, forecasts: &'a [Forecast]) -> Option<Sum<'a>> {
-        Sum::of(forecasts, if let Fitted::SynbRvm(model) = &self.fitted { model.shared_error } else { 0.0 })
-    }
-
     /// The distribution of the projects' summed effort.
     pub fn total(&self, projects: &[Description]) -> Option<Arc<dyn Distribution>> {
-        let forecasts: Vec<_> = projects.par_iter().map(|project| self.forecast(project)).collect();
-        self.sum(&forecasts).map(|sum| sum.total())
+        Sum::of(&self.forecast_all(projects)).map(|sum| sum.total())
     }
 
-    /// The log of the learner's own estimate, which is quicker to have than a forecast.
-    pub(super) fn log_estimate(&self, values: &[Value]) -> f64 {
-        match &self.fitted {
-            Fitted::SynbRvm(model) => model.log_estimate(values),
-            Fitted::SynbRvmPaper(model) => model.log_estimate(values),
-            Fitted::Baseline(model) => model.log_estimate(values),
-        }
+    /// The log of the learner's own estimate, for values that say as much as this project does.
+    pub(super) fn log_estimator(&self, project: &Description) -> impl Fn(&[Value]) -> f64 {
+        let answering = self.answering(&self.lacking(project));
+        move |values| answering.log_estimate(values)
     }
 
     pub fn to_stored(&self) -> serde_json::Result<String> {
@@ -195,19 +254,20 @@ impl Model {
             format: u32,
         }
         match serde_json::from_str::<Header>(stored)?.format {
-            ..=FORMAT => Ok(serde_json::from_str(stored)?),
+            ..FORMAT => Err(Unopenable::Older),
+            FORMAT => Ok(serde_json::from_str(stored)?),
             newer => Err(Unopenable::Newer(newer)),
         }
     }
 }
 
-fn cross_validate(history: &History, recipe: &Recipe, share: Share) -> Result<HeldOut, Cancelled> {
-    let trials = folds(history.projects.len(), CHECKING_FOLDS, 1, recipe.seed).into_par_iter().map(|split| {
-        let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(CHECKING_FOLDS))?;
-        let tested = split.test.iter().map(|&row| &history.projects[row]);
-        Ok(tested
-            .map(|project| Trial::new(&*model.forecast(&project.into()).effort, project.effort.get()))
-            .collect::<Vec<_>>())
-    });
-    Ok(HeldOut::of(&trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect::<Vec<_>>()))
+impl Answering<'_> {
+    /// The log of the learner's own estimate, which is quicker to have than a forecast.
+    fn log_estimate(&self, values: &[Value]) -> f64 {
+        match self {
+            Self::SynbRvm(model) => model.log_estimate(values),
+            Self::SynbRvmPaper(model) => model.log_estimate(values),
+            Self::Baseline(model) => model.log_estimate(values),
+        }
+    }
 }

@@ -64,7 +64,7 @@ impl Why {
 fn of_features(model: &Model, precedents: &Precedents, project: &Description) -> (f64, Vec<Push>) {
     let (columns, values) = (model.columns(), &project.values);
     let given: Vec<_> = precedents.features().filter(|&column| !values[column].is_missing()).collect();
-    // To have no estimate, labels or text is a fact about a project. Any other gap is left as the past project has it.
+    // To have no estimate, labels or text is a fact about a project. Any other blank is left as the past project has it.
     let is_borrowed = |&column: &usize| {
         let is_fact =
             columns[column].role == Role::Estimate || matches!(columns[column].kind, Kind::Labels | Kind::Text);
@@ -76,15 +76,15 @@ fn of_features(model: &Model, precedents: &Precedents, project: &Description) ->
         vec![0.0; given.len()],
         stream(0, 0),
     );
-    let mut typical = 0.0;
+    let (log_estimate, mut typical) = (model.log_estimator(project), 0.0);
     for reference in &references {
         let mut between = values.clone();
         borrowed.iter().for_each(|&column| between[column] = reference.values[column].clone());
-        let mut before = model.log_estimate(&between);
+        let mut before = log_estimate(&between);
         typical += before / references.len() as f64;
         for place in shuffled(given.len(), &mut random) {
             between[given[place]] = values[given[place]].clone();
-            let after = model.log_estimate(&between);
+            let after = log_estimate(&between);
             changes[place] += (after - std::mem::replace(&mut before, after)) / references.len() as f64;
         }
     }

@@ -33,7 +33,10 @@ pub struct Report {
 pub struct HeldOut {
     /// How many projects were checked.
     pub count: usize,
-    /// Empty if none could be.
+    /// Whether each was forecast only from work that had finished before it, as new work is.
+    #[serde(default)]
+    pub in_time_order: bool,
+    /// Empty if none could be checked.
     pub levels: Vec<HitRate>,
     /// Half of the estimates were within this factor of the actual effort.
     pub typical_miss: Option<f64>,
@@ -73,7 +76,7 @@ pub enum Direction {
 }
 
 /// One held-out project's result.
-pub(super) struct Trial {
+pub struct Trial {
     held: [bool; Confidence::REPORTED.len()],
     miss: f64,
 }
@@ -94,6 +97,7 @@ impl HeldOut {
         let typical_miss = quantile(&sorted(trials.iter().map(|trial| trial.miss)), 0.5).exp();
         Self {
             count,
+            in_time_order: false,
             levels: levels.filter(|_| count > 0).collect(),
             typical_miss: Some(typical_miss).filter(|miss| count > 0 && miss.is_finite()),
         }

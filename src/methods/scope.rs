@@ -5,12 +5,16 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::history::{History, Kind, Value, fold};
+use crate::history::{Description, History, Kind, Value, fold};
 
 /// A reason to trust a forecast less. `column` is a position among the history's columns.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caveat {
-    Missing {
+    /// Nothing was said of it.
+    Unknown {
+        column: usize,
+    },
+    Blank {
         column: usize,
     },
     Unseen {
@@ -34,7 +38,10 @@ pub enum Caveat {
 impl Caveat {
     pub fn column(&self) -> Option<usize> {
         match *self {
-            Self::Missing { column } | Self::Unseen { column, .. } | Self::OutOfRange { column, .. } => Some(column),
+            Self::Unknown { column }
+            | Self::Blank { column }
+            | Self::Unseen { column, .. }
+            | Self::OutOfRange { column, .. } => Some(column),
             Self::Negative | Self::OutOfScope | Self::Overrun => None,
         }
     }
@@ -78,13 +85,17 @@ impl Scope {
         Self(columns.collect())
     }
 
-    pub fn check(&self, values: &[Value]) -> Vec<Caveat> {
+    pub fn check(&self, Description { values, unknown, .. }: &Description) -> Vec<Caveat> {
         let mut caveats = Vec::new();
         for (column, (seen, value)) in self.0.iter().zip(values).enumerate() {
             match (seen, value) {
+                (Seen::Unused, _) => {}
+                (_, Value::Missing) if unknown.binary_search(&column).is_ok() => {
+                    caveats.push(Caveat::Unknown { column })
+                }
                 // No labels is a value like any other.
-                (Seen::Unused, _) | (Seen::Labels(_), Value::Missing) => {}
-                (_, Value::Missing) => caveats.push(Caveat::Missing { column }),
+                (Seen::Labels(_), Value::Missing) => {}
+                (_, Value::Missing) => caveats.push(Caveat::Blank { column }),
                 (&Seen::Range { min, max }, &Value::Number(value)) if value < min || value > max => {
                     caveats.push(Caveat::OutOfRange { column, value, min, max });
                 }

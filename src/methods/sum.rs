@@ -12,16 +12,15 @@ pub struct Sum<'a> {
     forecasts: &'a [Forecast],
     /// Empty if there is just one project.
     summands: Vec<Summand<'a>>,
-    shared_error: f64,
 }
 
 impl<'a> Sum<'a> {
-    /// There is none if the method does not know how errors move together, unless there is just one project.
-    pub(super) fn of(forecasts: &'a [Forecast], shared_error: f64) -> Option<Self> {
+    /// Of one model's forecasts. There is none if the method does not know how errors move together, unless there is just one project.
+    pub fn of(forecasts: &'a [Forecast]) -> Option<Self> {
         let summand = |forecast: &'a Forecast| Some(Summand::new(&*forecast.effort, forecast.ties.as_ref()?));
         let summands =
             if forecasts.len() == 1 { Some(Vec::new()) } else { forecasts.par_iter().map(summand).collect() };
-        Some(Self { forecasts, summands: summands?, shared_error })
+        Some(Self { forecasts, summands: summands? })
     }
 
     /// At completion.
@@ -31,7 +30,7 @@ impl<'a> Sum<'a> {
 
     /// They add up to 1.
     pub fn risk_shares(&self) -> Vec<f64> {
-        if self.summands.is_empty() { vec![1.0] } else { synb::risk_shares(&self.summands, self.shared_error) }
+        if self.summands.is_empty() { vec![1.0] } else { synb::risk_shares(&self.summands) }
     }
 
     /// How many projects from the top of the list stay within the budget, with this probability.
@@ -49,7 +48,7 @@ impl<'a> Sum<'a> {
     fn first(&self, count: usize) -> Arc<dyn Distribution> {
         match count {
             1 => self.forecasts[0].effort.clone(),
-            _ => Arc::new(synb::simulate(&self.summands[..count], self.shared_error)),
+            _ => Arc::new(synb::simulate(&self.summands[..count])),
         }
     }
 }

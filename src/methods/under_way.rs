@@ -1,9 +1,9 @@
-//! The effort of work under way: what the model expected, given that it will take more than it has used.
+//! The effort of work under way: what the model expected, given that it takes at least what it has used.
 
 use std::sync::Arc;
 
 use super::Distribution;
-use super::distribution::trimmed_mean;
+use super::distribution::PointMass;
 
 /// The model knows too little of what lies beyond this.
 const RAREST: f64 = 0.999;
@@ -12,38 +12,57 @@ const MAX_STRETCH: f64 = 4.0;
 const WIDE_ENOUGH: f64 = 3.0;
 /// Keeps a stretched tail finite.
 const MAX_RATIO: f64 = 1e60;
+/// Of a distribution with no upper bound, at least this share stays finite, so that there is a median.
+const MIN_FINITE: f64 = 0.6;
 
 struct UnderWay {
     fresh: Arc<dyn Distribution>,
     spent: f64,
-    /// The effort of the fresh distribution that stands for what is spent, and the chance of that or less.
+    /// The effort of the fresh distribution that stands for what is spent, and the chance of less than that.
     edge: f64,
     passed: f64,
+    /// The chance of a finite effort beforehand, and now. Both are 1 for all but `bdf`.
+    finite: (f64, f64),
     /// Work that has passed the rarest effort is wilder than the model thought. So its spread of log effort is
     /// stretched, until what is spent is just that rare.
     stretch: f64,
 }
 
-/// Also gives the chance, beforehand, that the work would take more than that.
+/// Also gives the chance, beforehand, that the work would take that much or more.
 pub fn given_spent(fresh: Arc<dyn Distribution>, spent: f64) -> (Arc<dyn Distribution>, f64) {
     if spent <= 0.0 {
         return (fresh, 1.0);
     }
-    let (median, edge, passed) = (fresh.median(), fresh.quantile(RAREST).min(spent), fresh.probability(spent));
+    // Work that has used just its estimate may well end there.
+    let at_spent = fresh.point_mass().filter(|mass| mass.is_at(spent)).map_or(0.0, |mass| mass.probability);
+    let (median, edge) = (fresh.median(), fresh.quantile(RAREST).min(spent));
+    let passed = (fresh.probability(spent) - at_spent).max(0.0);
     let needed = if edge > median && median > 0.0 { (spent / median).ln() / (edge / median).ln() } else { 1.0 };
     let enough = WIDE_ENOUGH.ln() / (fresh.quantile(1.0 - (1.0 - RAREST) / 10.0) / edge).ln();
     let stretch = needed.min(enough).clamp(1.0, MAX_STRETCH);
-    (Arc::new(UnderWay { fresh, spent, edge, passed: passed.min(RAREST), stretch }), (1.0 - passed).max(f64::EPSILON))
+    let (chance, passed) = ((1.0 - passed).max(f64::EPSILON), passed.min(RAREST));
+    let finite = if fresh.quantile(1.0 - f64::EPSILON).is_finite() { 1.0 } else { fresh.probability(f64::MAX) };
+    let finite = (finite, ((finite - passed) / (1.0 - passed)).max(MIN_FINITE));
+    (Arc::new(UnderWay { fresh, spent, edge, passed, finite, stretch }), chance)
+}
+
+impl UnderWay {
+    /// Whether its efforts are those of the fresh distribution, to the last digit.
+    fn is_unstretched(&self) -> bool {
+        self.edge == self.spent
+    }
 }
 
 impl Distribution for UnderWay {
     fn quantile(&self, probability: f64) -> f64 {
-        let share = (self.passed + probability * (1.0 - self.passed)).min(1.0 - f64::EPSILON);
+        let (before, now) = self.finite;
+        if probability > now {
+            return f64::INFINITY;
+        }
+        let share = (self.passed + probability / now * (before - self.passed)).min(1.0 - f64::EPSILON);
         match self.fresh.quantile(share) {
-            f64::INFINITY if probability > 0.5 => f64::INFINITY,
-            effort if effort.is_finite() && self.edge > 0.0 => {
-                self.spent * (effort / self.edge).powf(self.stretch).clamp(1.0, MAX_RATIO)
-            }
+            effort if self.is_unstretched() => effort.max(self.spent),
+            effort if self.edge > 0.0 => self.spent * (effort / self.edge).powf(self.stretch).clamp(1.0, MAX_RATIO),
             _ => self.spent,
         }
     }
@@ -53,15 +72,17 @@ impl Distribution for UnderWay {
             return 0.0;
         }
         let fresh = self.fresh.probability(self.edge * (effort / self.spent).powf(self.stretch.recip()));
-        ((fresh - self.passed) / (1.0 - self.passed)).clamp(0.0, 1.0)
+        let (before, now) = self.finite;
+        if fresh >= before { now } else { now * ((fresh - self.passed) / (before - self.passed)).max(0.0) }
     }
 
-    /// While little is spent, it agrees with the fresh distribution's. The further the work has gone, the less
-    /// the history can vouch for the tail, which in the end is cut at the top of the 80% range.
-    fn expected(&self) -> f64 {
-        let (trimmed, fresh) = (trimmed_mean(self, 1.0 - 0.1 * self.passed.powi(4)), trimmed_mean(&*self.fresh, 1.0));
-        let correction = if fresh > 0.0 { (self.fresh.expected() / fresh).powf(1.0 - self.passed) } else { 1.0 };
-        (correction * trimmed).max(self.spent + correction * (trimmed - self.spent))
+    fn mean_limit(&self) -> f64 {
+        self.fresh.mean_limit()
+    }
+
+    fn point_mass(&self) -> Option<PointMass> {
+        let mass = self.fresh.point_mass().filter(|mass| mass.effort > self.spent || mass.is_at(self.spent))?;
+        Some(PointMass { probability: mass.probability / (1.0 - self.passed), ..mass })
     }
 }
 

@@ -115,6 +115,6 @@ pub fn notes(Answer { warnings, .. }: &Answer) -> Vec<String> {
         warnings.iter().partition(|warning| warning.code == WarningCode::MissingFeature);
     let missing: Vec<_> = missing.iter().filter_map(|warning| warning.feature.as_deref()).collect();
     let missing = (!missing.is_empty())
-        .then(|| format!("Not given: `{}`. With more, the range may narrow.", missing.join("`, `")));
+        .then(|| format!("No value for `{}`. With more, the range may narrow.", missing.join("`, `")));
     others.iter().map(|warning| warning.message.clone()).chain(missing).collect()
 }

@@ -5,8 +5,12 @@ use super::{figure, percent};
 use crate::evaluation::{Evaluation, MethodResult, Scores};
 
 /// Headings that start with `>` are of figures.
-pub const HEADER: [&str; 8] =
-    ["method", ">mean error", ">median error", ">SA", ">within 30%", ">80% held", ">80% width", ">80% score"];
+pub fn header(cl: f64) -> [String; 8] {
+    let of_level = |figure: &str| format!(">{} {figure}", percent(cl));
+    let [method, mean, median, sa, within] =
+        ["method", ">mean error", ">median error", ">SA", ">within 30%"].map(String::from);
+    [method, mean, median, sa, within, of_level("held"), of_level("width"), of_level("score")]
+}
 
 /// Such as `atlm (interval=empirical)`.
 pub fn label(MethodResult { method, params, .. }: &MethodResult) -> String {
@@ -23,9 +27,9 @@ pub fn labelled(evaluation: &Evaluation) -> impl Iterator<Item = (String, &Score
         .chain([("past efforts alone".into(), &evaluation.no_model)])
 }
 
-pub fn rows(evaluation: &Evaluation) -> Vec<[String; 8]> {
+pub fn rows(evaluation: &Evaluation, cl: f64) -> Vec<[String; 8]> {
     let row = |(label, scores): (String, &Scores)| {
-        let usual = scores.at(0.8);
+        let usual = scores.at(cl);
         [
             label,
             figure(scores.mae),

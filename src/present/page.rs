@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::{comparison, plots, verdict};
 use crate::evaluation::{Character, Evaluation};
+use crate::methods::Confidence;
 
 /// Of every page.
 pub const STYLE: &str = include_str!("../../assets/app.css");
@@ -20,7 +21,7 @@ pub struct Backtest {
     legend: Vec<String>,
     estimates: String,
     intervals: String,
-    header: [&'static str; 8],
+    header: [String; 8],
     rows: Vec<[String; 8]>,
     history: Character,
 }
@@ -34,8 +35,8 @@ impl Backtest {
             legend: evaluation.results.iter().map(comparison::label).collect(),
             estimates: plots::estimates(&evaluation.points)?,
             intervals: plots::intervals(&evaluation.points)?,
-            header: comparison::HEADER,
-            rows: comparison::rows(evaluation),
+            header: comparison::header(Confidence::USUAL.get()),
+            rows: comparison::rows(evaluation, Confidence::USUAL.get()),
             history: evaluation.history.clone(),
         })
     }

@@ -4,6 +4,7 @@ use super::figures::by;
 use super::figures::or_dash;
 use super::verdict::judgement;
 use super::{count, percent};
+use crate::evaluation::Fit;
 use crate::evaluation::track_record::{Bias, Drift, Kept, Outcome, Sign, Slice, Tally, Team, TrackRecord};
 
 /// A smaller lean is not worth a mention.
@@ -12,7 +13,7 @@ const LEVELS_TOLD: usize = 3;
 
 /// A headline first.
 pub fn sentences(record: &TrackRecord) -> Vec<String> {
-    let TrackRecord { projects, totals, late, withdrawn, team, certain_miss_count, .. } = record;
+    let TrackRecord { projects, totals, late, withdrawn, replaced, retracted, team, certain_miss_count, .. } = record;
     let counted = |number: usize, what: &str| (number > 0).then(|| format!("{what}: {}.", count(number)));
     let sentences = [
         Some(headline(record)),
@@ -26,26 +27,40 @@ pub fn sentences(record: &TrackRecord) -> Vec<String> {
         held(&totals.levels, "ranges of totals"),
         counted(*late, "Not counted, because the actual was already known"),
         counted(*withdrawn, "Not counted, because the work was dropped"),
+        counted(*replaced, "Forecasts that a later one replaced before work began"),
+        counted(*retracted, "Forecasts that were retracted"),
     ];
     sentences.into_iter().flatten().collect()
 }
 
-fn headline(TrackRecord { projects, drift, .. }: &TrackRecord) -> String {
+/// It gives the worst outcome first, and claims nothing that was not shown.
+fn headline(TrackRecord { projects, totals, drift, cl, .. }: &TrackRecord) -> String {
     let Drift { sign, count: judged, misses, factor, .. } = *drift;
     let drifted = |how: String| format!("The model has drifted: {how}. Train it again on the latest history.");
-    match sign {
-        _ if projects.open + projects.scored == 0 => "No forecast counts yet.".into(),
-        Sign::TooFewToTell => "Too few forecasts have been scored to tell how the model is doing.".into(),
+    let has_failed = |levels: &[Kept]| levels.iter().any(|level| level.verdict == Fit::TooNarrow);
+    let has_held = |tally: &Tally| tally.at(*cl).is_some_and(|level| level.verdict.has_held());
+    let sentence = match sign {
+        _ if projects.open + projects.scored + totals.open + totals.scored == 0 => "No forecast counts yet.",
         Sign::TakesMore | Sign::TakesLess => {
-            drifted(format!("the latest {judged} projects typically took {}", against(factor)))
+            return drifted(format!("the latest {judged} projects typically took {}", against(factor)));
         }
-        Sign::TooManyMisses => drifted(format!("{misses} of the latest {judged} projects fell outside their range")),
-        Sign::OpenWorkOverruns => drifted("too much open work has already passed its upper bound".into()),
-        Sign::None if projects.levels.iter().any(|level| level.upper < level.cl) => {
-            "Overall the ranges held less often than promised, but the latest work shows no clear drift.".into()
+        Sign::TooManyMisses => {
+            return drifted(format!("{misses} of the latest {judged} projects fell outside their range"));
         }
-        Sign::None => "The ranges have held as promised, and there is no sign of drift.".into(),
-    }
+        Sign::OpenWorkOverruns => return drifted("too much open work has already passed its upper bound".into()),
+        _ if has_failed(&projects.levels) => "The ranges held less often than promised.",
+        _ if has_failed(&projects.commitments) => "Commitments were kept less often than promised.",
+        _ if has_failed(&totals.levels) || has_failed(&totals.commitments) => {
+            "The ranges of totals held less often than promised."
+        }
+        _ if !has_held(projects) => "Too few forecasts have been scored to tell how the model is doing.",
+        _ if totals.scored > 0 && !has_held(totals) => {
+            "The ranges of single items have held as promised. Too few totals have been scored to tell about theirs."
+        }
+        Sign::TooFewToTell => "The ranges have held as promised.",
+        Sign::None => "The ranges have held as promised, and there is no sign of drift.",
+    };
+    sentence.into()
 }
 
 fn standing(Tally { open, scored, open_share, .. }: &Tally, what: &str) -> Option<String> {

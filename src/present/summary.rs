@@ -1,12 +1,12 @@
 //! A model's report, as sentences.
 
 use super::figures::by;
+use super::verdict::outcome;
 use super::{amount, count, percent};
+use crate::evaluation::Fit;
 use crate::methods::{Confidence, Direction, Driver, HeldOut, Report};
 
 const DRIVERS_NAMED: usize = 5;
-/// A hit rate on fewer projects than this is out by ten points or more, one time in five.
-const ENOUGH_CHECKED: usize = 30;
 
 /// What the model learned from, how it did on work that it had not seen, and what it goes by.
 pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
@@ -33,14 +33,11 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
 fn held_out_rate(held_out: &HeldOut) -> Option<String> {
     let usual = held_out.levels.iter().find(|level| level.cl == Confidence::USUAL.get())?;
     let (checked, promised, held) = (count(held_out.count), percent(usual.cl), percent(usual.hit));
+    let how = if held_out.in_time_order { ", each forecast from earlier work only" } else { " that it had not seen" };
+    let fit = Fit::of(usual.hit, held_out.count, usual.cl);
     let mut sentence =
-        format!("On {checked} projects that it had not seen, its {promised} ranges held {held} of the time");
-    sentence += &held_out
-        .typical_miss
-        .map_or(".".into(), |miss| format!(", and half of its estimates were within {}.", by(miss)));
-    if held_out.count < ENOUGH_CHECKED {
-        sentence += " With so few, that is only a rough check.";
-    }
+        format!("On {checked} projects{how}, its {promised} ranges held {held} of the time, {}.", outcome(fit));
+    sentence.extend(held_out.typical_miss.map(|miss| format!(" Half of its estimates were within {}.", by(miss))));
     Some(sentence)
 }
 

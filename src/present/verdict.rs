@@ -13,11 +13,9 @@ pub fn verdict(Evaluation { verdict, scheme, .. }: &Evaluation) -> [String; 3] {
         }
         Scheme::Holdout { .. } => "each forecast from the rest of the history",
     };
-    let mut items = format!(
-        "Single items: {} were tested, {how}. {}",
-        count(verdict.projects),
-        ranges(verdict.hit, verdict.ranges)
-    );
+    let (of_items, of_totals) = verdict.fits();
+    let mut items =
+        format!("Single items: {} were tested, {how}. {}", count(verdict.projects), ranges(verdict.hit, of_items));
     items += &accuracy(&verdict.against_no_model, verdict.against_team.as_ref());
     if let Some(Contest { ranges: Some(standing), .. }) = verdict.against_team {
         items += match standing {
@@ -27,53 +25,62 @@ pub fn verdict(Evaluation { verdict, scheme, .. }: &Evaluation) -> [String; 3] {
             Standing::TooFewToTell => "",
         };
     }
+    let totals = verdict.totals.as_ref().zip(of_totals).map(|(tested, fit)| totals(tested, fit));
     [
-        headline(verdict).into(),
+        headline(verdict),
         items,
-        verdict.totals.as_ref().map_or("Totals: none could be tested with this method and scheme.".into(), totals),
+        totals.unwrap_or_else(|| "Totals: none could be tested with this method and scheme.".into()),
     ]
 }
 
-fn headline(Verdict { ranges, against_no_model, against_team, .. }: &Verdict) -> &'static str {
-    let beats_no_model =
-        against_no_model.accuracy == Standing::Better || against_no_model.ranges == Some(Standing::Better);
-    match (ranges, against_team.map(|contest| contest.accuracy)) {
-        (Fit::TooFewToTell, _) => "The history is too short to tell whether the model can be trusted.",
-        (Fit::TooNarrow, _) => "Do not rely on this model's ranges: they held less often than promised.",
-        (_, Some(Standing::Worse)) => "The model is no better: the team's own estimates were more accurate.",
-        _ if !beats_no_model => {
-            "The model is no better than the plain spread of past efforts: the features say little."
+/// It gives the worst outcome first, and claims nothing that was not shown.
+fn headline(verdict: &Verdict) -> String {
+    let ranges = match verdict.fits() {
+        (Fit::TooNarrow, _) => return "Do not rely on this model's ranges: they held less often than promised.".into(),
+        (_, Some(Fit::TooNarrow)) => {
+            return "Do not rely on this model's ranges for totals: they held less often than promised.".into();
         }
-        (Fit::TooWide, Some(Standing::Same)) => {
-            "The model is no more accurate than the team, and its ranges are wider than they need be."
-        }
-        (_, Some(Standing::Same)) => {
-            "The model is no more accurate than the team's own estimates. What it adds is an honest range."
-        }
-        (_, Some(Standing::Better)) => {
-            "The model was more accurate than the team's own estimates, and its ranges held."
-        }
-        _ if against_no_model.accuracy == Standing::Better => {
-            "The model was more accurate than going by past efforts alone, and its ranges held."
-        }
-        _ => "The model is no more accurate than going by past efforts alone. What it adds is a sharper range.",
-    }
+        (Fit::TooFewToTell, _) => return "The history is too short to tell whether the model can be trusted.".into(),
+        (_, Some(Fit::TooFewToTell)) => "Its ranges held for single items; for totals there is too little to tell.",
+        (Fit::TooWide, _) => "Its ranges held, and were wider than they need be.",
+        _ => "Its ranges held.",
+    };
+    let Verdict { against_no_model, against_team, .. } = verdict;
+    let accuracy =
+        match (against_team.map(|contest| contest.accuracy), against_no_model.accuracy, against_no_model.ranges) {
+            (Some(Standing::Worse), ..) => "The model is no better: the team's own estimates were more accurate.",
+            (_, Standing::TooFewToTell, _) => "There is too little to tell how accurate the model is.",
+            (_, accuracy, ranges) if accuracy != Standing::Better && ranges != Some(Standing::Better) => {
+                "The model is no better than the plain spread of past efforts: the features say little."
+            }
+            (Some(Standing::Same), ..) => {
+                "The model is no more accurate than the team's own estimates. What it adds is a range."
+            }
+            (Some(Standing::Better), ..) => "The model was more accurate than the team's own estimates.",
+            (_, Standing::Better, _) => "The model was more accurate than going by past efforts alone.",
+            _ => "The model is no more accurate than going by past efforts alone. What it adds is a better range.",
+        };
+    format!("{accuracy} {ranges}")
 }
 
-fn totals(Totals { count: tested, size, hit, ranges: fit, against_no_model, against_team }: &Totals) -> String {
-    let accuracy =
-        if *fit == Fit::TooFewToTell { String::new() } else { accuracy(against_no_model, against_team.as_ref()) };
-    format!("Totals: {} were tested, of about {size} items each. {}{accuracy}", count(*tested), ranges(*hit, *fit))
+fn totals(Totals { count: tested, size, hit, against_no_model, against_team, .. }: &Totals, fit: Fit) -> String {
+    let is_judged = against_no_model.accuracy != Standing::TooFewToTell;
+    let accuracy = if is_judged { accuracy(against_no_model, against_team.as_ref()) } else { String::new() };
+    format!("Totals: {} were tested, of about {size} items each. {}{accuracy}", count(*tested), ranges(*hit, fit))
 }
 
 fn ranges(hit: f64, fit: Fit) -> String {
-    let judgement = match fit {
+    format!("The 80% ranges held {} of the time, {}.", percent(hit), outcome(fit))
+}
+
+/// It follows a rate.
+pub(super) fn outcome(fit: Fit) -> &'static str {
+    match fit {
         Fit::Honest => "which is as promised, allowing for chance",
         Fit::TooNarrow => "so they are too narrow",
         Fit::TooWide => "so they are wider than they need be",
         Fit::TooFewToTell => "but that is too few to tell",
-    };
-    format!("The 80% ranges held {} of the time, {judgement}.", percent(hit))
+    }
 }
 
 pub(super) fn judgement(contest: &Contest) -> &'static str {

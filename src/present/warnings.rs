@@ -73,7 +73,8 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
         Warning { code, feature: Some(name.clone()), message: format!("`{name}` {remark}.") }
     };
     match *caveat {
-        Caveat::Missing { column } => about(column, WarningCode::MissingFeature, "was not given".into()),
+        Caveat::Unknown { column } => about(column, WarningCode::MissingFeature, "was not given".into()),
+        Caveat::Blank { column } => about(column, WarningCode::MissingFeature, "is blank".into()),
         Caveat::Unseen { column, ref value } => {
             about(column, WarningCode::UnseenCategory, format!("has `{}`, which no past project had", excerpt(value)))
         }

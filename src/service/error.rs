@@ -39,6 +39,8 @@ pub enum Code {
     UnreadableFile,
     /// The input can be read in two ways; the detail says what settles it.
     Ambiguous,
+    /// A later file seems to be about other work than its dataset. `confirm=true` adds it all the same.
+    UnrelatedFile,
     /// No column or feature has that name.
     UnknownName,
     InvalidValue,

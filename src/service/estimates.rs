@@ -1,5 +1,6 @@
 //! Putting a question to a model.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -16,6 +17,8 @@ pub const MAX_BATCH: usize = 10_000;
 const MAX_BATCH_CELLS: usize = 5_000_000;
 /// Of projects that take hundreds of estimates each: those with a range, and any that `why` or `similar` is asked of.
 const MAX_COSTLY: usize = 1_000;
+/// Each set of features that is left out takes a fit of its own.
+const MAX_REDUCED_MODELS: usize = 1_000;
 const CURVE_STEPS: u32 = 200;
 
 /// What a batch's projects are to each other.
@@ -46,7 +49,11 @@ impl Service {
 
 impl Inquiry {
     /// Whether the answer would hold up an async thread.
-    pub fn is_costly(&self, project: &Description) -> bool {
+    pub fn is_slow(&self, project: &Description) -> bool {
+        self.is_costly(project) || self.served.model.must_fit_for(project)
+    }
+
+    fn is_costly(&self, project: &Description) -> bool {
         self.question.looks_back() || !project.guesses.is_empty()
     }
 
@@ -73,8 +80,8 @@ impl Inquiry {
     pub fn answer_all(&self, work: &[&Work], together: Together) -> Result<Answers> {
         let (Served { model, .. }, Question { levels, scope_growth, .. }) = (&*self.served, &self.question);
         let projects = self.describe(work)?;
-        let forecasts: Vec<_> = projects.par_iter().map(|project| model.forecast(project)).collect();
-        let sum = (together == Together::Summed).then(|| model.sum(&forecasts).ok_or_else(no_total)).transpose()?;
+        let forecasts = model.forecast_all(&projects);
+        let sum = (together == Together::Summed).then(|| Sum::of(&forecasts).ok_or_else(no_total)).transpose()?;
         // What is added to a total is new items, and not more of each.
         let own_growth = scope_growth.filter(|_| sum.is_none());
         let answer =
@@ -107,7 +114,7 @@ impl Inquiry {
             return Err(Code::TooLarge
                 .because(format!("a batch may have at most {limit} projects with a range, `why` or `similar`")));
         }
-        Ok(projects)
+        self.served.check_left_out(&projects).map(|()| projects)
     }
 
     fn of_project(
@@ -140,6 +147,20 @@ impl Inquiry {
             budget.reach = Some(Reach { p, items: sum.reach(budget.effort, p, growth) });
         }
         Answer { covers: Some(advice::covers(work.len(), growth, self.served.report.release_growth.as_ref())), ..total }
+    }
+}
+
+impl Served {
+    /// Refuses projects that would take too many reduced models.
+    pub(super) fn check_left_out(&self, projects: &[Description]) -> Result<()> {
+        let sets = || projects.iter().map(|project| self.model.lacking(project)).collect::<HashSet<_>>().len();
+        if projects.len() > MAX_REDUCED_MODELS && sets() > MAX_REDUCED_MODELS {
+            return Err(Code::TooLarge.because(format!(
+                "the projects leave out more than {} different sets of features, which is the limit; send them in smaller batches",
+                count(MAX_REDUCED_MODELS)
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -12,8 +12,10 @@ use super::{Code, Error, Inquiry, ModelName, Question, Result, Service, Together
 use crate::history::{Column, Role, fold};
 use crate::import::{MAX_ID_LENGTH, Work, excerpt};
 use crate::present::{Answer, Answers};
-use crate::store::{self, ForecastRecord, NewForecast, Page};
+use crate::store::{self, Dataset, ForecastRecord, NewForecast, Page};
 use crate::trackers::Mirrored;
+
+pub(super) const FORECASTS_A_READ: u32 = 5_000;
 
 /// An answer, as it was given.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -25,11 +27,14 @@ pub struct KeptForecast {
     #[schema(example = "P94")]
     pub id: String,
     pub made_at: DateTime<Utc>,
-    /// Whether the dataset held the actual, or had done so before, or one of a total's. It then never counts.
+    /// Whether the dataset held the actual, or had done so before the work was reopened, or one of a total's. It then never counts.
     pub late: bool,
+    /// A retracted forecast stays on record, and is not scored.
+    #[serde(default)]
+    pub retracted_at: Option<DateTime<Utc>>,
     pub model: ModelName,
     pub unit: Option<String>,
-    /// Its features, as they were given.
+    /// Its features, as they were given. A blank one is empty text.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     #[schema(value_type = Object)]
     pub project: IndexMap<String, String>,
@@ -85,7 +90,7 @@ impl Service {
         let ids = distinct_ids(&work)?;
         let (dataset, name) =
             (self.dataset(&inquiry.served.source.0.to_string()).await?, inquiry.served.name.name.clone());
-        let known: HashSet<_> = self.store.projects_by_id(&dataset, &ids).await?.into_keys().collect();
+        let known = self.with_known_actuals(&dataset, &ids).await?;
         let mut kept = blocking(move || forecasts(&inquiry, total, &work, &known)).await?;
         let rows = kept.iter().map(|kept| {
             let forecast = serde_json::to_string(kept).map_err(store::Error::from)?;
@@ -93,6 +98,35 @@ impl Service {
         });
         self.store.keep_forecasts(dataset.id, &name, &rows.collect::<Result<Vec<_>>>()?, items).await?;
         kept.pop().ok_or_else(|| Error::internal(&"a batch gave no estimate"))
+    }
+
+    /// Those of these folded ids whose actual the dataset holds, or held until the work was reopened. One that a user
+    /// removed or undid was a mistake, and does not count.
+    async fn with_known_actuals(&self, dataset: &Dataset, ids: &[String]) -> Result<HashSet<String>> {
+        let mut known = self.store.projects_by_id(dataset, ids).await?;
+        if known.values().any(|(_, project)| project.is_none()) {
+            let under_way = self.store.open_work(dataset.id).await?.into_iter().filter(|open| open.spent > 0.0);
+            let under_way: HashSet<_> = under_way.map(|open| open.folded_id).collect();
+            known.retain(|id, (_, project)| project.is_some() || under_way.contains(id));
+        }
+        Ok(known.into_keys().collect())
+    }
+
+    /// Takes a forecast out of the track record, and a total's items with it.
+    pub async fn retract_forecast(&self, id: &str) -> Result<KeptForecast> {
+        let kept = self.forecast(id).await?;
+        // A total's items were kept just before it, at the same moment.
+        let (mut items, mut page) = (Vec::new(), Page { after: Some(kept.forecast), limit: FORECASTS_A_READ });
+        while items.len() < kept.items.len()
+            && let records @ [.., last] = &self.store.forecasts(Some(&kept.model.name), None, page).await?[..]
+        {
+            page.after = Some(last.id);
+            for record in records {
+                items.extend((decode(record)?.made_at == kept.made_at).then_some(record.id));
+            }
+        }
+        self.store.retract_forecast(kept.forecast, &kept.model.name, &items).await?;
+        self.forecast(id).await
     }
 
     pub async fn forecast(&self, id: &str) -> Result<KeptForecast> {
@@ -109,7 +143,8 @@ impl Service {
 }
 
 pub(super) fn decode(record: &ForecastRecord) -> Result<KeptForecast> {
-    Ok(serde_json::from_str(&record.forecast).map_err(store::Error::from)?)
+    let kept = serde_json::from_str(&record.forecast).map_err(store::Error::from)?;
+    Ok(KeptForecast { retracted_at: record.retracted_at, ..kept })
 }
 
 /// One for each piece of work, and then the total's. The ids in `known` have their actuals.
@@ -127,6 +162,7 @@ fn forecasts(
         id: id.trim().into(),
         made_at,
         late: known.contains(&*fold(id)),
+        retracted_at: None,
         model: served.name.clone(),
         unit: served.unit.clone(),
         project: IndexMap::new(),

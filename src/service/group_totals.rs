@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Asked, Code, ModelName, Result, Service, Together, blocking};
-use crate::history::fold;
+use crate::history::{fold, today};
 use crate::import::{Standing, excerpt, suggest};
 use crate::present::backlog::Line;
 use crate::present::{Answer, count, items};
-use crate::store::{self, Dataset};
+use crate::store::Dataset;
 use crate::trackers::{Entry, Group, GroupKind, Ledger};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -113,7 +113,7 @@ impl Service {
             let mut items =
                 self.store.items(dataset.id, &to_do.iter().map(|entry| entry.key.clone()).collect::<Vec<_>>()).await?;
             items.sort_by(|a, b| (a.item.created, &a.item.key).cmp(&(b.item.created, &b.item.key)));
-            let (layout, today) = (ledger.layout(), store::now().date_naive());
+            let (layout, today) = (ledger.layout(), today());
             let work: Vec<_> = items.iter().map(|mirrored| layout.work(&mirrored.item, today)).collect();
             let answers =
                 blocking(move || inquiry.answer_all(&work.iter().collect::<Vec<_>>(), Together::Summed)).await?;

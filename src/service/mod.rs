@@ -1,5 +1,7 @@
 //! The use cases: upload, train, estimate, evaluate, sync, keep forecasts and sign in. Nothing here knows HTTP or SQL.
 
+mod additions;
+mod belonging;
 mod choice;
 mod connections;
 mod datasets;
@@ -15,9 +17,11 @@ mod limits;
 mod metrics;
 mod models;
 mod names;
+mod projects;
 mod question;
 mod recent;
 mod retries;
+mod revisions;
 mod serving;
 mod sign_ins;
 mod sync;
@@ -25,9 +29,10 @@ mod track_record;
 mod versions;
 mod worker;
 
+pub use additions::Adding;
 pub use choice::Choice;
 pub use connections::{ConnectionState, SyncJob, SyncOptions};
-pub use datasets::{Reading, Revision};
+pub use datasets::Reading;
 pub use demo::DEMO;
 pub use error::{Code, Error, Result};
 pub use estimates::{Inquiry, MAX_BATCH, Together};
@@ -37,7 +42,9 @@ pub use keys::{AdminKey, Caller};
 pub use limits::{Limits, Load, Place};
 pub use metrics::Metrics;
 pub use models::Training;
+pub use projects::{ProjectPage, ProjectQuery, State, StoredProject};
 pub use question::{Asked, Question, parameter};
+pub use revisions::{Removal, Revision, RevisionEntry};
 pub use serving::{ModelName, Served};
 pub use sign_ins::Token;
 pub use sync::SyncReport;

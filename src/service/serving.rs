@@ -12,7 +12,7 @@ use super::recent::Recent;
 use super::{Code, Error, Reading, Result, Service, blocking, names};
 use crate::history::{Column, History};
 use crate::import::Describer;
-use crate::methods::{MethodName, Model, Precedents, Progress, Recipe, Report, Trained, Unopenable};
+use crate::methods::{MethodName, MethodSpec, Model, Precedents, Progress, Recipe, Report, Trained, Unopenable};
 use crate::store::{ModelRecord, Status};
 
 /// The histories that `similar` and `why` read are kept beside the models, in proportion.
@@ -147,17 +147,37 @@ impl Service {
         let (stored, gone) =
             (self.store.fitted_model(record.id).await?, names::not_found("model", &record.to_string()));
         let stored = stored.ok_or_else(|| gone.clone())?;
-        blocking(move || {
-            let model = Model::from_stored(&stored).map_err(|error| match error {
-                Unopenable::Newer(_) => Code::ModelNotReady.because(error.to_string()),
-                Unopenable::Damaged(_) => Error::internal(&error),
-            })?;
-            // After the model, whose format says whether this version can read the report.
-            let report = record.report()?.ok_or(gone)?;
-            let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
-            let name = ModelName { id, name, version, method: recipe.0.method.name() };
-            Ok(Arc::new(Served::new(name, unit, model, report, (dataset_id, dataset_revision), stored.len())))
+        let (opened, size) = blocking(move || Ok((Model::from_stored(&stored), stored.len()))).await?;
+        let (Trained { model, report }, size) = match opened {
+            // The report is read after the model, whose format says whether this version can.
+            Ok(model) => (Trained { model, report: record.report()?.ok_or(gone)? }, size),
+            Err(Unopenable::Older) => Box::pin(self.refit(&record)).await?.ok_or(gone)?,
+            Err(newer @ Unopenable::Newer(_)) => return Err(Code::ModelNotReady.because(newer.to_string())),
+            Err(damaged) => return Err(Error::internal(&damaged)),
+        };
+        let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
+        let name = ModelName { id, name, version, method: recipe.0.method.name() };
+        Ok(Arc::new(Served::new(name, unit, model, report, (dataset_id, dataset_revision), size)))
+    }
+
+    /// Fits a model of an earlier format again, from the revision that it learned from and with the parameters that it
+    /// was tuned to, and stores that in its place. Also gives its stored size. Gives `None` if it has been deleted.
+    async fn refit(&self, record: &ModelRecord) -> Result<Option<(Trained, usize)>> {
+        let history = self.history(record.dataset_id, record.dataset_revision).await?;
+        let Some((history, Report { params, .. })) = history.zip(record.report()?) else { return Ok(None) };
+        let method = MethodSpec { method: record.recipe.0.method.name(), params }.try_into();
+        let recipe = Recipe { method: method.map_err(|cause| Error::internal(&cause))?, seed: record.recipe.0.seed };
+        let (trained, fitted) = blocking(move || {
+            let trained =
+                Model::fit(&history, &recipe, &Progress::default()).map_err(|cause| Error::internal(&cause))?;
+            let fitted = trained.model.to_stored().map_err(|cause| Error::internal(&cause))?;
+            Ok((trained, fitted))
         })
-        .await
+        .await?;
+        // It answers all the same on a full disk, and is then fitted again the next time that it is opened.
+        if let Err(cause) = self.store.replace_fitted_model(record.id, &fitted, &trained.report).await {
+            tracing::warn!(%cause, model = %record, "a model was fitted again, but could not be stored");
+        }
+        Ok(Some((trained, fitted.len())))
     }
 }

@@ -46,10 +46,11 @@ impl Service {
 
     /// Gives `None` if the session has ended.
     pub async fn viewer(&self, session: &str) -> Result<Option<Caller>> {
-        let viewer = self.store.sign_in(Ticket::Session, &self.digests(session)).await?.map(|sign_in| match sign_in {
-            SignIn { key_id, name: Some(name), role: Some(role) } => Caller { key_id, name: name.into(), role },
-            _ => self.keys.operator.clone(),
-        });
+        let viewer =
+            self.store.sign_in(Ticket::Session, &self.digests(session)).await?.and_then(|sign_in| match sign_in {
+                SignIn { key_id: None, .. } => Some(self.keys.operator.clone()),
+                SignIn { key_id, name, role } => Some(Caller { key_id, name: name?.into(), role: role? }),
+            });
         viewer.map(|viewer| self.gates.admit(&viewer).map(|()| viewer)).transpose()
     }
 

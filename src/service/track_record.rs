@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::forecasts::decode;
+use super::forecasts::{FORECASTS_A_READ, decode};
 use super::{Code, KeptForecast, Result, Service, blocking, names};
 use crate::evaluation::track_record::{Fact, Period, Promise, TrackRecord};
 use crate::history::{Column, Kind, Role, fold};
@@ -14,8 +14,6 @@ use crate::import::{calendar_day, excerpt, suggest};
 use crate::methods::Interval;
 use crate::present::{Answer, record};
 use crate::store::{Dataset, Logged, Page};
-
-const FORECASTS_A_READ: u32 = 5_000;
 
 /// How to slice a track record.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
@@ -86,12 +84,10 @@ impl Service {
     /// Of those folded ids, by their keys.
     async fn facts(&self, id: Uuid, ids: &[String]) -> Result<HashMap<String, Fact>> {
         let (dataset, mut facts) = (self.dataset(&id.to_string()).await?, HashMap::<_, Fact>::new());
-        for Logged { folded_id, spent, seen_at, unstarted_at, started_at, is_withdrawn } in
-            self.store.open_work(id).await?
-        {
+        for Logged { folded_id, spent, seen_at, started_at, is_withdrawn, .. } in self.store.open_work(id).await? {
             facts.insert(
                 key(id, &folded_id),
-                Fact { spent: Some((seen_at, spent)), unstarted_at, started_at, is_withdrawn, ..Fact::default() },
+                Fact { spent: Some((seen_at, spent)), started_at, is_withdrawn, ..Fact::default() },
             );
         }
         let date = Role::Date.among(&dataset.details.0.columns);
@@ -123,7 +119,7 @@ fn grouping(columns: &[Column], asked: Option<&str>) -> Result<Option<String>> {
 }
 
 fn promise(dataset: Uuid, kept: KeptForecast, group_by: Option<&str>) -> Promise {
-    let KeptForecast { id, made_at, late, model, project, items, team_estimate, answer, .. } = kept;
+    let KeptForecast { id, made_at, late, retracted_at, model, project, items, team_estimate, answer, .. } = kept;
     let Answer { estimate, expected, intervals, quantiles, spent, scope_growth, .. } = answer;
     // Only its listed items are added up to score a total, so its allowance for others is taken out.
     let allowance = scope_growth.filter(|_| !items.is_empty()).map(|allowance| (allowance.share, spent.unwrap_or(0.0)));
@@ -133,12 +129,13 @@ fn promise(dataset: Uuid, kept: KeptForecast, group_by: Option<&str>) -> Promise
         items: items.iter().map(|item| key(dataset, &fold(item))).collect::<BTreeSet<_>>().into_iter().collect(),
         group: project
             .into_iter()
-            .find(|(name, _)| group_by.map(fold) == Some(fold(name)))
+            .find(|(name, value)| group_by.map(fold) == Some(fold(name)) && !value.is_empty())
             .map(|(_, value)| excerpt(&value)),
         id,
         made_at,
         version: model.version,
         is_late: late,
+        is_retracted: retracted_at.is_some(),
         spent,
         estimate: listed(estimate),
         expected: listed(expected),

@@ -1,6 +1,10 @@
 //! The few dense operations in which a large fit spends its time.
 
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+
+/// nalgebra factors and solves a column at a time. Halving a matrix down to this size leaves most of the work to
+/// matrix products, which are several times as fast.
+const BLOCK: usize = 24;
 
 /// `first * secondᵀ`
 pub fn outer(first: DMatrixView<f64>, second: DMatrixView<f64>) -> DMatrix<f64> {
@@ -15,8 +19,8 @@ impl Cholesky {
     pub fn of(mut matrix: DMatrix<f64>) -> Self {
         let mut lift = 1e-10;
         loop {
-            if let Some(factor) = matrix.clone().cholesky() {
-                return Self(factor.unpack());
+            if let Some(factor) = factor(matrix.clone()) {
+                return Self(factor);
             }
             assert!(lift < 1e6, "a Gram matrix is not finite");
             matrix.set_diagonal(&matrix.diagonal().map(|value| value + lift * value.abs().max(1.0)));
@@ -26,7 +30,7 @@ impl Cholesky {
 
     /// L⁻¹ `right`
     pub fn forward(&self, mut right: DMatrix<f64>) -> DMatrix<f64> {
-        self.0.solve_lower_triangular_mut(&mut right);
+        solve(self.0.as_view(), right.as_view_mut());
         right
     }
 
@@ -40,5 +44,59 @@ impl Cholesky {
     pub fn inverse(&self) -> DMatrix<f64> {
         let root = self.forward(DMatrix::identity(self.0.nrows(), self.0.nrows()));
         root.transpose() * root
+    }
+}
+
+/// Only the lower triangle of the matrix is read.
+fn factor(mut matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let size = matrix.nrows();
+    if size <= BLOCK {
+        return matrix.cholesky().map(nalgebra::Cholesky::unpack);
+    }
+    let (top, bottom) = (..size / 2, size / 2..);
+    let first = factor(matrix.view_range(top, top).into_owned())?;
+    let mut coupling = matrix.view_range(bottom.clone(), top).transpose();
+    solve(first.as_view(), coupling.as_view_mut());
+    let below = coupling.transpose();
+    let second = factor(matrix.view_range(bottom.clone(), bottom.clone()) - &below * coupling)?;
+    matrix.view_range_mut(top, top).copy_from(&first);
+    matrix.view_range_mut(top, bottom.clone()).fill(0.0);
+    matrix.view_range_mut(bottom.clone(), top).copy_from(&below);
+    matrix.view_range_mut(bottom.clone(), bottom).copy_from(&second);
+    Some(matrix)
+}
+
+/// Turns `right` into `lower`⁻¹ `right`.
+fn solve(lower: DMatrixView<f64>, mut right: DMatrixViewMut<f64>) {
+    let size = lower.nrows();
+    if right.ncols() <= BLOCK {
+        lower.solve_lower_triangular_mut(&mut right);
+    } else if size <= BLOCK {
+        let mut inverse = DMatrix::identity(size, size);
+        lower.solve_lower_triangular_mut(&mut inverse);
+        right.gemm(1.0, &inverse, &right.clone_owned(), 0.0);
+    } else {
+        let (top, bottom) = (..size / 2, size / 2..);
+        let (mut first, mut second) = right.rows_range_pair_mut(top, bottom.clone());
+        solve(lower.view_range(top, top), first.as_view_mut());
+        second.gemm(-1.0, &lower.view_range(bottom.clone(), top), &first, 1.0);
+        solve(lower.view_range(bottom.clone(), bottom), second.as_view_mut());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_give_what_nalgebra_does() {
+        for size in [1, 24, 25, 131] {
+            let root =
+                DMatrix::from_fn(size, size + 30, |row, column| ((row * row + 3 * column * row + column) as f64).sin());
+            let matrix = &root * root.transpose() + DMatrix::identity(size, size);
+            let (ours, theirs) = (Cholesky::of(matrix.clone()), matrix.cholesky().unwrap().unpack());
+            assert!((&ours.0 - &theirs).amax() < 1e-9);
+            assert!((ours.forward(root.clone()) - theirs.solve_lower_triangular(&root).unwrap()).amax() < 1e-9);
+        }
     }
 }

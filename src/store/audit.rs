@@ -37,6 +37,8 @@ impl Author {
 pub enum Action {
     Upload,
     AddProjects,
+    RemoveProjects,
+    Undo,
     DeleteDataset,
     Train,
     CancelTraining,
@@ -50,6 +52,7 @@ pub enum Action {
     CancelEvaluation,
     DeleteEvaluation,
     KeepForecast,
+    RetractForecast,
     Sync,
     CancelSync,
     CreateKey,

@@ -1,12 +1,13 @@
-//! Kept forecasts. None is ever changed, and they are deleted only with their dataset.
+//! Kept forecasts. One may be retracted, but none is ever changed, and they are deleted only with their dataset.
 
+use chrono::{DateTime, Utc};
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
 use super::mirrors::PutItems;
-use super::{Action, CHUNK_ROWS, Page, Result, Store};
+use super::{Action, CHUNK_ROWS, Page, Result, Store, now, push_list};
 use crate::trackers::Mirrored;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -15,6 +16,7 @@ pub struct ForecastRecord {
     pub dataset_id: Uuid,
     /// As JSON.
     pub forecast: String,
+    pub retracted_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Debug)]
@@ -37,7 +39,8 @@ impl Store {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             for chunk in forecasts.chunks(CHUNK_ROWS) {
-                let mut insert = QueryBuilder::new("INSERT INTO forecasts ");
+                let mut insert =
+                    QueryBuilder::new("INSERT INTO forecasts (id, dataset_id, model_name, folded_id, forecast) ");
                 insert.push_values(chunk, |mut row, NewForecast { id, folded_id, forecast }| {
                     row.push_bind(id).push_bind(dataset).push_bind(model_name).push_bind(folded_id).push_bind(forecast);
                 });
@@ -47,6 +50,22 @@ impl Store {
             if let Some(last) = forecasts.last() {
                 transaction.record(Action::KeepForecast, last.id, Some(model_name)).await?;
             }
+            transaction.commit().await?;
+        });
+        Ok(())
+    }
+
+    /// Retracts a forecast, and the items that were kept with it. One that is retracted already keeps its date.
+    pub async fn retract_forecast(&self, id: Uuid, model_name: &str, items: &[Uuid]) -> Result<()> {
+        let retracted_at = now();
+        on_either!(self.writers, |pool| {
+            let mut transaction = pool.write().await?;
+            for chunk in [items, &[id]].concat().chunks(CHUNK_ROWS) {
+                let mut update = QueryBuilder::new("UPDATE forecasts SET retracted_at = ");
+                update.push_bind(retracted_at).push(" WHERE retracted_at IS NULL AND id IN");
+                push_list(&mut update, chunk).build().persistent(false).execute(&mut *transaction).await?;
+            }
+            transaction.record(Action::RetractForecast, id, Some(model_name)).await?;
             transaction.commit().await?;
         });
         Ok(())

@@ -34,6 +34,7 @@ mod projects;
 mod queue;
 mod reachability;
 mod receipts;
+mod revisions;
 mod sign_ins;
 mod syncs;
 mod versions;
@@ -49,9 +50,10 @@ pub use jobs::{Attempt, Outcome, Pending, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
-pub use projects::Edit;
+pub use projects::{Change, Edit};
 pub use queue::{Job, Queue};
 pub use receipts::{Receipt, Retry};
+pub use revisions::{RevisedRow, RevisionRecord};
 pub use sign_ins::{Digests, SignIn, Ticket};
 pub use syncs::SyncRecord;
 
@@ -109,6 +111,16 @@ impl<T: DeserializeOwned> TryFrom<String> for Json<T> {
 
 fn json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?)
+}
+
+/// Adds ` (a, b, c)`, as parameters. There is at least one.
+fn push_list<'q, 'v, DB: sqlx::Database, T: sqlx::Encode<'v, DB> + sqlx::Type<DB>>(
+    query: &'q mut sqlx::QueryBuilder<DB>,
+    values: &'v [T],
+) -> &'q mut sqlx::QueryBuilder<DB> {
+    let mut list = query.push(" (").separated(", ");
+    values.iter().for_each(|value| _ = list.push_bind(value));
+    query.push(")")
 }
 
 /// The present, to the microsecond that Postgres keeps.

@@ -155,6 +155,21 @@ impl Store {
         Ok(on_either!(self.readers, |pool| sqlx::query_scalar(sql).bind(id).fetch_optional(pool).await?))
     }
 
+    /// For a model of an earlier format that has been fitted again.
+    pub async fn replace_fitted_model(&self, id: Uuid, fitted: &str, report: &Report) -> Result<()> {
+        on_either!(self.writers, |pool| {
+            let mut transaction = pool.write().await?;
+            for (sql, value) in [
+                ("UPDATE models SET report = $2 WHERE id = $1", &*json(report)?),
+                ("UPDATE fitted_models SET fitted = $2 WHERE model_id = $1", fitted),
+            ] {
+                sqlx::query(sql).bind(id).bind(value).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await?;
+        });
+        Ok(())
+    }
+
     pub async fn delete_model(&self, model: &ModelRecord) -> Result<()> {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;

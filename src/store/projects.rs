@@ -1,17 +1,17 @@
 //! A dataset's rows. An upload is staged in chunks that nothing reads, then published by one short
 //! transaction, so it is stored whole or not at all and SQLite's one writer stays free.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
 use super::open_work::NoteOpenWork;
-use super::{Action, CHUNK_ROWS, Dataset, Details, Error, Json, Result, Store, json, now};
+use super::{Action, CHUNK_ROWS, Dataset, Details, Error, Json, Result, RevisionRecord, Store, json, now};
 use crate::history::{Project, fold};
 use crate::import::OpenWork;
 
@@ -27,6 +27,27 @@ struct Staged {
     dataset: Uuid,
 }
 
+/// What makes a revision, beside its edits to finished projects.
+#[derive(Clone, Copy, Debug)]
+pub enum Change<'a> {
+    /// A file or a sync, with the open work that it lists.
+    Upload(&'a [OpenWork]),
+    /// With the folded ids that it names.
+    Removal(&'a [String]),
+    Undo(&'a RevisionRecord),
+}
+
+impl Change<'_> {
+    /// The folded ids of the open work that it changes.
+    fn open_ids(self) -> HashSet<String> {
+        match self {
+            Self::Upload(open) => open.iter().map(|open| fold(&open.id).into_owned()).collect(),
+            Self::Removal(ids) => ids.iter().cloned().collect(),
+            Self::Undo(_) => HashSet::new(),
+        }
+    }
+}
+
 /// A change to one row.
 #[derive(Debug)]
 pub enum Edit<'a> {
@@ -36,7 +57,7 @@ pub enum Edit<'a> {
     Restore(i64, &'a Project),
     Remove {
         place: i64,
-        id: &'a str,
+        id: Option<&'a str>,
     },
 }
 
@@ -54,7 +75,7 @@ impl Edit<'_> {
             }
             Self::Replace(place, ref project) => (place, project.id.as_deref(), Some(project)),
             Self::Restore(place, project) => (place, project.id.as_deref(), Some(project)),
-            Self::Remove { place, id } => (place, Some(id), None),
+            Self::Remove { place, id } => (place, id, None),
         }
     }
 
@@ -69,8 +90,14 @@ impl Edit<'_> {
 }
 
 impl Store {
-    /// Stores a new dataset with its projects.
-    pub async fn create_dataset(&self, name: &str, details: Details, projects: &[Project]) -> Result<Dataset> {
+    /// Stores a new dataset with its projects and its open work.
+    pub async fn create_dataset(
+        &self,
+        name: &str,
+        details: Details,
+        projects: &[Project],
+        open: &[OpenWork],
+    ) -> Result<Dataset> {
         let (id, created_at) = (Uuid::now_v7(), now());
         let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, 0, $2, $3, $3)";
         on_either!(self.writers, |pool| sqlx::query(sql)
@@ -92,7 +119,7 @@ impl Store {
             updated_at: created_at,
         };
         let stored = self
-            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>(), &[])
+            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>(), Change::Upload(open))
             .await
             .and_then(|dataset| dataset.ok_or(Error::Gone));
         if stored.is_err() {
@@ -104,20 +131,20 @@ impl Store {
         stored
     }
 
-    /// Makes the dataset's next revision, with these edits, this open work and the details that it is given with.
+    /// Makes the dataset's next revision, with these edits and the details that it is given with.
     /// Gives `None`, and stores nothing, if the dataset has changed since it was read.
     pub async fn revise_dataset(
         &self,
         dataset: Dataset,
         edits: &[Edit<'_>],
-        open: &[OpenWork],
+        change: Change<'_>,
     ) -> Result<Option<Dataset>> {
         let upload = Staged { id: Uuid::now_v7(), dataset: dataset.id };
         let mut revised = Dataset { revision: dataset.revision + 1, updated_at: now(), ..dataset };
         let placed: Vec<_> = edits.iter().map(|edit| edit.place(&mut revised)).collect();
         let published = async {
-            self.stage(upload, &placed).await?;
-            self.publish(upload, &revised, open).await
+            self.stage(upload, &placed, revised.updated_at).await?;
+            self.publish(upload, &revised, change).await
         };
         match published.await {
             Ok(true) => Ok(Some(revised)),
@@ -125,10 +152,10 @@ impl Store {
         }
     }
 
-    async fn stage(&self, upload: Staged, placed: &[Placed<'_>]) -> Result<()> {
+    async fn stage(&self, upload: Staged, placed: &[Placed<'_>], started_at: DateTime<Utc>) -> Result<()> {
         on_either!(self.writers, |pool| {
-            let begin = sqlx::query("INSERT INTO uploads VALUES ($1, $2, NULL, $3)");
-            begin.bind(upload.id).bind(upload.dataset).bind(now()).execute(pool).await?;
+            let begin = sqlx::query("INSERT INTO uploads (id, dataset_id, started_at) VALUES ($1, $2, $3)");
+            begin.bind(upload.id).bind(upload.dataset).bind(started_at).execute(pool).await?;
             let mut bytes = 0;
             for chunk in placed.chunks(CHUNK_ROWS) {
                 let encoded = chunk.iter().map(|(.., project)| json(project)).collect::<Result<Vec<_>>>()?;
@@ -157,7 +184,11 @@ impl Store {
         Ok(())
     }
 
-    async fn publish(&self, upload: Staged, revised: &Dataset, open: &[OpenWork]) -> Result<bool> {
+    async fn publish(&self, upload: Staged, revised: &Dataset, change: Change<'_>) -> Result<bool> {
+        // A tracker's dataset cannot be undone, and nor can a first upload.
+        let may_be_undone = revised.revision > 1 && revised.details.0.source.is_none();
+        let open_ids = if may_be_undone { change.open_ids() } else { HashSet::new() };
+        let undoes = if let Change::Undo(undone) = change { Some(undone.revision) } else { None };
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let sql = "UPDATE datasets SET name = $2, revision = $3, row_count = $4, updated_at = $5, place_count = $6, details = $7
@@ -170,13 +201,25 @@ impl Store {
                 .bind(json(&revised.details.0)?)
                 .execute(&mut *transaction)
                 .await?;
-            let rows =
-                sqlx::query("UPDATE uploads SET revision = $2 WHERE id = $1").bind(upload.id).bind(revised.revision);
+            let open_before = json(&transaction.open_work_among(revised.id, &open_ids).await?)?;
+            let rows = sqlx::query("UPDATE uploads SET revision = $2, undoes = $3, open_before = $4 WHERE id = $1");
+            let rows = rows.bind(upload.id).bind(revised.revision).bind(undoes).bind(open_before);
             if dataset.rows_affected() == 0 || rows.execute(&mut *transaction).await?.rows_affected() == 0 {
                 return Ok(false);
             }
-            transaction.note_open_work(revised.id, open).await?;
-            let action = if revised.revision == 1 { Action::Upload } else { Action::AddProjects };
+            let action = match change {
+                Change::Upload(open) => {
+                    transaction.note_open_work(revised.id, open, revised.updated_at).await?;
+                    if revised.revision == 1 { Action::Upload } else { Action::AddProjects }
+                }
+                Change::Removal(ids) => {
+                    transaction.forget_open_work(revised.id, ids).await.map(|()| Action::RemoveProjects)?
+                }
+                Change::Undo(undone) => {
+                    transaction.restore_open_work(revised.id, undone.started_at, &undone.open_before()?).await?;
+                    Action::Undo
+                }
+            };
             transaction.record(action, revised.id, Some(&revised.name)).await?;
             transaction.commit().await?;
         });
@@ -225,6 +268,23 @@ impl Store {
         });
         let latest: BTreeMap<_, _> = rows.into_iter().collect();
         latest.values().map(|project| Ok(serde_json::from_str(project)?)).collect()
+    }
+
+    /// The projects that have no id, with their places, in order.
+    pub async fn projects_without_id(&self, dataset: &Dataset) -> Result<Vec<(i64, Project)>> {
+        let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
+                   WHERE projects.dataset_id = $1 AND revision <= $2 AND folded_id IS NULL ORDER BY revision";
+        let rows: Vec<(i64, String)> = on_either!(self.readers, |pool| sqlx::query_as(sql)
+            .bind(dataset.id)
+            .bind(dataset.revision)
+            .fetch_all(pool)
+            .await?);
+        let mut projects = Vec::new();
+        for (place, project) in BTreeMap::from_iter(rows) {
+            projects.extend(serde_json::from_str::<Option<Project>>(&project)?.map(|project| (place, project)));
+            tokio::task::consume_budget().await;
+        }
+        Ok(projects)
     }
 
     /// Those of these folded ids that the dataset holds or has held, each with its place and, if it still does, its project.

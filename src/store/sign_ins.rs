@@ -20,7 +20,7 @@ pub struct Digests {
     pub of_the_operator: [u8; 32],
 }
 
-/// Whose it is. All are `None` for the operator.
+/// Whose it is. All are `None` for the operator, and none for a key.
 #[derive(Clone, Debug, Default, sqlx::FromRow)]
 pub struct SignIn {
     pub key_id: Option<Uuid>,
@@ -48,7 +48,7 @@ impl Store {
     pub async fn sign_in(&self, ticket: Ticket, digests: &Digests) -> Result<Option<SignIn>> {
         let sql = "SELECT key_id, name, role FROM sign_ins LEFT JOIN api_keys ON api_keys.id = key_id
                    WHERE sign_ins.digest IN ($1, $2) AND is_link = $3 AND expires_at > $4 AND revoked_at IS NULL
-                   AND (key_id IS NULL) = (sign_ins.digest = $2)";
+                   AND (key_id IS NULL) = (sign_ins.digest = $2) AND (key_id IS NULL OR api_keys.id IS NOT NULL)";
         Ok(on_either!(self.readers, |pool| {
             let query = sqlx::query_as(sql).bind(&digests.of_a_key[..]).bind(&digests.of_the_operator[..]);
             query.bind(ticket == Ticket::Link).bind(now()).fetch_optional(pool).await?

@@ -4,7 +4,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 
 use super::{Field, GroupKind, Item, Kind as Tracker};
-use crate::history::{Column, Effort, Kind, Project, Role, TimeUnit, Value};
+use crate::history::{Column, Effort, Kind, Project, Role, TimeUnit, Value, day_of};
 use crate::import::{DAYS_OPEN, Describer, Work};
 
 /// The id, the effort, when it finished, when it was raised, and its release.
@@ -127,7 +127,7 @@ impl Layout {
     pub fn project(&self, item: &Item) -> Option<Project> {
         let mut values = self.describer.read(self.features(item)).ok()?.values;
         let day = |time: Option<DateTime<Utc>>| {
-            time.map_or(Value::Missing, |time| Value::Number(time.timestamp().div_euclid(86_400) as f64))
+            time.map_or(Value::Missing, |time| Value::Number(day_of(time).to_epoch_days().into()))
         };
         let release = item.groups.iter().filter(|group| group.kind != GroupKind::Epic).min();
         (values[FINISHED], values[CREATED]) = (day(item.finished), day(item.created));
@@ -142,14 +142,14 @@ impl Layout {
 
     /// Of an open item.
     pub fn work(&self, item: &Item, today: NaiveDate) -> Work {
-        let days_open = item
-            .created
-            .map(|created| (DAYS_OPEN.into(), (today - created.date_naive()).num_days().max(0).to_string()));
+        let days_open =
+            item.created.map(|created| (DAYS_OPEN.into(), (today - day_of(created)).num_days().max(0).to_string()));
         let features = self.features(item).map(|(name, value)| (name.into(), value.into())).chain(days_open);
         Work { id: Some(item.key.clone()), features: features.collect(), spent: Some(item.spent) }
     }
 
+    /// A field that the item lacks is blank, as it is in the history.
     fn features<'a>(&self, item: &'a Item) -> impl Iterator<Item = (&'static str, &'a str)> {
-        self.fields.iter().filter_map(|&(field, name)| Some((name, item.features.get(field)?)))
+        self.fields.iter().map(|&(field, name)| (name, item.features.get(field).unwrap_or_default()))
     }
 }

@@ -11,7 +11,8 @@ use super::columns;
 use super::fields::{Dropped, Fields};
 use super::model::{Model, Ready};
 use super::page::{Page, drawn, render, render_with};
-use crate::import::{Backlog, Filter, excerpt};
+use crate::history::today;
+use crate::import::{Backlog, Filter, Selection, excerpt};
 use crate::present::backlog::Plan;
 use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
 use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking};
@@ -81,9 +82,8 @@ async fn view(service: &Service, model: &Model, Dropped { file, fields }: Droppe
     let filter = fields.get("where").map(str::parse::<Filter>).transpose();
     let filter = filter.map_err(|mend| Code::InvalidValue.because(format!("the filter is not understood; {mend}")))?;
     blocking(move || {
-        let (columns, today) = (served.columns(), chrono::Local::now().date_naive());
-        let backlog =
-            Backlog::read(&file, columns, (&dialect, &earlier), filter.as_slice(), fields.get("group_by"), today)?;
+        let selection = Selection { filters: filter.as_slice(), group_by: fields.get("group_by"), are_rivals: false };
+        let backlog = Backlog::read(&file, served.columns(), (&dialect, &earlier), selection, today())?;
         let plan = Plan::of(&backlog, |work, part| {
             let inquiry =
                 Inquiry { served: served.clone(), precedents: None, question: asked.of(part).check()?.drawn() };

@@ -1,7 +1,7 @@
 //! A form made from a model's features.
 
 use super::fields::Fields;
-use crate::history::{Column, History, Kind, Profile, Role, fold};
+use crate::history::{Column, History, Kind, Profile, Role, TimeUnit, fold};
 use crate::import::DAYS_OPEN;
 use crate::methods::{Driver, Precedents};
 use crate::present::figure;
@@ -75,7 +75,8 @@ impl Input {
             }
             (_, Profile::Choices(choices)) => (String::new(), Control::Line(choices.clone())),
             (_, Profile::Numbers { .. }) if column.role == Role::Estimate => {
-                (format!("The team's own estimate, in {unit}."), Control::Line(Vec::new()))
+                let own = column.unit.filter(|own| Some(*own) != TimeUnit::named(unit)).map(|own| own.to_string());
+                (format!("The team's own estimate, in {}.", own.as_deref().unwrap_or(unit)), Control::Line(Vec::new()))
             }
             (_, &Profile::Numbers { least, median, most }) => {
                 let [least, median, most] = [least, median, most].map(plain);

@@ -13,7 +13,7 @@ use super::model::{self, Model};
 use super::page::{Page, render_with};
 use super::session::Writer;
 use crate::present::{self, count, percent};
-use crate::service::{Code, Result, Revision, Service, Training};
+use crate::service::{Adding, Code, Result, Revision, Service, Training};
 use crate::store::{self, ModelRecord, Status};
 
 const VERSIONS_SHOWN: u32 = 20;
@@ -42,8 +42,9 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
 pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
     let _until_stored = file.place.clone();
+    let adding = Adding { dry_run: false, confirm: fields.get("confirm").is_some() };
     let revision =
-        service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, false).await;
+        service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, adding).await;
     let added = revision.map(|revision| {
         let account = Account::of(&[], &[], &revision.findings, model.unit(), &fields);
         (revision, account)

@@ -1,4 +1,5 @@
-use effortcast::import::{Backlog, Dialect, Error};
+use effortcast::history::{Guess, Value};
+use effortcast::import::{Backlog, Describer, Dialect, Error, Selection};
 
 use crate::read;
 use crate::trackers::JIRA;
@@ -10,8 +11,7 @@ pub fn backlog(history: &str, file: &str, filters: &[&str]) -> Result<Backlog, E
         file.as_bytes(),
         &history.history.columns,
         (&Dialect::default(), &history.dialect),
-        &filters,
-        None,
+        Selection { filters: &filters, ..Selection::default() },
         "2026-03-16".parse().unwrap(),
     )
 }
@@ -27,7 +27,14 @@ fn an_export_is_its_own_backlog_in_the_same_units_with_no_parent_counted_twice()
     let features: Vec<_> = features.iter().map(|(name, value)| format!("{name}={value}")).collect();
     assert_eq!(
         features,
-        ["Summary=Invoice layout", "Issue Type=Sub-task", "Labels=web;pdf", "Original Estimate=1.5", "days_open=10"]
+        [
+            "Summary=Invoice layout",
+            "Issue Type=Sub-task",
+            "Labels=web;pdf",
+            "Original Estimate=1.5",
+            "Custom field (Story Points)=",
+            "days_open=10"
+        ]
     );
 }
 
@@ -78,4 +85,54 @@ fn in_a_plain_table_the_open_rows_are_those_with_no_effort() {
     assert_eq!(names(backlog(sheet, sheet, &[])), ["C", "D"]);
     assert_eq!(names(backlog(sheet, "Next quarter\nSize;ID\n5;E\n", &[])), ["E"]);
     assert!(backlog(sheet, "a,b\n1,2\n", &[]).unwrap_err().to_string().contains("`size`"));
+}
+
+#[test]
+fn the_effort_used_so_far_is_read_under_its_usual_names_and_in_its_own_unit() {
+    let history = "id,size,Actual hours\nA,1,5\nB,2,11\n";
+    let spent =
+        |heading: &str| backlog(history, &format!("id,size,{heading}\nC,3,2\n"), &[]).unwrap().items[0].work.spent;
+    for heading in ["Spent", "Hours so far", "hours_to_date", "Time spent", "Logged", "Effort used", "Hours worked"] {
+        assert_eq!(spent(heading), Some(2.0), "{heading}");
+    }
+    assert_eq!([spent("Days so far"), spent("Cost to date"), spent("Hours left")], [Some(16.0), None, None]);
+    let refusal = backlog(history, "id,size,Spent,Hours so far\nC,3,2,4\n", &[]).unwrap_err().to_string();
+    assert!(refusal.contains("`Spent`, `Hours so far`"), "{refusal}");
+}
+
+#[test]
+fn an_id_that_is_listed_twice_is_counted_once() {
+    let read = backlog("id,size,effort\nA,1,5\nB,2,11\n", "id,size\nC,3\nD,4\nc,3\n,5\n,5\n", &[]).unwrap();
+    assert_eq!((read.items.len(), read.findings.skipped[0].reason.as_str()), (4, "its id `c` is already on row 2"));
+}
+
+#[test]
+fn a_range_is_a_guess_among_numbers_and_a_value_among_categories() {
+    let history = "id,team,size,effort\nA,10-30,1,5\nB,30-60,2,11\nC,30..60,4,19\n";
+    let describer = Describer::new(&read(history, "").history.columns);
+    for range in ["30-60", "30..60", "30 – 60", "30 to 60"] {
+        let item = backlog(history, &format!("id,team,size\nD,{range},{range}\n"), &[]).unwrap().items.remove(0);
+        let project = describer.describe(&item.work).unwrap();
+        assert_eq!(
+            (&project.values[1], project.guesses),
+            (&Value::Text(range.into()), vec![Guess { column: 2, low: 30.0, high: 60.0 }])
+        );
+    }
+}
+
+#[test]
+fn an_empty_cell_is_blank_and_a_column_that_is_left_out_is_unknown() {
+    let history = "id,kind,size,effort\nA,new,1,5\nB,old,2,11\n";
+    let item = backlog(history, "id,size\nC,3\nD,\nE,4\n", &[]).unwrap().items.remove(0);
+    let describer = Describer::new(&read(history, "").history.columns);
+    assert_eq!(describer.describe(&item.work).unwrap().unknown, [1]);
+    let item = backlog(history, "id,kind,size\nC,,3\n", &[]).unwrap().items.remove(0);
+    assert_eq!(describer.describe(&item.work).unwrap().unknown, [0; 0]);
+}
+
+#[test]
+fn a_labelled_figure_below_a_backlog_is_no_item_but_a_sparse_last_row_is() {
+    let history = "name,kind,risk,size,effort\nAlpha,new,low,1,5\nBeta,old,high,2,11\n";
+    let file = "name,kind,risk,size\nGamma,new,low,3\nDelta,,,4\nCapacity:,,,120\n";
+    assert_eq!(names(backlog(history, file, &[])), ["Gamma", "Delta"]);
 }

@@ -1,11 +1,11 @@
 //! What each column is taken for.
 
 use effortcast::history::{Column, History, Kind, Role, Value};
-use effortcast::import::Describer;
+use effortcast::import::{self, Describer, Dialect};
 use effortcast::stats::random::stream;
 use rand::RngExt;
 
-use crate::{read, refused, warns, with_role};
+use crate::{efforts, read, refused, warns, with_role};
 
 struct Project {
     number: usize,
@@ -130,7 +130,6 @@ fn what_numbers_the_work_is_its_id_unless_a_column_is_named_as_one() {
 #[test]
 fn an_estimate_in_another_unit_is_compared_in_the_targets() {
     let import = read("Estimate (days),Actual hours\n2,20\n3,21\n", "estimate=Estimate (days)");
-    warns(&import, "is read as days");
     let History { columns, projects } = import.history;
     assert_eq!(Column::team_estimate(&columns, &projects[0].values), Some(16.0));
 }
@@ -234,4 +233,65 @@ fn a_rating_keeps_the_files_own_words() {
         effortcast::import::read(file.as_bytes(), &effortcast::import::Options::for_target("effort")).unwrap().history;
     assert_eq!(history.columns[1].levels[..4], ["lowest", "low", "medium", "high"]);
     assert_eq!(history.values(1).filter_map(|value| value.number()).collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
+}
+
+/// Sixty projects whose effort is in proportion to `driver`, with this much noise, and one further column.
+fn beside(name: &str, noise: f64, value: impl Fn(f64) -> String) -> String {
+    let rows = (1..=60).map(|row| {
+        let driver = (2.0 + 4.0 * (f64::from(row) * 0.618).fract()).exp();
+        let effort = (50.0 * driver * (noise * f64::from(row * row).sin()).exp()).round() / 10.0;
+        format!("{driver:.1},{},{effort}\n", value(effort))
+    });
+    format!("driver,{name},effort\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn any_function_of_the_effort_is_left_out_until_it_is_brought_back() {
+    let functions: [fn(f64) -> String; 7] = [
+        |effort| format!("{:.3}", effort.log10()),
+        |effort| format!("{:.1}", effort.ln_1p()),
+        |effort| format!("{:.2}", effort.sqrt()),
+        |effort| format!("{:.0}", 500.0 + 95.0 * effort),
+        |effort| format!("{:.2}", 2.5 * effort.powf(0.38)),
+        |effort| format!("{:.4}", (effort.ln() - 5.0) / 1.2),
+        |effort| format!("{:.4}", effort / (effort + 300.0)),
+    ];
+    for file in functions.map(|function| beside("v1", 0.4, function)) {
+        let import = read(&file, "");
+        assert_eq!(with_role(&import, Role::Feature), ["driver"], "{file}");
+        warns(&import, "`feature=v1` brings it back");
+        assert_eq!(with_role(&read(&file, "feature=v1"), Role::Feature), ["driver", "v1"]);
+    }
+}
+
+#[test]
+fn nothing_is_left_out_just_for_predicting_well() {
+    assert_eq!(with_role(&read(beside("site", 0.03, |_| "a".into()), ""), Role::Feature), ["driver", "site"]);
+    assert_eq!(
+        with_role(&read(beside("Function points", 0.4, |effort| format!("{:.2}", effort.sqrt())), ""), Role::Feature)
+            .len(),
+        2
+    );
+    assert_eq!(
+        with_role(&read(beside("Estimate", 0.4, |effort| format!("{:.1}", effort + 4.0)), ""), Role::Estimate),
+        ["Estimate"]
+    );
+}
+
+#[test]
+fn another_unit_converts_the_figures_or_is_refused() {
+    let file = "id,Estimate,Actual hours\nA,20,16\nB,40,1d 4h\n";
+    let import = read(file, "unit=person-days");
+    let estimate = Column::team_estimate(&import.history.columns, &import.history.projects[0].values);
+    assert_eq!((efforts(&import), estimate, import.unit.as_deref()), (vec![2.0, 1.5], Some(2.5), Some("person-days")));
+    let later = b"id,Actual hours\nC,4\n";
+    let later = import::read_more(later, import.history.columns, &Dialect::default(), &import.dialect).unwrap();
+    assert_eq!(efforts(&later), [0.5]);
+
+    assert_eq!(efforts(&read(file, "unit=staff hours")), [16.0, 12.0]);
+    assert_eq!(efforts(&read("Effort (days)\n2\n", "unit=hours")), [16.0]);
+    assert_eq!(efforts(&read("Effort\n2\n", "unit=days")), [2.0]);
+    assert_eq!(efforts(&read("Cost last month\n2\n", "target=Cost last month&unit=EUR")), [2.0]);
+    refused(file, "unit=EUR", "cannot be converted to `EUR`");
+    refused(file, "sheet=Data", "`sheet` is for a workbook");
 }

@@ -72,7 +72,14 @@ fn is_sound_or_refused(file: &[u8]) {
                 && project.values.iter().filter_map(Value::number).all(f64::is_finite)
         );
     }
-    Backlog::read(file, &columns, (&asked, &import.dialect), &[], None, chrono::NaiveDate::default()).ok();
+    Backlog::read(
+        file,
+        &columns,
+        (&asked, &import.dialect),
+        import::Selection::default(),
+        chrono::NaiveDate::default(),
+    )
+    .ok();
     let again = import::read_more(file, columns, &asked, &import.dialect);
     assert!(again.is_err() || again.unwrap().history.projects == import.history.projects);
 }

@@ -138,7 +138,7 @@ fn a_file_is_restored_whole_or_not_at_all_and_only_into_an_empty_database() {
     for (damaged, words) in [
         (String::new(), "not an export"),
         (bids(20), "not an export"),
-        (text.replacen(r#""effortcast_export":1"#, r#""effortcast_export":2"#, 1), "newer"),
+        (text.replacen(r#""effortcast_export":2"#, r#""effortcast_export":3"#, 1), "newer"),
         (text[..text.len() / 2].into(), "cut short"),
         (text[..last_line].into(), "cut short"),
         (text.replacen("P2999", "P9999", 1), "checksum"),

@@ -242,3 +242,65 @@ fn forecasts_are_kept_scored_and_rolled_back_from_the_command_line() {
     run("models retrain bids").says("is trained again");
     run("sign-in").says(&format!("{}/app/sign-in?link=", app.url));
 }
+
+#[test]
+fn an_option_that_would_have_no_effect_is_refused() {
+    let home = Home::new();
+    let (one, many) = ("estimate --history bids.csv size=5", "estimate --history bids.csv --backlog backlog.csv");
+    for (line, words) in [
+        (format!("{one} --where team=red"), "`--where` needs `--backlog FILE`"),
+        (format!("{one} --group-by team"), "`--group-by` needs"),
+        (format!("{one} --out plan.csv"), "`--out` needs"),
+        (format!("{one} --today 2026-01-01"), "`--today` needs"),
+        (format!("{one} --backlog-sheet Plan"), "`--backlog-sheet` needs"),
+        (format!("{one} --union"), "`--union` needs"),
+        (format!("{one} --sheet Bids"), "is for a workbook"),
+        (format!("{one} --url http://127.0.0.1:1"), "asks no server"),
+        (format!("{many} --why"), "`--why` answers for each row"),
+        (format!("{many} --union --budget 5"), "`--budget` answers for each row"),
+        (format!("{many} --today 2026-01-01"), "`--today` needs the days"),
+        ("estimate --decimal comma size=5".into(), "need `--history FILE` or `--backlog FILE`"),
+        ("evaluate bids.csv --key secret".into(), "asks no server"),
+        ("export out.jsonl --url http://127.0.0.1:1".into(), "`export` asks no server"),
+        ("completions bash --json".into(), "`--json` would have no effect"),
+    ] {
+        run(&home, &line).fails(3, words);
+    }
+    run(&home, "evaluate bids.csv --folds 2 --cl 0.5 --cl 0.9").says("50% HELD").says("90% HELD");
+}
+
+#[test]
+fn a_blank_and_a_feature_that_is_left_out_differ_alike_by_every_route() {
+    let app = local_server();
+    let file = bids(90).replace(",cobol,", ",,");
+    std::fs::write(app.home.folder().join("blanks.csv"), file).unwrap();
+    run(&app.home, "upload blanks.csv").says("90 projects");
+    run(&app.home, "train blanks").says("");
+    let estimate =
+        |words: &str| number(&run(&app.home, &format!("estimate --json size=50 {words}")).json()["estimate"]);
+    let (blank, unknown) = (estimate("language="), estimate(""));
+    assert!(blank > 430.0 && unknown < 350.0, "{blank} {unknown}");
+    assert_eq!([estimate("language= --history blanks.csv"), estimate("--history blanks.csv")], [blank, unknown]);
+    std::fs::write(app.home.folder().join("cells.csv"), "id,size,language\nA,50,\n").unwrap();
+    assert_eq!(run(&app.home, "estimate --json --backlog cells.csv").json()["total"]["estimate"], blank);
+}
+
+/// At any hour, one of these two zones is on another day than Greenwich.
+#[test]
+fn today_is_the_local_day() {
+    let home = Home::new();
+    std::fs::write(home.folder().join("tickets.csv"), crate::histories::tickets(80)).unwrap();
+    for (zone, hours) in [("<+14>-14", 14), ("<-12>12", -12)] {
+        let today = (chrono::Utc::now() + chrono::TimeDelta::hours(hours)).date_naive();
+        std::fs::write(
+            home.folder().join("open.csv"),
+            format!("id,created,estimate\nA,{},4\n", today.pred_opt().unwrap()),
+        )
+        .unwrap();
+        let total = |more: &str| {
+            let line = format!("estimate --json --history tickets.csv --backlog open.csv {more}");
+            Run::of(command(&home, &line).env("TZ", zone)).json()["total"].take()
+        };
+        assert_eq!(total(""), total(&format!("--today {today}")));
+    }
+}

@@ -30,9 +30,9 @@ fn standing(app: &App) -> Value {
 fn a_forecast_is_scored_once_and_again_when_its_actual_is_corrected() {
     let app = app();
     assert_eq!(standing(&app), json!([0, 0, null]));
-    let first = keep(&app, "N1", 40);
-    assert_eq!(first["intervals"], app.get("/estimate?size=40&language=go").expect(200)["intervals"]);
-    keep(&app, " n1 ", 400);
+    let first = keep(&app, "N1", 400);
+    assert_eq!(first["intervals"], app.get("/estimate?size=400&language=go").expect(200)["intervals"]);
+    keep(&app, " n1 ", 40);
     keep(&app, "N2", 40);
     assert_eq!(standing(&app), json!([2, 0, null]));
     finish(&app, "n1,200\n");
@@ -74,7 +74,7 @@ fn an_upload_of_open_work_shows_certain_misses_and_which_forecast_came_before_th
     keep(&app, "N1", 4);
     keep(&app, "N1", 40);
     keep(&app, "N2", 40);
-    upload("N1,Open,\nN2,Open,10\n");
+    upload("N1,Open,5\nN2,Open,10\n");
     keep(&app, "N1", 400);
     upload("N1,Done,200\nN2,In progress,900\n");
     let record = app.get("/models/bids/track-record").expect(200);
@@ -205,4 +205,42 @@ fn a_dropped_item_ends_its_total_and_commitments_are_scored() {
     let record = app.get("/models/bids/track-record").expect(200);
     assert_eq!((pluck(&record["each_total"], "actual"), &record["withdrawn"]), (json!([70.0, null]), &json!(1)));
     assert_eq!((&record["levels"][0]["hit"], &record["commitments"][0]["hit"]), (&json!(0.0), &json!(1.0)));
+}
+
+#[test]
+fn a_mistyped_forecast_is_replaced_or_retracted_and_stays_on_record() {
+    let app = App::start();
+    app.learn("bids", bids(30));
+    let keep = |id: &str, size: u32| {
+        app.post("/forecasts", json!({"id": id, "project": {"size": size, "language": "go"}})).expect(201)
+    };
+    let retract =
+        |kept: &Value| app.post(&format!("/forecasts/{}/retract", kept["forecast"].as_str().unwrap()), "").expect(200);
+    let counts = || {
+        let record = app.get("/models/bids/track-record").expect(200);
+        json!([
+            record["scored"],
+            record["levels"][0]["hit"],
+            record["replaced"],
+            record["retracted"],
+            record["totals"]["open"]
+        ])
+    };
+    let (_mistyped, right) = (keep("N1", 4_000), keep("N1", 40));
+    let items = ["N1", "N2"].map(|id| json!({"id": id, "project": {"size": 4_000}}));
+    let total = app.post("/forecasts", json!({"id": "R1", "items": items})).expect(201);
+    app.post("/datasets/bids/projects", "id,effort\nN1,200\n").expect(200);
+    assert_eq!(counts(), json!([1, 0.0, 2, 0, 1]));
+
+    let retracted = retract(&total);
+    assert!(retracted["retracted_at"].is_string() && retracted["estimate"] == total["estimate"]);
+    assert_eq!((retract(&total), counts()), (retracted, json!([1, 1.0, 1, 3, 0])));
+    assert_eq!(app.get("/forecasts").expect(200)["items"].as_array().unwrap().len(), 5);
+    assert_eq!(app.get("/audit").expect(200)["items"][0]["action"], "retract_forecast");
+
+    let run = |words: &[&str]| {
+        crate::run::Run::of(app.home.command().env("EFFORTCAST_ADMIN_KEY", crate::harness::ADMIN_KEY).args(words))
+    };
+    run(&["forecasts", "retract", right["forecast"].as_str().unwrap()]).says("Retracted that forecast of `N1`");
+    assert_eq!(run(&["forecasts", "list", "--id", "n1"]).says("bids@1").out.matches("retracted").count(), 2);
 }

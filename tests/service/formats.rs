@@ -10,8 +10,8 @@ use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use crate::backup::{answers, export, furnished, restored};
-use crate::harness::{App, Home, Reply, number};
-use crate::histories::{bids, tickets};
+use crate::harness::{App, Home, Reply, number, pluck};
+use crate::histories::{bids, tickets, without_ids};
 use crate::trackers::fake::{Dialect, Fake};
 
 const FURTHER_QUESTIONS: [&str; 6] = [
@@ -47,10 +47,6 @@ fn furnish_further(app: &App) {
     app.train(json!({"dataset": "bids", "name": "bdf", "method": "log-linear", "params": {"interval": "bdf"}}));
     app.key("write");
     app.delete("/keys/write").expect(204);
-}
-
-fn without_ids(file: &str) -> String {
-    file.lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect()
 }
 
 #[test]
@@ -115,14 +111,40 @@ fn assert_whole(app: &App, folder: &Path) {
             assert_still_says(&app.get(path).expect(200), then);
         }
         Reply::to(app.bare(Method::GET, "/models").bearer_auth(further["read_key"].as_str().unwrap())).expect(200);
+        assert_can_be_built_on(app);
     }
 }
 
-/// Fields may be added, sentences reworded, and the last digits differ between processors.
+/// Its models have been stored again, and what it holds can be listed, added to and undone.
+fn assert_can_be_built_on(app: &App) {
+    assert_eq!(app.home.query(r#"SELECT fitted FROM fitted_models WHERE fitted LIKE '{"format":1,%'"#), [""; 0]);
+    assert_eq!(app.post("/datasets/unnamed/projects", without_ids(&bids(22))).expect(200)["added"], 2);
+    let open = app.get("/datasets/tickets/projects?state=open").expect(200);
+    assert_eq!(pluck(&open["items"], "id"), json!(["t-46", "t-47", "t-48", "t-49", "t-50"]));
+    assert_eq!(app.post("/datasets/tickets/undo", "").expect(200)["rows"], 35);
+}
+
+/// Fields may be added, sentences reworded, and the last digits differ between processors. A model may be fitted again,
+/// and then answers a little differently, and has a new report. A kept forecast stays as it was.
 fn assert_still_says(now: &Value, then: &Value) {
     match then {
+        Value::Object(fields)
+            if fields.contains_key("intervals") && fields.contains_key("model") && !fields.contains_key("forecast") =>
+        {
+            assert_eq!([&now["model"], &now["unit"]], [&then["model"], &then["unit"]]);
+            if then["warnings"].to_string().contains("missing_feature") {
+                // What a question leaves out was once taken as blank, so its range may have changed more.
+                let [lower, upper] = ["lower", "upper"].map(|bound| number(&now["intervals"][0][bound]));
+                return assert!((lower..=upper).contains(&number(&then["estimate"])), "{now} was {then}");
+            }
+            for figure in ["/estimate", "/intervals/0/lower", "/intervals/0/upper"] {
+                let [now, then] = [now, then].map(|answer| number(answer.pointer(figure).unwrap()));
+                assert!((now / then - 1.0).abs() < 0.15, "{figure} is {now}, and was {then}");
+            }
+        }
         Value::Object(fields) => {
-            let lasting = fields.iter().filter(|(name, _)| !["summary", "verdict", "message"].contains(&name.as_str()));
+            let changing = ["summary", "verdict", "message", "held_out", "drivers"];
+            let lasting = fields.iter().filter(|(name, _)| !changing.contains(&name.as_str()));
             lasting.for_each(|(name, then)| assert_still_says(&now[name], then));
         }
         Value::Array(items) => {

@@ -33,3 +33,7 @@ pub fn tickets(count: usize) -> String {
     });
     format!("id,title,labels,status,created,finished,estimate,effort\n{}", rows.collect::<String>())
 }
+
+pub fn without_ids(file: &str) -> String {
+    file.lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect()
+}

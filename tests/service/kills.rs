@@ -66,14 +66,14 @@ fn retry(request: RequestBuilder, turn: usize) {
     assert!(reply.status < 400, "{reply:?}");
 }
 
-/// Turns alternate: a new dataset, and more rows for it. They have no ids, so a second effect would show.
+/// Turns alternate: a new dataset, and more rows for it.
 fn uploading(moment: f64) -> Option<Duration> {
     const ROWS: usize = 9_000;
-    let file: String = bids(ROWS).lines().flat_map(|line| [line.split_once(',').unwrap().1, "\n"]).collect();
+    let files = [bids(ROWS), bids(ROWS).replace("\nP", "\nQ")];
     let request = |app: &App, turn: usize| {
         let paths =
             [format!("/datasets?name=d{}&target=effort", turn / 2), format!("/datasets/d{}/projects", turn / 2)];
-        app.request(Method::POST, &paths[turn % 2]).body(file.clone())
+        app.request(Method::POST, &paths[turn % 2]).body(files[turn % 2].clone())
     };
     let files_stored = |app: &App| {
         let datasets = app.get("/datasets?limit=200").expect(200);

@@ -24,6 +24,7 @@ mod models;
 mod operating;
 #[cfg(all(unix, feature = "postgres-tests"))]
 mod postgres;
+mod repairs;
 mod retries;
 mod run;
 mod schema;

@@ -126,3 +126,15 @@ fn a_link_works_once_and_leads_only_to_our_own_pages() {
         assert_eq!(header(&follow(&format!("{}&next={elsewhere}", link())), "location"), "/app");
     }
 }
+
+#[test]
+fn a_session_whose_key_has_vanished_is_nobodys() {
+    let app = App::start_in(&Home::on(None));
+    let key = app.key("read");
+    let session = cookie(&sign_in(&app, &key));
+    let link = Reply::to(app.bare(Method::POST, "/sign-in-links").bearer_auth(&key)).expect(201)["path"].take();
+    assert_eq!(status(&app, Method::GET, "/app", &session), 200);
+    app.home.query("PRAGMA foreign_keys = OFF; DELETE FROM api_keys");
+    assert_eq!(status(&app, Method::GET, "/app", &session), 303);
+    assert_eq!(cookie(&Reply::to(app.bare(Method::GET, link.as_str().unwrap()))), "");
+}

@@ -179,7 +179,7 @@ fn risk_lies_with_the_uncertain_and_a_budget_reaches_as_far_as_the_totals_say() 
     let (model, projects) =
         (fit(&trial.history), trial.later.iter().map(|later| later.project.clone()).collect::<Vec<_>>());
     let forecasts: Vec<_> = projects.iter().map(|project| model.forecast(project)).collect();
-    let sum = model.sum(&forecasts).unwrap();
+    let sum = effortcast::methods::Sum::of(&forecasts).unwrap();
     let shares = sum.risk_shares();
     assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
     let of_research = |of: &dyn Fn(usize) -> f64| {

@@ -3,7 +3,7 @@
 use effortcast::evaluation::{self, Evaluation, Fit, Plan, Scheme, Standing};
 use effortcast::history::{Effort, History, Role, Value};
 use effortcast::import::{self, Options};
-use effortcast::methods::{Method, Progress};
+use effortcast::methods::{Method, Model, Progress, Recipe};
 use effortcast::present;
 use serde_json::json;
 
@@ -103,7 +103,7 @@ fn the_verdict_tells_a_gain_in_accuracy_from_only_an_honest_range() {
         .projects
         .iter_mut()
         .for_each(|project| project.values[0] = Value::Number(1.6f64.exp() * project.values[0].number().unwrap()));
-    assert!(backtest(&history).1.contains("What it adds is an honest range"));
+    assert!(backtest(&history).1.contains("What it adds is a range. Its ranges held"));
 }
 
 #[test]
@@ -121,4 +121,41 @@ fn totals_get_a_verdict_of_their_own() {
     let (evaluation, words) = backtest(&World::Releases.trial(2_000, 0, 1).history);
     assert_eq!(evaluation.verdict.totals.map(|totals| (totals.count, totals.size)), Some((25, 40)));
     assert!(words.contains("Totals: 25 were tested, of about 40 items each"), "{words}");
+}
+
+#[test]
+fn the_headline_gives_the_worst_of_items_and_totals() {
+    let (mut evaluation, _) = backtest(&World::Plain.trial(200, 0, 1).history);
+    let mut headline = |items: (f64, usize), totals: (f64, usize)| {
+        let (verdict, of_totals) = (&mut evaluation.verdict, totals);
+        (verdict.hit, verdict.projects) = items;
+        verdict.totals.iter_mut().for_each(|totals| (totals.hit, totals.count) = of_totals);
+        present::verdict(&evaluation)[0].clone()
+    };
+    assert!(headline((0.8, 200), (0.32, 25)).starts_with("Do not rely on this model's ranges for totals"));
+    assert!(headline((0.8, 200), (0.6, 10)).ends_with("for totals there is too little to tell."));
+    assert!(headline((0.8, 200), (0.8, 100)).ends_with("Its ranges held."));
+    assert!(headline((0.0, 5), (0.8, 5)).starts_with("Do not rely"));
+    assert!(headline((0.6, 10), (0.8, 5)).starts_with("The history is too short to tell"));
+}
+
+/// In the later half of the history, each period has a pace of its own, which nothing before it foretells.
+#[test]
+fn a_report_checks_in_time_order_and_so_agrees_with_the_backtest() {
+    // The report of a long history is checked on a sample of it.
+    for (past, name, within) in [(400, "synb-rvm", 0.06), (400, "log-linear", 0.06), (6_000, "synb-rvm", 0.15)] {
+        let mut history = World::Releases.trial(past, 0, 2).history;
+        for (row, project) in history.projects.iter_mut().enumerate().skip(past / 2) {
+            let pace = [1.9, 0.6, 2.1, 0.5, 2.4][row * 10 / past - 5];
+            project.effort = effortcast::history::Effort::new(project.effort.get() * pace).unwrap();
+        }
+        let recipe = Recipe { method: method(name, json!({})), seed: 0 };
+        let report = Model::fit(&history, &recipe, &Progress::default()).unwrap().report;
+        let (said, tested) = (report.held_out.levels[1].hit, evaluate(&history, None, recipe.method).verdict.hit);
+        assert!(
+            report.held_out.in_time_order && said < 0.6 && (said - tested).abs() < within,
+            "{past} {name}: {said} {tested}"
+        );
+        assert!(present::summary(&report, None)[1].contains("so they are too narrow"));
+    }
 }

@@ -83,8 +83,7 @@ fn intervals_from_errors_hold_and_those_from_bags_alone_do_not() {
     };
     tally("native").holds(0.03).is_narrow(0.3, 1.1);
     tally("empirical").holds(0.03).is_narrow(0.3, 1.1);
-    let bdf = tally("bdf");
-    assert!((0.88..0.99).contains(&bdf.held_at_95) && bdf.width < 1.3, "{bdf:?}");
+    tally("bdf").holds(0.03).is_narrow(0.3, 1.15);
     assert!(tally("bootstrap").held_at_95 < 0.5);
 }
 

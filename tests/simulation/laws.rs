@@ -1,8 +1,8 @@
 //! What every method owes, on any history.
 
-use effortcast::history::{Description, Effort, History, Value};
-use effortcast::import::{self, Options};
-use effortcast::methods::{Cancelled, Distribution, Model, Progress, Recipe};
+use effortcast::history::{Description, Effort, Guess, History, Value};
+use effortcast::import::{self, Dialect, Options};
+use effortcast::methods::{Cancelled, Distribution, Grown, Model, Progress, Recipe};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -63,6 +63,58 @@ fn quantiles_and_probabilities_agree_and_survive_storage() {
             }
         }
     }
+}
+
+/// The least mean that its quantiles up to 99% allow. One with no upper bound has no mean to compare with.
+fn least_mean(effort: &dyn Distribution) -> f64 {
+    let quantiles = (1..100).map(|percent| effort.quantile(f64::from(percent) / 100.0));
+    if effort.quantile(1.0 - f64::EPSILON).is_finite() { quantiles.sum::<f64>() / 100.0 } else { 0.0 }
+}
+
+/// The laws of `docs/methods.md` that one distribution obeys by itself.
+#[track_caller]
+fn assert_lawful(effort: &dyn Distribution, spent: f64) {
+    assert_sound(effort);
+    assert!(effort.quantile(1e-9) >= spent && effort.expected() >= spent * (1.0 - 1e-9));
+    assert!(effort.expected() >= 0.995 * least_mean(effort), "{} is below {}", effort.expected(), least_mean(effort));
+    for probability in [0.05, 0.3, 0.5, 0.8, 0.95] {
+        let quantile = effort.quantile(probability);
+        let is_reached = effort.probability(quantile * (1.0 + 1e-8)) >= probability - 1e-3;
+        let is_first = effort.probability(quantile * (1.0 - 1e-6) - 1e-12) <= probability + 1e-3;
+        assert!(quantile.is_infinite() || is_reached && is_first, "{probability} at {quantile}");
+    }
+}
+
+/// A team that logs exactly its estimate nine times in ten.
+fn punctual_team() -> Model {
+    let rows = (0..300).map(|row| {
+        let estimate = [0.7, 3.0, 7.0, 14.0][row % 4];
+        format!("{estimate},{}\n", if row % 11 == 0 { estimate * (row as f64).sin().exp() } else { estimate })
+    });
+    let file = format!("estimate,effort\n{}", rows.collect::<String>());
+    fit(&import::read(file.as_bytes(), &Options::default()).unwrap().history, &Recipe::default())
+}
+
+#[test]
+fn an_estimate_that_is_usually_met_exactly_stays_so_under_way_and_in_a_total() {
+    let model = punctual_team();
+    let ticket = |estimate: f64, spent: f64| Description {
+        values: vec![Value::Number(estimate), Value::Missing],
+        spent,
+        ..Description::default()
+    };
+    for estimate in [0.7, 3.0, 7.0, 14.0] {
+        for spent in (0..=70).map(|step| (estimate * f64::from(step) / 70.0).min(estimate)) {
+            let effort = model.forecast(&ticket(estimate, spent)).effort;
+            assert!(effort.probability(estimate) > 0.88 && effort.median() == estimate, "{spent} of {estimate}");
+            let grown = Grown { listed: effort, spent, share: 0.3 };
+            assert!(grown.probability(grown.median()) > 0.88, "{spent} of {estimate}, with growth");
+        }
+    }
+    let tickets = [ticket(0.7, 0.0), ticket(0.7, 0.6), ticket(7.0, 6.9)];
+    let each_fits: f64 =
+        tickets.iter().map(|one| model.forecast(one).effort.probability(one.values[0].number().unwrap())).product();
+    assert!(model.total(&tickets).unwrap().probability(8.4) >= each_fits - 0.01);
 }
 
 #[test]
@@ -133,6 +185,40 @@ fn awkward_row() -> impl Strategy<Value = String> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { cases: 66, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// `used` is how far each project has come, as a multiple of its median.
+    #[test]
+    fn every_method_obeys_the_laws_for_work_under_way_guesses_and_totals(
+        world in prop::sample::select(&[World::Plain, World::Kinds, World::Skewed, World::Disasters, World::Gaps, World::Tickets][..]),
+        past in prop::sample::select(&[10, 30, 120][..]),
+        seed in 0..1_000u64,
+        other in 1..11usize,
+        used in prop::collection::vec(prop::sample::select(&[0.0, 0.1, 0.9, 1.0, 2.0, 5.0, 40.0][..]), 2..25),
+    ) {
+        let (trial, recipes) = (world.trial(past, used.len(), seed), recipes());
+        for recipe in [&recipes[0], &recipes[other]] {
+            let model = fit(&trial.history, recipe);
+            let begun = trial.later.iter().zip(&used).map(|(later, used)| {
+                Description { spent: used * model.forecast(&later.project).effort.median(), ..later.project.clone() }
+            });
+            let mut projects: Vec<_> = begun.collect();
+            let guess = projects[0].values[0].number().map(|size| Guess { column: 0, low: size / 2.0, high: 2.0 * size });
+            projects[0].guesses.extend(guess);
+            let parts: Vec<_> = model.forecast_all(&projects).into_iter().map(|forecast| forecast.effort).collect();
+            parts.iter().zip(&projects).for_each(|(effort, project)| assert_lawful(&**effort, project.spent));
+
+            let Some(total) = model.total(&projects) else { continue };
+            let summed = |figure: &dyn Fn(&dyn Distribution) -> f64| parts.iter().map(|part| figure(&**part)).sum::<f64>();
+            assert_lawful(&*total, projects.iter().map(|project| project.spent).sum::<f64>() * (1.0 - 1e-9));
+            prop_assert!((total.expected() / summed(&|part| part.expected()) - 1.0).abs() < 1e-9);
+            prop_assert!(total.quantile(0.9) <= 1.25 * summed(&|part| part.quantile(0.9)));
+            prop_assert!(total.quantile(0.1) >= 0.8 * summed(&|part| part.quantile(0.1)));
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
@@ -145,7 +231,8 @@ proptest! {
         let name = |name: &str| name.to_owned();
         let options = Options {
             estimate: Some(name("quote")), date: Some(name("done")), created: Some(name("raised")),
-            labels: vec![name("tags")], text: vec![name("title")], ..Options::for_target("effort")
+            labels: vec![name("tags")], text: vec![name("title")],
+            dialect: Dialect { done: vec![name("(blank)")], ..Dialect::default() }, ..Options::for_target("effort")
         };
         let history = import::read(format!("x,y,quote,kind,tags,title,done,raised,effort\n{rows}").as_bytes(), &options).unwrap().history;
         prop_assume!(history.projects.iter().any(|project| project.effort != history.projects[0].effort));

@@ -55,21 +55,47 @@ fn the_true_hit_rate_lies_within_its_stated_bounds() {
 }
 
 #[test]
-fn the_forecast_that_counts_is_the_last_known_to_precede_the_work() {
-    let counted = |spent: &[Option<f64>], unstarted_at: Option<i64>| {
-        let promises =
-            spent.iter().zip(1..).map(|(&spent, number)| Promise { spent, ..promise(0, number as f64, number) });
-        let unstarted_at = unstarted_at.and_then(|second| DateTime::from_timestamp(second, 0));
-        let facts = HashMap::from([("0".into(), Fact { actual: Some(9.0), unstarted_at, ..Fact::default() })]);
+fn the_forecast_that_counts_is_the_last_before_work_is_known_to_have_begun() {
+    // They are made three days apart.
+    const APART: usize = 3 * 86_400;
+    let counted = |spent: &[Option<f64>], fact: Fact| {
+        let promises = spent
+            .iter()
+            .zip(1..)
+            .map(|(&spent, number)| Promise { spent, ..promise(0, number as f64, number * APART) });
+        let facts = HashMap::from([("0".into(), Fact { actual: Some(9.0), ..fact })]);
         let record = TrackRecord::of(&promises.collect::<Vec<_>>(), &facts, None, None);
-        assert_eq!(record.projects.scored, 1);
+        assert_eq!((record.projects.scored, record.replaced as f64), (1, record.points[0].estimate - 1.0));
         record.points[0].estimate
     };
-    assert_eq!(counted(&[None, None, None], None), 1.0);
-    assert_eq!(counted(&[None, Some(0.0), Some(0.0), None, Some(4.0)], None), 3.0);
-    assert_eq!(counted(&[Some(2.0), Some(4.0)], None), 1.0);
-    assert_eq!(counted(&[Some(0.0), Some(4.0), Some(0.0)], None), 1.0);
-    assert_eq!(counted(&[None, None, None], Some(2)), 2.0);
+    let (unknown, between) = (Fact::default(), DateTime::from_timestamp(5 * APART as i64 / 2, 0));
+    assert_eq!(counted(&[None, None, None], unknown), 3.0);
+    assert_eq!(counted(&[None, Some(0.0), Some(0.0), None, Some(4.0)], unknown), 4.0);
+    assert_eq!(counted(&[Some(2.0), Some(4.0)], unknown), 1.0);
+    assert_eq!(counted(&[Some(0.0), Some(4.0), Some(0.0)], unknown), 1.0);
+    assert_eq!(counted(&[None, None, None], Fact { started_at: between, ..unknown }), 2.0);
+    assert_eq!(counted(&[None, None, None], Fact { finished: between.map(|time| time.date_naive()), ..unknown }), 2.0);
+}
+
+#[test]
+fn the_headline_gives_the_worst_that_was_shown_and_claims_no_more() {
+    // So many projects and totals, of which the first so many held.
+    let headline = |(hits, count): (usize, usize), (total_hits, totals): (usize, usize)| {
+        let mut promises: Vec<_> = (0..count)
+            .map(|id| promise(id, if id * hits % count < hits { 9.0 } else { [90.0, 1.0][id % 2] }, id))
+            .collect();
+        for id in 0..totals {
+            let total = promise(count + id, if id < total_hits { 18.0 } else { 180.0 }, count);
+            promises.push(Promise { items: vec![id.to_string(), (id + 1).to_string()], ..total });
+        }
+        let facts = (0..count).map(|id| (id.to_string(), Fact { actual: Some(9.0), ..Fact::default() })).collect();
+        effortcast::present::record::sentences(&TrackRecord::of(&promises, &facts, None, None)).remove(0)
+    };
+    assert!(!headline((0, 5), (0, 0)).contains("Too few") && !headline((0, 5), (0, 0)).contains("as promised"));
+    assert!(headline((6, 10), (0, 0)).starts_with("Too few"));
+    assert!(headline((80, 100), (0, 0)).starts_with("The ranges have held as promised"));
+    assert!(headline((80, 100), (8, 25)).starts_with("The ranges of totals held less often"));
+    assert!(headline((80, 100), (4, 5)).contains("Too few totals"));
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub enum World {
     Trend,
     /// Three efforts in a hundred of the history are out by a factor of a hundred.
     Typos,
+    /// Three projects in a hundred, past and future, take five to ten times as much.
+    Disasters,
     /// Three hundred columns, of which three matter.
     Wide,
     /// A hump and a threshold, among columns that mean nothing.
@@ -37,13 +39,15 @@ pub enum World {
     Labels,
     /// The size of a third of the projects is not recorded.
     Gaps,
+    /// Large clients have a language, labels and a summary on record. Small ones mostly have blanks.
+    Telling,
     /// Estimates, words, exact actuals, tickets with no estimate, and harder tickets that stay open longer.
     Tickets,
     /// Each run of forty projects shares its luck.
     Releases,
 }
 
-pub const WORLDS: [World; 16] = {
+pub const WORLDS: [World; 18] = {
     use World::*;
     [
         Plain,
@@ -54,12 +58,14 @@ pub const WORLDS: [World; 16] = {
         Step,
         Trend,
         Typos,
+        Disasters,
         Wide,
         Curved,
         Interacting,
         Clients,
         Labels,
         Gaps,
+        Telling,
         Tickets,
         Releases,
     ]
@@ -188,6 +194,16 @@ impl World {
             Self::Trend => row.log_effort -= time,
             Self::Typos if index < past && dice.unit() < 0.03 => noise += 100f64.ln() * dice.normal().signum(),
             Self::Typos => {}
+            Self::Disasters => noise += if dice.unit() < 0.03 { (5.0 + 5.0 * dice.unit()).ln() } else { 0.0 },
+            Self::Telling => {
+                let is_large = dice.unit() < 0.6;
+                row.log_effort += if is_large { 1.1 } else { 0.0 };
+                for (column, value) in
+                    [("platform", "mainframe"), ("labels", "audit;"), ("summary", "core bank migration")]
+                {
+                    row.set(column, if is_large || dice.unit() < 0.1 { value } else { "" });
+                }
+            }
             Self::Wide | Self::Curved | Self::Interacting => {
                 let values: Vec<_> = (0..if self == Self::Wide { 300 } else { 6 }).map(|_| dice.normal()).collect();
                 values

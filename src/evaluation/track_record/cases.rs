@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, NaiveDate, Utc};
 use indexmap::IndexMap;
 
+use crate::history::day_of;
 use crate::methods::Interval;
 
 /// A kept forecast.
@@ -19,6 +20,7 @@ pub struct Promise {
     pub version: i64,
     /// Whether the actual was known by then.
     pub is_late: bool,
+    pub is_retracted: bool,
     pub spent: Option<f64>,
     pub estimate: f64,
     pub expected: f64,
@@ -37,9 +39,7 @@ pub struct Fact {
     pub finished: Option<NaiveDate>,
     /// The effort that it had used when a file last listed it as open, and when that was.
     pub spent: Option<(DateTime<Utc>, f64)>,
-    /// When a file last listed it with no work logged.
-    pub unstarted_at: Option<DateTime<Utc>>,
-    /// When one first listed it with some.
+    /// When a file first listed it with work logged.
     pub started_at: Option<DateTime<Utc>>,
     /// Whether it was dropped, and so will have no actual.
     pub is_withdrawn: bool,
@@ -63,6 +63,8 @@ pub struct Cases<'a> {
     /// How many were forecast only after their actual was known.
     pub late: usize,
     pub withdrawn: usize,
+    /// How many forecasts a later one replaced.
+    pub replaced: usize,
 }
 
 impl Case<'_> {
@@ -89,7 +91,7 @@ impl<'a> Cases<'a> {
     /// The promises come in the order made.
     pub fn of(promises: &'a [Promise], facts: &HashMap<String, Fact>) -> Self {
         let mut timely = IndexMap::<_, Vec<_>>::new();
-        for promise in promises {
+        for promise in promises.iter().filter(|promise| !promise.is_retracted) {
             // A total of other items is another promise, though it has the same name.
             let earlier = timely.entry((promise.key.as_str(), &promise.items[..])).or_default();
             earlier.extend((!promise.is_late).then_some(promise));
@@ -100,15 +102,19 @@ impl<'a> Cases<'a> {
             let told = told.filter_map(|promise| Some((promise.made_at, promise.spent?))).chain(fact(key).spent);
             fact(key).actual.or(told.max_by_key(|(time, _)| *time).map(|(_, spent)| spent)).unwrap_or(0.0)
         };
-        let mut cases = Self { projects: Vec::new(), totals: Vec::new(), late: 0, withdrawn: 0 };
+        let mut cases = Self { projects: Vec::new(), totals: Vec::new(), late: 0, withdrawn: 0, replaced: 0 };
         let is_withdrawn = |key: &String| fact(key).is_withdrawn && fact(key).actual.is_none();
-        for (&(key, items), promises) in &timely {
+        for (&(_, items), promises) in &timely {
             let is_total = !items.is_empty();
-            let Some(promise) = counted(promises, if is_total { Fact::default() } else { fact(key) }) else {
+            let Some(first) = promises.first() else {
                 cases.late += 1;
                 continue;
             };
-            let keys = if is_total { &promise.items[..] } else { std::slice::from_ref(&promise.key) };
+            let keys = if is_total { items } else { std::slice::from_ref(&first.key) };
+            let started_at = keys.iter().filter_map(|key| fact(key).started_at).min();
+            let place = counted(promises, started_at, keys.iter().filter_map(|key| fact(key).finished).min());
+            let promise = promises[place];
+            cases.replaced += place;
             if keys.iter().all(is_withdrawn) {
                 cases.withdrawn += 1;
                 continue;
@@ -118,7 +124,7 @@ impl<'a> Cases<'a> {
                 promise,
                 actual: keys.iter().map(|key| fact(key).actual.or(is_withdrawn(key).then(|| spent(key)))).sum(),
                 spent: keys.iter().map(|key| spent(key)).sum(),
-                day: finished.unwrap_or(promise.made_at.date_naive()),
+                day: finished.unwrap_or(day_of(promise.made_at)),
             };
             if is_total { &mut cases.totals } else { &mut cases.projects }.push(case);
         }
@@ -128,12 +134,14 @@ impl<'a> Cases<'a> {
     }
 }
 
-/// The last that is known to have come before any work was logged, or else the first.
-fn counted<'a>(promises: &[&'a Promise], Fact { unstarted_at, started_at, .. }: Fact) -> Option<&'a Promise> {
-    let may_be_before = |promise: &&&Promise| {
+/// The place of the last forecast from before work is known to have begun, or else of the first. A project's date of
+/// finishing may show that one came too late, though its actual had not been uploaded yet.
+fn counted(promises: &[&Promise], started_at: Option<DateTime<Utc>>, finished: Option<NaiveDate>) -> usize {
+    let has_finished = |promise: &Promise| finished.is_some_and(|finished| finished < day_of(promise.made_at));
+    let is_before_work = |promise: &&&Promise| {
         promise.spent.is_none_or(|spent| spent == 0.0)
             && started_at.is_none_or(|started_at| promise.made_at < started_at)
+            && has_finished(promise) == has_finished(promises[0])
     };
-    let is_certain = |promise: &&&Promise| promise.spent.is_some() || Some(promise.made_at) <= unstarted_at;
-    promises.iter().take_while(may_be_before).filter(is_certain).last().or(promises.first()).copied()
+    promises.iter().take_while(is_before_work).count().saturating_sub(1)
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::cases::Case;
+use crate::history::day_of;
 use crate::stats::significance::at_least;
 use crate::stats::summary::{mean, quantile, sorted};
 
@@ -76,9 +77,9 @@ fn too_many(seen: usize, count: usize, chance: f64) -> bool {
 
 /// What stays open is the long work, so it is judged together with all that has been forecast since the oldest of it.
 fn open_work_overruns(cases: &[Case], cl: f64) -> bool {
-    let oldest = cases.iter().filter(|case| case.actual.is_none()).map(|case| case.promise.made_at.date_naive()).min();
+    let oldest = cases.iter().filter(|case| case.actual.is_none()).map(|case| day_of(case.promise.made_at)).min();
     let cohort: Vec<_> =
-        cases.iter().filter(|case| oldest.is_some_and(|oldest| case.promise.made_at.date_naive() >= oldest)).collect();
+        cases.iter().filter(|case| oldest.is_some_and(|oldest| day_of(case.promise.made_at) >= oldest)).collect();
     let passed = cohort.iter().filter(|case| case.spent > case.usual(cl).upper).count();
     let still_open = cohort.iter().filter(|case| case.is_certain_miss(case.usual(cl))).count();
     2 * still_open >= passed

@@ -32,6 +32,10 @@ pub struct TrackRecord {
     pub late: usize,
     /// How many were dropped, and so will have no actual.
     pub withdrawn: usize,
+    /// How many forecasts a later one replaced before work began. They stay on record, and are not scored.
+    pub replaced: usize,
+    /// How many forecasts were retracted. They stay on record too.
+    pub retracted: usize,
     /// The level that was promised most often. A forecast that lacks it is judged at its own first level.
     pub cl: f64,
     pub drift: Drift,
@@ -110,7 +114,7 @@ impl TrackRecord {
         period: Option<Period>,
         group_by: Option<String>,
     ) -> Self {
-        let Cases { projects, totals, late, withdrawn } = Cases::of(promises, facts);
+        let Cases { projects, totals, late, withdrawn, replaced } = Cases::of(promises, facts);
         let cl = usual_level(&projects);
         let scored: Vec<_> = projects.iter().copied().filter(|case| case.actual.is_some()).collect();
         let period = period.unwrap_or_else(|| Period::suiting(&scored));
@@ -129,6 +133,8 @@ impl TrackRecord {
             projects: Tally::of(&projects),
             late,
             withdrawn,
+            replaced,
+            retracted: promises.iter().filter(|promise| promise.is_retracted).count(),
             cl,
             drift: Drift::of(&projects, cl),
             team: Team::of(&scored),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::cases::{Case, Promise};
+use crate::evaluation::Fit;
 use crate::evaluation::verdict::{Contest, miss};
 use crate::methods::Interval;
 use crate::stats::significance::wilson;
@@ -44,6 +45,7 @@ pub struct Kept {
     pub upper: f64,
     /// Open work that has used more than its upper bound. It is not in `hit`.
     pub certain_misses: usize,
+    pub verdict: Fit,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
@@ -102,7 +104,11 @@ impl Kept {
         let kept = levels.into_iter().map(|(level, (held, certain_misses))| {
             let hit = (!held.is_empty()).then(|| mean(held.iter().copied()));
             let (lower, upper) = hit.map_or((0.0, 1.0), |hit| wilson(hit, held.len()));
-            Self { cl: f64::from_bits(level), count: held.len(), hit, lower, upper, certain_misses }
+            let (cl, count, hits) = (f64::from_bits(level), held.len(), held.iter().sum::<f64>());
+            let among = |count: usize| Fit::of(hits / count.max(1) as f64, count, cl);
+            // Open work shows its misses before its hits, so it can cast doubt but cannot fail a level.
+            let verdict = among(count).min(among(count + certain_misses).max(Fit::TooFewToTell));
+            Self { cl, count, hit, lower, upper, certain_misses, verdict }
         });
         kept.collect()
     }

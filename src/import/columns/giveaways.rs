@@ -3,7 +3,7 @@
 
 use super::Plan;
 use super::identities::{self, Figure, Identity, Suspect};
-use crate::history::{Effort, Kind, Role};
+use crate::history::{Column, Effort, Kind, Role};
 use crate::stats::random::spaced;
 use crate::stats::summary::{quantile, sorted};
 
@@ -30,17 +30,18 @@ impl Plan<'_> {
         let Some(position) = named.or(evident) else { return };
         let target = self.with_role(Role::Target).unwrap_or(position);
         if self.name(position).unit().is_none() {
-            self.columns[position].unit = self.columns[target].unit.or(self.columns[position].unit);
+            let Column { unit, written_in, .. } = self.columns[target];
+            self.columns[position].unit = written_in.or(unit).or(self.columns[position].unit);
         }
 
         let filled: Vec<_> =
             (0..efforts.len()).filter(|&row| !self.source.table.rows[row].cell(position).is_empty()).collect();
         let rows: Vec<_> = spaced(filled.len(), 1_000).map(|index| filled[index]).collect();
         let estimates = self.numbers(position, &rows).into_iter().zip(&rows);
-        let ratios =
-            sorted(estimates.filter_map(|(estimate, &row)| {
-                Some(estimate.filter(|estimate| *estimate > 0.0)? / efforts[row].get())
-            }));
+        let scale = Column::effort_per_unit(&self.columns, position);
+        let ratios = sorted(estimates.filter_map(|(estimate, &row)| {
+            Some(scale * estimate.filter(|estimate| *estimate > 0.0)? / efforts[row].get())
+        }));
         let (name, ratio) = (self.columns[position].name.clone(), quantile(&ratios, 0.5));
         if !ratios.is_empty() && !(1.0 / MAX_BIAS..=MAX_BIAS).contains(&ratio) {
             let (factor, way) = if ratio > 1.0 { (ratio, "larger") } else { (1.0 / ratio, "smaller") };
@@ -96,6 +97,9 @@ impl Plan<'_> {
             let why = match identity {
                 None => continue,
                 Some(Identity::Multiple) => "it is the effort times a constant".into(),
+                Some(Identity::Function) => {
+                    "it is worked out from the effort alone, as a logarithm or a root is".into()
+                }
                 Some(Identity::With(other)) => format!("it is worked out from the effort and `{}`", name(other)),
                 Some(Identity::Part) => "it is one of the parts that add up to the effort".into(),
                 Some(Identity::Copy(other)) => {

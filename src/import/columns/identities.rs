@@ -8,6 +8,11 @@ const MOST: f64 = 0.85;
 const MIN_ROWS: usize = 6;
 /// A small whole number may be rounded by much more, but is far likelier to be exact.
 const MAX_RELATIVE_ROUNDING: f64 = 0.03;
+/// A line has two free numbers, and several are tried.
+const MIN_LINE_ROWS: usize = 8;
+/// Efforts within this factor of each other are close.
+const CLOSE: f64 = 1.15;
+const MIN_CLOSE_PAIRS: usize = 40;
 /// Pairs are tried among this many columns.
 const MAX_PAIRED: usize = 200;
 
@@ -33,6 +38,11 @@ impl Figure {
         (self.value > 0.0).then(|| Self { value: self.value.ln(), rounding: self.rounding / self.value })
     }
 
+    fn through(self, curve: impl Fn(f64) -> f64) -> Self {
+        let value = curve(self.value);
+        Self { value, rounding: (curve(self.value + self.rounding) - value).abs() }
+    }
+
     fn plus(self, sign: f64, other: Self) -> Self {
         Self { value: self.value + sign * other.value, rounding: self.rounding + other.rounding }
     }
@@ -52,6 +62,7 @@ pub struct Suspect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
     Multiple,
+    Function,
     With(usize),
     Part,
     Copy(usize),
@@ -64,9 +75,13 @@ pub fn find(effort: &Series, suspects: &[Suspect]) -> Vec<Option<Identity>> {
         (logs(effort), suspects.iter().map(|suspect| logs(&suspect.figures)).collect());
     let is_multiple: Vec<_> =
         logged.iter().map(|own| varies(own) && is_constant(&combined(&log_effort, -1.0, own), None)).collect();
-    let mut found: Vec<_> = is_multiple.iter().map(|is_multiple| is_multiple.then_some(Identity::Multiple)).collect();
+    let alone = |column: usize| {
+        let is_function = || varies(&suspects[column].figures) && is_function_of(effort, &suspects[column].figures);
+        is_multiple[column].then_some(Identity::Multiple).or_else(|| is_function().then_some(Identity::Function))
+    };
+    let mut found: Vec<_> = (0..suspects.len()).map(alone).collect();
     let paired: Vec<_> = (0..suspects.len())
-        .filter(|&column| !is_multiple[column] && varies(&suspects[column].figures))
+        .filter(|&column| found[column].is_none() && varies(&suspects[column].figures))
         .take(MAX_PAIRED)
         .collect();
 
@@ -138,6 +153,40 @@ fn result_of([first, second]: [usize; 2], suspects: &[Suspect], is_out: [bool; 2
         _ if looks_computed(first) && !looks_computed(second) => Some((first, second)),
         _ => Some((second, first)),
     }
+}
+
+/// Whether a column is a straight line in a power or a logarithm of the effort, or follows it in any other way
+/// without one step out of order.
+fn is_function_of(effort: &Series, column: &Series) -> bool {
+    const CURVES: [fn(f64) -> f64; 7] = [f64::abs, f64::ln, f64::ln_1p, f64::sqrt, f64::cbrt, f64::recip, |x| x * x];
+    let mut pairs: Vec<_> = effort.iter().zip(column).filter_map(|(effort, own)| effort.zip(*own)).collect();
+    pairs.sort_by(|a, b| a.0.value.total_cmp(&b.0.value));
+    let logged: Vec<_> = pairs.iter().filter_map(|(effort, own)| effort.ln().zip(own.ln())).collect();
+    let curved = |curve| pairs.iter().map(|(effort, own)| (effort.through(curve), *own)).collect::<Vec<_>>();
+    is_a_line(&logged) || CURVES.into_iter().any(|curve| is_a_line(&curved(curve))) || keeps_its_order(&pairs)
+}
+
+/// The points are in order. The slope is a median (Theil's), so that one mistyped row does not hide the line.
+fn is_a_line(points: &[(Figure, Figure)]) -> bool {
+    let across = points.iter().zip(&points[points.len() / 2..]);
+    let slopes = across.map(|(from, to)| (to.1.value - from.1.value) / (to.0.value - from.0.value));
+    let slope = quantile(&sorted(slopes.filter(|slope| slope.is_finite())), 0.5);
+    let is_spread = varies(&points.iter().map(|(_, y)| Some(*y)).collect());
+    let rest = points.iter().map(|(x, y)| Some(y.plus(-1.0, x.through(|x| slope * x))));
+    is_spread && points.len() >= MIN_LINE_ROWS && slope != 0.0 && is_constant(&rest.collect(), None)
+}
+
+/// A good predictor also keeps projects of very different efforts in order, so only close efforts are evidence.
+fn keeps_its_order(pairs: &[(Figure, Figure)]) -> bool {
+    let (mut rises, mut falls, mut close) = (false, false, 0);
+    for (index, (effort, own)) in pairs.iter().enumerate() {
+        for (larger, other) in pairs[index + 1..].iter().filter(|(_, other)| other.value != own.value) {
+            let is_tie = larger.value == effort.value;
+            (rises, falls) = (rises || is_tie || other.value > own.value, falls || is_tie || other.value < own.value);
+            close += usize::from(larger.value < CLOSE * effort.value);
+        }
+    }
+    rises != falls && close >= MIN_CLOSE_PAIRS
 }
 
 fn combined(first: &Series, sign: f64, second: &Series) -> Series {

@@ -28,6 +28,8 @@ impl Plan<'_> {
                     String::new()
                 };
                 self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. {mend}`feature={column}` brings it back"), true);
+                // Numbers may start again in the next file.
+                self.columns[position].names_projects = self.columns[position].kind != Kind::Number;
             }
         }
     }

@@ -56,24 +56,26 @@ pub fn decide(
     plan.find_giveaways(&sorted.efforts);
     plan.find_sprints();
     plan.find_releases();
-    plan.question_what_is_finished();
+    plan.question_what_is_finished()?;
     Ok(plan.columns)
 }
 
-/// Finds the columns of a history in a later file.
-pub fn locate(source: &Source, columns: &[Column], findings: &mut Findings) -> Result<Vec<Option<usize>>, Error> {
+/// Finds the columns of a history in a later file. Also names the file's other columns.
+pub fn locate(
+    source: &Source,
+    columns: &[Column],
+    findings: &mut Findings,
+) -> Result<(Vec<Option<usize>>, Vec<String>), Error> {
     let table = &source.table;
     let places = columns.iter().map(|column| match column.role {
         Role::Id => table.require("id", &column.name).map(Some),
         _ => Ok(table.position(&column.name)),
     });
     let places = places.collect::<Result<Vec<_>, _>>()?;
-    for (_, name) in table
-        .names
-        .iter()
-        .enumerate()
-        .filter(|(place, name)| !source.is_export() && !name.is_empty() && !places.contains(&Some(*place)))
-    {
+    let is_other = |place: usize| !places.contains(&Some(place)) && source.status != Some(place);
+    let others = table.names.iter().enumerate().filter(|(place, name)| !name.is_empty() && is_other(*place));
+    let others: Vec<_> = others.map(|(_, name)| name.clone()).collect();
+    for name in others.iter().filter(|_| !source.is_export()) {
         findings.warn(format!("Column `{name}` is left out: the dataset has no such column."));
     }
     for (column, _) in
@@ -84,7 +86,7 @@ pub fn locate(source: &Source, columns: &[Column], findings: &mut Findings) -> R
             column.name
         ));
     }
-    Ok(places)
+    Ok((places, others))
 }
 
 /// Every column starts as a feature.

@@ -1,7 +1,8 @@
 //! What a column's name says about it.
 
 use super::words::{
-    DONE, EFFORT, FILLER, HINDSIGHT, NOT_AMOUNT, NUMBERING, OF_SIZE, PEOPLE, PLAN, RATES, SIZE, STEMS, WORK, Words,
+    AFTERWARDS, DONE, EFFORT, FAULTS, FILLER, HINDSIGHT, NOT_AMOUNT, NUMBERING, OF_SIZE, PEOPLE, PLAN, RATES, SIZE,
+    STEMS, WORK, Words,
 };
 use crate::history::TimeUnit;
 
@@ -45,7 +46,7 @@ impl Name {
         !self.0.is_empty() && self.0.iter().all(is_allowed)
     }
 
-    fn time_unit(&self) -> Option<TimeUnit> {
+    pub fn time_unit(&self) -> Option<TimeUnit> {
         self.0
             .iter()
             .rev()
@@ -60,11 +61,21 @@ impl Name {
         })
     }
 
+    /// The unit of `Actual hours` or `Duration (days)`. `Cost per hour` and `Cost last month` have none.
+    pub fn counted_in(&self) -> Option<TimeUnit> {
+        let ends_with_unit = self.0.last().is_some_and(|word| TimeUnit::named(word).is_some())
+            && !self.ends_with(&["hour", "day", "week", "month"])
+            && !self.has(&["per"]);
+        self.time_unit().filter(|_| self.is_effort() || ends_with_unit)
+    }
+
     pub fn is_effort(&self) -> bool {
         let is_amount = self.has(EFFORT)
             || self.has(PEOPLE) && self.time_unit().is_some()
             || self.has(DONE) && self.is_only(&[DONE]);
-        is_amount && ![PLAN, NOT_AMOUNT, HINDSIGHT, RATES, &["%", "calendar"]].iter().any(|words| self.has(words))
+        is_amount
+            && !self.is_effort_left()
+            && ![PLAN, NOT_AMOUNT, HINDSIGHT, RATES, &["%", "calendar"]].iter().any(|words| self.has(words))
     }
 
     /// Whether it says that it holds what really happened.
@@ -90,15 +101,47 @@ impl Name {
         self.has(SIZE) && self.0.iter().all(|word| SIZE.contains(&word.as_str()) || OF_SIZE.contains(&word.as_str()))
     }
 
-    /// `Hours to date` or `Days spent so far`.
+    /// `Hours to date` or `Days spent so far`, but not `Cost to date`.
     pub fn is_effort_so_far(&self) -> bool {
-        self.has_phrase(&[["to", "date"], ["so", "far"]])
-            && (self.has(EFFORT) || self.has(DONE) || self.time_unit().is_some())
+        self.has_phrase(&[["to", "date"], ["so", "far"]]) && self.is_only(&[DONE, &["to", "date", "so", "far", "used"]])
+    }
+
+    /// `Spent`, `Hours logged` or `Time used`: in a list of open work, what it has used.
+    pub fn is_effort_used(&self) -> bool {
+        const USED: Words = &["used", "burned", "burnt", "consumed", "already"];
+        self.is_effort_so_far() || (self.has(DONE) || self.has(USED)) && self.is_only(&[DONE, USED])
     }
 
     /// `State` or `Current status`, but not `Requirements status`.
     pub fn is_status(&self) -> bool {
         self.is_of_the_work(&["status", "state"])
+    }
+
+    /// A status whatever it holds. `State` may be a place, and `RAG status` a rating.
+    pub fn is_surely_status(&self) -> bool {
+        self.is_of_the_work(&["status"]) && !self.has(&["rag"])
+    }
+
+    /// `Active?` or `In progress`: yes means that the work is not finished.
+    pub fn is_open_flag(&self) -> bool {
+        const OPEN: Words = &[
+            "active",
+            "open",
+            "ongoing",
+            "running",
+            "wip",
+            "underway",
+            "unfinished",
+            "incomplete",
+            "outstanding",
+            "pending",
+        ];
+        self.is_of_the_work(OPEN) || self.has_phrase(&[["in", "progress"]]) && self.is_of_the_work(&["progress"])
+    }
+
+    /// `Cancelled?`
+    pub fn is_dropped_flag(&self) -> bool {
+        self.is_of_the_work(&["cancelled", "canceled", "abandoned", "dropped", "aborted", "rejected"])
     }
 
     /// What may be a status, or else the kind of work.
@@ -112,9 +155,23 @@ impl Name {
     }
 
     fn is_of_the_work(&self, words: Words) -> bool {
-        const QUALIFIERS: Words =
-            &["current", "overall", "delivery", "completion", "workflow", "rag", "work", "item", "is", "y", "n", "per"];
-        self.has(words) && self.is_only(&[words, WORK, QUALIFIERS])
+        const QUALIFIERS: Words = &[
+            "current",
+            "overall",
+            "delivery",
+            "completion",
+            "workflow",
+            "rag",
+            "work",
+            "item",
+            "is",
+            "still",
+            "code",
+            "flag",
+        ];
+        // As in `Done (Y/N)`, where the slash is read as `per`.
+        const YES_OR_NO: Words = &["y", "n", "yes", "no", "per"];
+        self.has(words) && self.is_only(&[words, WORK, QUALIFIERS, YES_OR_NO])
     }
 
     pub fn is_sprint(&self) -> bool {
@@ -139,11 +196,16 @@ impl Name {
                 .iter()
                 .any(|word| EFFORT.contains(&word.as_str()) || word.len() > 1 && TimeUnit::named(word).is_some())
         };
-        // `Hours per point` and `LOC per day`, but not `Hours per week` or `Price per hour`.
+        let has_any = |words: &[String], wanted: Words| words.iter().any(|word| wanted.contains(&word.as_str()));
+        // `Hours per point`, `Cost per FP` and `LOC per day`, but not `Hours per week` or `Cost per hour`.
         let is_delivery_rate = self.0.iter().position(|word| word == "per").is_some_and(|per| {
             let (above, below) = self.0.split_at(per);
             counts_time(above) && !counts_time(below) && !self.has(PEOPLE)
-                || counts_time(below) && above.iter().any(|word| SIZE.contains(&word.as_str()))
+                || counts_time(below) && has_any(above, SIZE)
+                || has_any(above, &["cost", "costs", "money", "eur", "euros", "usd", "gbp", "days"])
+                    && !has_any(above, &["price"])
+                    && (has_any(below, SIZE)
+                        || has_any(below, &["point", "story", "line", "screen", "page", "feature"]))
         });
         if self.has(PLAN)
             && !self.has_phrase(&[["at", "completion"], ["on", "budget"], ["within", "budget"], ["under", "budget"]])
@@ -177,7 +239,27 @@ impl Name {
                         && self.is_only(&[&[
                             "calendar", "open", "late", "over", "under", "overdue", "behind", "used", "working",
                         ]]))
-            || is_number && self.has(&["taken", "csat", "nps", "satisfaction"])
+            || is_number && self.has(&["taken", "csat", "nps", "commits"])
+            || is_number
+                && self.has(FAULTS)
+                && !self.has(&[
+                    "known", "open", "existing", "legacy", "backlog", "fix", "scope", "prior", "previous", "before",
+                ])
+            || self.has(AFTERWARDS)
+            || self.has_phrase(&[["perceived", "value"], ["value", "perceived"], ["first", "month"]])
+            || self.has(&["after", "post"])
+                && self.has(&[
+                    "delivery",
+                    "release",
+                    "launch",
+                    "live",
+                    "golive",
+                    "completion",
+                    "project",
+                    "mortem",
+                    "implementation",
+                    "deployment",
+                ])
             || self.has_phrase(&[
                 ["change", "requests"],
                 ["on", "time"],
@@ -211,7 +293,18 @@ impl Name {
 
     /// `Remaining hours` or `Days left`.
     pub fn is_effort_left(&self) -> bool {
-        self.has(&["remaining", "left"]) && self.is_only(&[&["remaining", "left"]])
+        (self.has(&["remaining", "left", "outstanding", "etc"]) || self.has_phrase(&[["to", "go"], ["to", "complete"]]))
+            && self.is_only(&[&[
+                "remaining",
+                "left",
+                "outstanding",
+                "etc",
+                "to",
+                "go",
+                "complete",
+                "estimate",
+                "estimated",
+            ]])
     }
 
     /// What numbers things: `No.`, `Row` or `Client code`.
@@ -308,6 +401,13 @@ mod tests {
             "Change requests",
             "CSAT",
             "Within budget?",
+            "Cost per function point",
+            "Cost_per_FP",
+            "Defects_first_month",
+            "Defects per KLOC",
+            "Value perceived after delivery",
+            "Perceived_value_overall",
+            "Post-release incidents",
         ];
         assert_eq!(those(&after, |name| name.hindsight(true).is_some()), after);
         let before = [
@@ -327,6 +427,11 @@ mod tests {
             "Actors",
             "Estimated cost",
             "Cost centre",
+            "Price per FP",
+            "Estimated cost per FP",
+            "Known defects",
+            "Bugs to fix",
+            "Perceived complexity",
             "data",
             "year",
         ];

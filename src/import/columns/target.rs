@@ -24,7 +24,7 @@ impl Target {
         };
         let (name, cells) = (&table.names[position], table.sample(position));
         let duration = cells.iter().find(|cell| is_duration(cell));
-        let unit = options.unit.clone().or_else(|| Name::of(name).unit());
+        let (unit, written_in) = (options.unit.clone().or_else(|| Name::of(name).unit()), written_in(name, options)?);
         // Beside `2d`, a bare `3` could be days or hours.
         if let Some(long) =
             cells.iter().find(|cell| unit.is_none() && is_duration(cell) && cell.contains(['d', 'w', 'D', 'W']))
@@ -37,8 +37,11 @@ impl Target {
         }
         let unit =
             unit.or_else(|| (duration.is_some() || logged == Some(position)).then(|| TimeUnit::Hours.to_string()));
-        let column =
-            Column { unit: unit.as_deref().and_then(TimeUnit::named), ..Column::new(name, Kind::Number, Role::Target) };
+        let column = Column {
+            unit: unit.as_deref().and_then(time_unit),
+            written_in,
+            ..Column::new(name, Kind::Number, Role::Target)
+        };
         match (duration, column.unit) {
             (Some(cell), None) => Err(Error::Invalid(format!(
                 "column `{name}` holds lengths of time, such as `{cell}`, so `unit` must be one of time, such as `unit=hours`"
@@ -46,6 +49,22 @@ impl Target {
             _ => Ok(Self { position, column, unit }),
         }
     }
+}
+
+fn time_unit(unit: &str) -> Option<TimeUnit> {
+    TimeUnit::named(unit).or_else(|| Name::of(unit).counted_in())
+}
+
+/// The unit that the column's name gives, if another was asked for. Its figures must then be converted.
+fn written_in(name: &str, options: &Options) -> Result<Option<TimeUnit>, Error> {
+    let Some((named, asked)) = Name::of(name).counted_in().zip(options.unit.as_deref()) else { return Ok(None) };
+    let asked = time_unit(asked).ok_or_else(|| {
+        Error::Invalid(format!(
+            "by its name, column `{name}` is in {named}, and those cannot be converted to `{}`; leave `unit` out, or give a unit of time, such as `unit=days`",
+            excerpt(asked)
+        ))
+    })?;
+    Ok((asked != named).then_some(named))
 }
 
 /// The one column that is named as effort is. Of several, the one that says it is the actual.

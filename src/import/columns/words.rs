@@ -100,6 +100,12 @@ pub const HINDSIGHT: Words = &[
     "profit",
     "margin",
 ];
+/// Counts of these come from testing and from use.
+pub const FAULTS: Words =
+    &["defects", "defect", "bugs", "faults", "failures", "incidents", "complaints", "escapes", "reopens"];
+/// These are judged after the work, whether as numbers or in words.
+pub const AFTERWARDS: Words =
+    &["satisfaction", "achieved", "realised", "realized", "afterwards", "hindsight", "postmortem", "eqf"];
 pub const RATES: Words = &["productivity", "pdr", "npdr", "velocity", "throughput", "mre", "accuracy", "efficiency"];
 pub const SIZE: Words = &[
     "size",

@@ -22,6 +22,9 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
     if workbook::begins(bytes) {
         return workbook::read(bytes, sheet, is_heading).map(|(table, sheet)| (table, Some(sheet)));
     }
+    if sheet.asked.is_some() {
+        return Err(Error::Invalid("`sheet` is for a workbook, and this file is not one; leave it out".into()));
+    }
     let text = decode(bytes);
     let table = match text.trim_start() {
         "" => Err(Error::Unreadable("the file is empty; send the file itself as the request's body".into())),

@@ -1,11 +1,14 @@
 //! Exports of issue trackers: which it is, what its columns mean, and where each item stands.
 
+mod evidence;
 mod exports;
+mod judge;
 mod standing;
 mod vocabulary;
 
 pub use exports::Export;
-pub use standing::{Standing, has_status, parents, standings};
+pub use judge::{has_status, standings};
+pub use standing::{BLANK, Standing, parents};
 pub use vocabulary::{Vocabulary, has_begun, is_plainly_open};
 
 use indexmap::IndexMap;
@@ -16,7 +19,7 @@ use super::Error;
 use super::findings::Findings;
 use super::source::Source;
 use super::table::{Row, Table};
-use super::values::{DateOrder, Decimal, is_number, numbers, seconds};
+use super::values::{DateOrder, Decimal, is_number, numbers};
 use super::wording::list;
 use crate::history::fold;
 use crate::stats::summary::{quantile, sorted};
@@ -177,11 +180,7 @@ pub fn remark_on_logged_time(source: &Source, standings: &[Standing], spent: &[O
         (finished().count(), finished().filter(|(_, spent)| spent.is_none_or(|spent| spent <= 0.0)).count());
     findings.warn_of_unlogged(unlogged, count);
     let Some(remaining) = export.remaining.find(table) else { return };
-    let is_left = |cell: &str| {
-        [Decimal::Point, Decimal::Comma]
-            .into_iter()
-            .any(|decimal| seconds(cell, decimal).or_else(|| numbers::parse(cell, decimal)) > Some(0.0))
-    };
+    let is_left = |cell: &str| evidence::amount(cell) > Some(0.0);
     let unfinished = finished().filter(|((row, _), spent)| **spent > Some(0.0) && is_left(row.cell(remaining)));
     let ids: Vec<_> = unfinished.map(|((row, _), _)| export.id.find(table).map_or("", |id| row.cell(id))).collect();
     if !ids.is_empty() {

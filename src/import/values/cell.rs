@@ -40,20 +40,27 @@ impl Reading<'_> {
         }
     }
 
-    /// Both ends of a range of numbers, such as `30..60`.
+    /// Both ends of a range of numbers, such as `30..60`, `30-60` or `30 to 60`. In any other kind of column, that is a value.
     pub fn range(self, text: &str) -> Option<[f64; 2]> {
-        let (low, high) = text.split_once("..").filter(|(_, high)| !high.starts_with('.'))?;
         let end = |text: &str| self.read(text.trim()).ok()?.number().filter(|_| self.column.kind == Kind::Number);
-        Some([end(low)?, end(high)?])
+        let ends = |mark: &str| {
+            let (low, high) = text.split_once(mark).filter(|(_, high)| !high.starts_with('.'))?;
+            Some([end(low)?, end(high)?])
+        };
+        ends("..").or_else(|| ["-", "–", " to "].into_iter().find_map(ends).filter(|[low, high]| low < high))
     }
 
     fn number(self, text: &str) -> Option<f64> {
+        let Column { unit, written_in, .. } = *self.column;
         // Among months, `2m` is two of them.
-        if let Some(months) = text.strip_suffix(['m', 'M']).filter(|_| self.column.unit == Some(TimeUnit::Months)) {
-            return numbers::parse(months.trim_end(), self.decimal);
+        let months = text.strip_suffix(['m', 'M']).filter(|_| written_in.or(unit) == Some(TimeUnit::Months));
+        let duration = || numbers::in_range(durations::seconds(text, self.decimal)? / unit?.seconds());
+        match (numbers::parse(months.map_or(text, str::trim_end), self.decimal), written_in.zip(unit)) {
+            (Some(number), Some((written_in, unit))) => {
+                numbers::in_range(number * written_in.seconds() / unit.seconds())
+            }
+            (number, _) => number.or_else(duration),
         }
-        let duration = || numbers::in_range(durations::seconds(text, self.decimal)? / self.column.unit?.seconds());
-        numbers::parse(text, self.decimal).or_else(duration)
     }
 }
 

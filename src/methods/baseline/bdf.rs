@@ -3,6 +3,8 @@
 //! Its input x is the log of the learner's estimate, which stands for size whatever the features are.
 //! Errors are relative: RE = (actual − estimate) / actual.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::methods::distribution::ByQuantiles;
@@ -27,8 +29,17 @@ pub struct Bdf {
     /// Step 1: the median error as a curve in x.
     median: [f64; 3],
     /// RE has no floor but stops at 1, so one slope cannot serve both bounds. Each has its own decay.
-    below: Side,
-    above: Side,
+    below: Bound,
+    above: Bound,
+}
+
+/// The curve's probabilities are of classes, and not of errors, so by themselves they give intervals that hold too
+/// seldom. A bound is therefore moved out to where the errors really lie, by split conformal prediction.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Bound {
+    side: Side,
+    /// The curve's log odds at each error, in order.
+    scores: Arc<[f64]>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -90,12 +101,34 @@ impl Network {
 impl Side {
     /// Step 4: the error at which the curve reaches a probability.
     fn error(self, x: f64, probability: f64) -> f64 {
+        self.error_at(x, self.widening * logit(probability))
+    }
+
+    fn error_at(self, x: f64, log_odds: f64) -> f64 {
         let (offset, slope) = self.network.at(x);
-        (self.widening * logit(probability) - offset) / slope.max(1e-9)
+        (log_odds - offset) / slope.max(1e-9)
     }
 
     fn rises(self, x: f64) -> bool {
         self.network.at(x).1 > 1e-9
+    }
+}
+
+impl Bound {
+    fn new(side: Side, cases: &[Case]) -> Self {
+        let score = |case: &Case| {
+            let (offset, slope) = side.network.at(case.x);
+            offset + slope.max(1e-9) * case.error
+        };
+        Self { side, scores: sorted(cases.iter().map(score)).into() }
+    }
+
+    fn error(&self, x: f64, probability: f64) -> f64 {
+        // The k-th of n scores has k / (n + 1) of new ones below it.
+        let count = self.scores.len() as f64;
+        let seen = quantile(&self.scores, (probability * (count + 1.0) - 1.0) / (count - 1.0).max(1.0));
+        let (published, seen) = (self.side.error(x, probability), self.side.error_at(x, seen));
+        if probability < 0.5 { published.min(seen) } else { published.max(seen) }
     }
 }
 
@@ -125,7 +158,7 @@ impl Bdf {
         let [below, above] = [0, 1].map(|side| {
             let better = |best: Trial, next: Trial| if next.scores[side] < best.scores[side] { next } else { best };
             let Trial { decay, widening, .. } = trials.into_iter().fold(trials[0], better);
-            Side { network: Network::fit(cases.iter(), decay), widening }
+            Bound::new(Side { network: Network::fit(cases.iter(), decay), widening }, &cases)
         });
         Self { size, error: (middle, usual), median, below, above }
     }
@@ -136,10 +169,11 @@ impl Bdf {
         if estimate <= 0.0 {
             return (ByQuantiles::new(|_| 0.0), false);
         }
-        let Self { below, above, error: (middle, usual), .. } = *self;
+        let (below, above, (middle, usual)) = (self.below.clone(), self.above.clone(), self.error);
         let x = standard(estimate.ln(), self.size);
         let median = median_at(self.median, x);
         let holds_median = (below.error(x, TAIL)..=above.error(x, 1.0 - TAIL)).contains(&median);
+        let is_in_scope = holds_median && below.side.rises(x) && above.side.rises(x);
         let effort = ByQuantiles::new(move |probability| {
             let error = match probability {
                 ..0.5 => below.error(x, probability).min(median),
@@ -150,7 +184,7 @@ impl Bdf {
             // The median stays finite; an upper bound does not, once the error reaches 1.
             estimate / (1.0 - if probability <= 0.5 { error.min(0.99) } else { error.min(1.0) })
         });
-        (effort, holds_median && below.rises(x) && above.rises(x))
+        (effort, is_in_scope)
     }
 }
 

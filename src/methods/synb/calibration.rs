@@ -32,7 +32,10 @@ const RUNG_STIFFNESS: f64 = 15.0;
 pub struct Record {
     pub guess: Guess,
     pub estimate: Option<f64>,
+    /// For an outlier, at the edge of the other misses.
     pub log_effort: f64,
+    /// The true log effort of an outlier that may be real.
+    pub outlier: Option<f64>,
     pub is_exact: bool,
     pub weight: f64,
     pub duration: Option<f64>,
@@ -66,13 +69,14 @@ struct Correction {
 
 impl Calibration {
     pub fn fit(records: &[Record]) -> Self {
-        let largest = records.iter().map(|record| record.log_effort).fold(f64::MIN, f64::max);
+        let largest = records.iter().map(|record| record.outlier.unwrap_or(record.log_effort)).fold(f64::MIN, f64::max);
         let mut records = records.to_vec();
         // The shape takes up the errors' overall size, so this correction is judged against that.
         let size = weighted_mean(errors(&records).iter().map(|(error, weight)| (error.abs().min(4.0), *weight)));
         let correction = Correction::fit(&mut records, size.max(1e-3), FIRST_PRIORS);
         let errors = errors(&records);
-        let all = Rung { correction, shape: Arc::new(Shape::student(&errors).adapted(&errors, STIFFNESS)) };
+        let mut shape = Shape::student(&errors).adapted(&errors, STIFFNESS);
+        let all = Rung::new(correction, &shape, &records);
         // What age does to work changes slowly, and long-open work is scarce, so old records count for more here.
         records.iter_mut().for_each(|record| record.weight = record.weight.powf(0.3));
         let mut open: Vec<Rung> = Vec::new();
@@ -85,8 +89,8 @@ impl Calibration {
             // A rung differs from the one below only through the work that left between them.
             let left = (1.0 - records.len() as f64 / before as f64).max(1e-6);
             let correction = Correction::fit(&mut records, MEAN_SIZE, RUNG_PRIORS.map(|prior| prior * left.sqrt()));
-            let shape = open.last().unwrap_or(&all).shape.adapted(&self::errors(&records), RUNG_STIFFNESS / left);
-            open.push(Rung { correction, shape: Arc::new(shape) });
+            shape = shape.adapted(&self::errors(&records), RUNG_STIFFNESS / left);
+            open.push(Rung::new(correction, &shape, &records));
         }
         Self { all, open, largest }
     }
@@ -101,8 +105,18 @@ impl Calibration {
     }
 
     fn rungs(&self, days_open: Option<f64>) -> impl Iterator<Item = &Rung> {
-        let reached = days_open.map_or(0, |days| AGES.partition_point(|age| *age <= days));
+        // Today is not over, so work that has been open for some days may yet end after just so many.
+        let reached = days_open.map_or(0, |days| AGES.partition_point(|age| age + 1.0 <= days));
         std::iter::once(&self.all).chain(self.open.iter().take(reached))
+    }
+}
+
+impl Rung {
+    /// The records are corrected ones.
+    fn new(correction: Correction, shape: &Shape, records: &[Record]) -> Self {
+        let outliers = records.iter().filter_map(|record| Some((record.guess.error(record.outlier?), record.weight)));
+        let total = records.iter().filter(|record| !record.is_exact).map(|record| record.weight).sum();
+        Self { correction, shape: Arc::new(shape.reaching(&outliers.collect::<Vec<_>>(), total)) }
     }
 }
 

@@ -3,9 +3,12 @@
 use rayon::prelude::*;
 
 use super::calibration::{Calibration, Record};
+use super::mixture::Mixture;
 use super::timeline::{Timeline, steps};
 use crate::methods::report::Trial;
 use crate::methods::{Confidence, Distribution};
+
+const MAX_REFIT_ROWS: usize = 20_000;
 
 /// How a project of the history fared against a forecast made without it.
 pub struct Checked {
@@ -14,7 +17,7 @@ pub struct Checked {
     pub rank: f64,
     /// Winkler's score of the usual interval, on log effort.
     pub score: f64,
-    /// With calibration held out too. The early work of a dated history has none.
+    /// With calibration held out too, if that was asked for.
     pub trial: Option<Trial>,
 }
 
@@ -27,26 +30,17 @@ impl Checked {
     }
 }
 
-/// Scores each project's guess. For the hit rates, calibration is redone without the project's own
-/// tenth of the history and, with dates, without all that came later.
-pub fn check(timeline: &Timeline, records: &[Record], calibration: &Calibration) -> Vec<Checked> {
-    const MAX_REFIT_ROWS: usize = 20_000;
-    let projects = timeline.projects();
-    let forecast = |calibration: &Calibration, record: &Record| {
-        calibration.mixture(&[calibration.correct(record.guess, record.estimate, None)], record.estimate, None)
-    };
-    let steps: Vec<_> = steps(records.len()).collect();
+fn forecast(calibration: &Calibration, record: &Record) -> Mixture {
+    calibration.mixture(&[calibration.correct(record.guess, record.estimate, None)], record.estimate, None)
+}
+
+/// Scores each project's guess. For its trial, calibration is redone without the project's own tenth of the history.
+pub fn check(timeline: &Timeline, records: &[Record], calibration: &Calibration, with_trials: bool) -> Vec<Checked> {
+    let (projects, steps) = (&timeline.projects(), steps(records.len()).collect::<Vec<_>>());
     let checks = steps.into_par_iter().flat_map_iter(|step| {
-        let later = if timeline.is_dated { &[] } else { &records[step.end..] };
-        let others = records[..step.start]
-            .iter()
-            .rev()
-            .chain(later)
-            .take(MAX_REFIT_ROWS)
-            .map(|record| Record { duration: None, ..*record });
-        let others: Vec<_> = others.collect();
-        let without = (!timeline.is_dated || step.start >= records.len() / 2).then(|| Calibration::fit(&others));
-        let projects = &projects;
+        let others = records[..step.start].iter().rev().chain(&records[step.end..]).take(MAX_REFIT_ROWS);
+        let others = others.map(|record| Record { duration: None, ..*record });
+        let without = with_trials.then(|| Calibration::fit(&others.collect::<Vec<_>>()));
         step.map(move |place| {
             let (record, effort) = (&records[place], projects[place].effort.get());
             let mixture = forecast(calibration, record);

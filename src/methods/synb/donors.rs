@@ -1,5 +1,5 @@
-//! Past projects that lend their values to fill a new one's gaps. One filled-in value would give
-//! false confidence, so a forecast mixes over many.
+//! Past projects that lend their values to a new one, where it has a blank or a category that the history cannot speak
+//! for. One filled-in value would give false confidence, so a forecast mixes over many.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,11 @@ impl Donors {
             values,
             axes: (0..encoder.dimensions()).map(|axis| points.iter().map(|point| point[axis]).collect()).collect(),
         }
+    }
+
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        self.values.len() * (size_of_val(&self.values[0][..]) + self.axes.len() * size_of::<f64>())
     }
 
     /// Equally likely ways to fill the `gaps` (columns) of a project. `slopes` says what each axis does to effort.

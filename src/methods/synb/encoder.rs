@@ -15,6 +15,8 @@ const MAX_FLAGS: usize = 120;
 const MAX_FLAGS_A_COLUMN: usize = 50;
 /// With this many gaps in a column, or values seen only once, the history itself shows what they cost.
 const ENOUGH_TO_LEARN: usize = 25;
+/// In a short history so many gaps are enough, if a fifth of the projects have one.
+pub const FEWEST_TO_LEARN: usize = 8;
 /// Stands for a gap among a column's values.
 pub const GAP: u64 = 0;
 
@@ -24,8 +26,9 @@ pub struct Encoder {
     pub numbers: Vec<Number>,
     pub texts: Vec<usize>,
     pub flag_count: usize,
-    /// The column of the team's estimate, if efforts are learned as multiples of it.
-    anchor: Option<usize>,
+    /// If efforts are learned as multiples of the team's estimate: its column, and how many units of effort one of
+    /// that column's is.
+    anchor: Option<(usize, f64)>,
 }
 
 /// A column of categories or labels, or a column of numbers that has gaps.
@@ -38,6 +41,7 @@ pub struct Flagged {
     pub span: Range<usize>,
     /// How many projects have each value.
     counts: BTreeMap<u64, usize>,
+    pub knows_gaps: bool,
     pub knows_newcomers: bool,
 }
 
@@ -50,10 +54,6 @@ pub struct Number {
 impl Flagged {
     pub fn count(&self, key: u64) -> usize {
         self.counts.get(&key).copied().unwrap_or(0)
-    }
-
-    pub fn knows_gaps(&self) -> bool {
-        self.count(GAP) >= ENOUGH_TO_LEARN
     }
 
     /// The fingerprints of what a value holds.
@@ -82,15 +82,15 @@ impl Encoder {
         Self {
             flag_count: flagged.last().map_or(0, |last| last.span.end),
             flagged,
-            anchor,
+            anchor: anchor.map(|column| (column, Column::effort_per_unit(columns, column))),
             numbers: numbers.collect(),
             texts: predictors().filter(|(_, column)| column.kind == Kind::Text).map(|(position, _)| position).collect(),
         }
     }
 
-    /// The team's estimate, if it is the anchor and the project has one.
+    /// The team's estimate in the unit of effort, if it is the anchor and the project has one.
     pub fn estimate(&self, values: &[Value]) -> Option<f64> {
-        values[self.anchor?].number()
+        self.anchor.and_then(|(column, unit)| Some(values[column].number()? * unit))
     }
 
     pub fn dimensions(&self) -> usize {
@@ -137,6 +137,10 @@ impl Encoder {
     }
 }
 
+pub fn shows_what_gaps_mean(gaps: usize, projects: usize) -> bool {
+    gaps >= (projects / 5).clamp(FEWEST_TO_LEARN, ENOUGH_TO_LEARN)
+}
+
 fn flag(columns: Vec<(usize, Kind)>, projects: &[&Project]) -> Vec<Flagged> {
     let counted = columns.into_par_iter().filter_map(|(column, kind)| {
         let mut flagged = Flagged {
@@ -145,12 +149,14 @@ fn flag(columns: Vec<(usize, Kind)>, projects: &[&Project]) -> Vec<Flagged> {
             axes: BTreeMap::new(),
             span: 0..0,
             counts: BTreeMap::new(),
+            knows_gaps: false,
             knows_newcomers: false,
         };
         let mut counts = BTreeMap::<u64, usize>::new();
         for key in projects.iter().flat_map(|project| flagged.keys(&project.values[column])) {
             *counts.entry(key).or_default() += 1;
         }
+        flagged.knows_gaps = shows_what_gaps_mean(counts.get(&GAP).copied().unwrap_or(0), projects.len());
         flagged.knows_newcomers = counts.values().filter(|count| **count == 1).count() >= ENOUGH_TO_LEARN;
         let mut common: Vec<_> = counts.iter().map(|(&key, &count)| (count, key)).collect();
         common.retain(|(count, _)| (2..projects.len()).contains(count));

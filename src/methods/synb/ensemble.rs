@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Depth;
 use super::bases::Bases;
 use super::encoder::Encoder;
 use super::eras::{self, Eras};
@@ -42,6 +43,8 @@ pub struct Ensemble {
     pub slopes: Vec<f64>,
     /// The variance of the change of pace that is to come.
     pub drift: f64,
+    /// The share of the history that a bag draws. Variance between bags is that of a model of so many projects.
+    pub bag_share: f64,
 }
 
 /// A project to learn from.
@@ -84,7 +87,7 @@ impl Ensemble {
     pub fn fit(
         encoder: &Encoder,
         examples: &[Example],
-        seed: u64,
+        (seed, depth): (u64, Depth),
         share: Share,
     ) -> Result<(Self, Vec<Drawn>), Cancelled> {
         let mean_target = mean(examples.iter().map(|example| example.target));
@@ -94,23 +97,41 @@ impl Ensemble {
         let mut design =
             Design::new(&bases, points, &times, examples.iter().map(|example| example.target - mean_target).collect());
         let pools = design.settle(encoder, &bases, examples, share.part(0.2))?;
-        let bags = (0..BAGS).into_par_iter().map(|index| {
+        let count = depth.bags(examples.len());
+        let bags = (0..count).into_par_iter().map(|index| {
             let members = design.draw(&mut stream(seed, index as u64));
             let mut weights = pooled::fit(&design.sample(&members), &pools, BAG_SURCHARGE * charge(&bases)).weights;
             // No forecast knows the luck of its spell, so the errors that calibrate it must not either.
             weights.as_mut_slice()[bases.spells()].fill(0.0);
-            share.part(0.8).one_of(BAGS).finish()?;
+            share.part(0.8).one_of(count).finish()?;
             Ok((weights, members))
         });
         let bags = bags.collect::<Result<Vec<_>, _>>()?;
+        let bags = || bags.iter().cycle().take(BAGS);
         let mut drawn = vec![Drawn::default(); examples.len()];
-        for (index, (_, members)) in bags.iter().enumerate() {
+        for (index, (_, members)) in bags().enumerate() {
             members.iter().for_each(|member| drawn[member.row].0 |= 1 << index);
         }
-        let of_basis = |basis: usize| bags.iter().map(move |(weights, _)| weights[basis]);
+        let of_basis = |basis: usize| bags().map(move |(weights, _)| weights[basis]);
         let slopes = bases.axes().map(|basis| mean(of_basis(basis))).collect();
         let drift = eras::drift(&bases.steps().map(|basis| mean(of_basis(basis))).collect::<Vec<_>>());
-        Ok((Self { weights: (0..bases.len()).flat_map(of_basis).collect(), bases, mean_target, slopes, drift }, drawn))
+        let bag_share = (MAX_BAG_ROWS as f64 / examples.len() as f64).min(1.0);
+        Ok((
+            Self {
+                weights: (0..bases.len()).flat_map(of_basis).collect(),
+                bases,
+                mean_target,
+                slopes,
+                drift,
+                bag_share,
+            },
+            drawn,
+        ))
+    }
+
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.weights[..])
     }
 
     pub fn vote(&self, point: &[f64], time: f64) -> Votes {

@@ -12,12 +12,13 @@ use super::ensemble::{BAGS, Drawn, Ensemble, Example, Votes};
 use super::eras::Eras;
 use super::mixture::Mixture;
 use super::refinement::{Case, Guess, Refinement, Rough};
-use super::strays::bring_in_strays;
 use super::terms::{self, TermTable};
 use super::timeline::Timeline;
 use super::total::Ties;
+use super::{Fitting, large_effects, outliers};
 use crate::history::{Description, Kind, Value};
 use crate::methods::Caveat;
+use crate::methods::distribution::ROUNDING;
 use crate::methods::progress::{Cancelled, Share};
 use crate::stats::summary::{mean, variance};
 
@@ -48,7 +49,10 @@ impl Roughing {
     fn rough(&self, values: &[Value], votes: &Votes, drawn: Drawn) -> Rough {
         let (centre, disagreement) = votes.tally(drawn);
         let gaps: f64 = self.encoder.gaps(values).map(|axis| self.ensemble.slopes[axis].powi(2)).sum();
-        Rough { centre: centre + self.encoder.estimate(values).map_or(0.0, f64::ln), doubt: disagreement + gaps }
+        Rough {
+            centre: centre + self.encoder.estimate(values).map_or(0.0, f64::ln),
+            doubt: self.ensemble.bag_share * disagreement + gaps,
+        }
     }
 
     fn terms(&self, values: &[Value], point: &[f64], rough: Rough, is_past: bool) -> Vec<terms::Term> {
@@ -60,7 +64,7 @@ impl Forecaster {
     pub fn fit(
         timeline: &Timeline,
         anchor: Option<usize>,
-        seed: u64,
+        Fitting { seed, depth, with_trials }: Fitting,
         share: Share,
     ) -> Result<(Self, Vec<Checked>), Cancelled> {
         let projects = timeline.projects();
@@ -70,7 +74,9 @@ impl Forecaster {
         let mut exact: Vec<_> = projects
             .iter()
             .zip(&estimates)
-            .map(|(project, estimate)| *estimate == Some(project.effort.get()))
+            .map(|(project, estimate)| {
+                estimate.is_some_and(|estimate| (project.effort.get() / estimate - 1.0).abs() <= ROUNDING)
+            })
             .collect();
         if exact.iter().filter(|is_exact| **is_exact).count() < MIN_EXACT {
             exact.fill(false);
@@ -85,7 +91,7 @@ impl Forecaster {
             target: log_efforts[row] - estimates[row].map_or(0.0, f64::ln),
         };
         let (ensemble, drawn_of_learned) =
-            Ensemble::fit(&encoder, &learned.iter().map(example).collect::<Vec<_>>(), seed, share.part(0.5))?;
+            Ensemble::fit(&encoder, &learned.iter().map(example).collect::<Vec<_>>(), (seed, depth), share.part(0.5))?;
         let mut drawn = vec![Drawn::default(); projects.len()];
         learned.iter().zip(drawn_of_learned).for_each(|(&row, bags)| drawn[row] = bags);
         let size = (mean(log_efforts.iter().copied()), variance(&log_efforts).sqrt().max(0.1));
@@ -102,25 +108,28 @@ impl Forecaster {
             Ok(Case { rough, log_effort: log_efforts[row], is_exact: exact[row] })
         });
         let mut cases = cases.collect::<Result<Vec<_>, _>>()?;
-        bring_in_strays(&mut cases);
         let table = TermTable::new(projects.len(), |row| {
             roughing.terms(&projects[row].values, &point(row), cases[row].rough, true)
         });
         share.part(0.1).finish()?;
-        let (refinement, guesses) = Refinement::fit(&table, &cases, timeline.is_dated, share.part(0.3))?;
+        let large_effects = large_effects::fit(&table, &mut cases);
+        let outliers = outliers::winsorise(&mut cases);
+        let (mut refinement, guesses) = Refinement::fit(&table, &cases, timeline.is_dated, depth, share.part(0.3))?;
+        refinement.add_levels(&large_effects);
 
         let (weights, durations) = (timeline.weights(), timeline.durations());
         let records = (0..projects.len()).map(|row| Record {
             guess: guesses[row],
             estimate: estimates[row],
             log_effort: cases[row].log_effort,
+            outlier: outliers[row],
             is_exact: exact[row],
             weight: weights[row],
             duration: durations[row],
         });
         let records: Vec<_> = records.collect();
         let calibration = Calibration::fit(&records);
-        let checks = check(timeline, &records, &calibration);
+        let checks = check(timeline, &records, &calibration, with_trials);
         share.part(0.1).finish()?;
         let donors = Donors::new(&roughing.encoder, &projects);
         Ok((Self { roughing, refinement, calibration, donors }, checks))
@@ -131,12 +140,17 @@ impl Forecaster {
         self.roughing.encoder.estimate(values)
     }
 
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        self.roughing.ensemble.size() + self.refinement.size() + self.donors.size()
+    }
+
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
         self.guess(values).0.centre
     }
 
     /// The forecast, with the part of its error that other projects may share.
-    pub fn forecast(&self, project: &Description, caveats: &[Caveat]) -> (Mixture, Ties) {
+    pub fn forecast(&self, project: &Description, caveats: &[Caveat], shared_error: f64) -> (Mixture, Ties) {
         let Description { values, days_open, .. } = project;
         let Roughing { encoder, ensemble, .. } = &self.roughing;
         let gaps: Vec<_> = caveats.iter().filter_map(|caveat| self.needs_donors(caveat)).collect();
@@ -163,7 +177,7 @@ impl Forecaster {
         let votes: [f64; BAGS] = std::array::from_fn(|bag| mean(guessed.iter().map(|(_, votes)| votes.0[bag])));
         let centre = mean(votes);
         let leanings = votes.map(|vote| (vote - centre) / whole);
-        let ties = Ties { leanings, novelty: novelty.sqrt() / whole, far_tail: effort.shape.far_tail };
+        let ties = Ties { leanings, novelty: novelty.sqrt() / whole, shared_error };
         (effort, ties)
     }
 
@@ -178,8 +192,8 @@ impl Forecaster {
     fn needs_donors(&self, caveat: &Caveat) -> Option<usize> {
         let encoder = &self.roughing.encoder;
         match *caveat {
-            Caveat::Missing { column } => match encoder.flagged(column) {
-                Some(flagged) if flagged.knows_gaps() => None,
+            Caveat::Blank { column } => match encoder.flagged(column) {
+                Some(flagged) if flagged.knows_gaps => None,
                 Some(flagged) if flagged.kind == Kind::Category => Some(column),
                 _ => encoder.number(column).map(|_| column),
             },
@@ -187,21 +201,22 @@ impl Forecaster {
                 .flagged(column)
                 .filter(|flagged| flagged.kind == Kind::Category && !flagged.knows_newcomers)
                 .map(|_| column),
-            Caveat::OutOfRange { .. } | Caveat::Negative | Caveat::OutOfScope | Caveat::Overrun => None,
+            Caveat::Unknown { .. }
+            | Caveat::OutOfRange { .. }
+            | Caveat::Negative
+            | Caveat::OutOfScope
+            | Caveat::Overrun => None,
         }
     }
 
-    /// The variance to add for what lies outside the history (as the future does), and for what was left unsaid.
+    /// The variance to add for what lies outside the history (as the future does), and for its blanks.
     /// `between` is the variance among the ways to fill the gaps.
     fn widening(&self, caveats: &[Caveat], spread: f64, between: f64) -> (f64, f64) {
         let Roughing { encoder, ensemble, .. } = &self.roughing;
         let (mut novelty, mut vagueness) = (ensemble.drift, 0.0f64);
         for caveat in caveats {
             match *caveat {
-                Caveat::Missing { column } if encoder.texts.contains(&column) => {
-                    vagueness += self.refinement.wording_variance
-                }
-                Caveat::Missing { .. } => vagueness = vagueness.max(0.04 * spread * spread),
+                Caveat::Blank { .. } => vagueness = 0.04 * spread * spread,
                 Caveat::Unseen { .. } if self.needs_donors(caveat).is_some() => {
                     novelty += 0.15 * spread * spread + between / 2.0
                 }
@@ -214,7 +229,7 @@ impl Forecaster {
                     });
                     novelty += bend * bend + 0.02 * spread * spread;
                 }
-                Caveat::Negative | Caveat::OutOfScope | Caveat::Overrun => {}
+                Caveat::Unknown { .. } | Caveat::Negative | Caveat::OutOfScope | Caveat::Overrun => {}
             }
         }
         (novelty, vagueness)

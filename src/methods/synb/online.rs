@@ -5,6 +5,7 @@
 
 use rayon::prelude::*;
 
+use super::Depth;
 use super::terms::{GROUPS, TermTable};
 use super::timeline::{recency, steps};
 use crate::methods::progress::{Cancelled, Share};
@@ -12,8 +13,6 @@ use crate::stats::glm::Loss;
 use crate::stats::summary::weighted_mean;
 
 const FOLDS: usize = 5;
-/// Priors are tuned on the last projects that hold this many terms.
-const TUNING_TERMS: usize = 1_000_000;
 const MAX_MOVES_UP: usize = 2;
 const MAX_MOVES_DOWN: usize = 4;
 /// In nats. A move that gains less may be chance.
@@ -44,6 +43,7 @@ pub struct Lesson<'a> {
     pub priors: [f64; GROUPS],
     /// The prior log odds that there is nothing to learn.
     pub scepticism: f64,
+    pub depth: Depth,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -138,7 +138,7 @@ impl<'a> Rehearsal<'a> {
         let (rows, mut terms) = (lesson.table.rows(), 0);
         let first = rows.iter().rposition(|row| {
             terms += row.len();
-            terms > TUNING_TERMS
+            terms > lesson.depth.tuning_terms()
         });
         let first = first.unwrap_or(0);
         Self { lesson, first, weights: recency(rows.len() - first).into_iter().map(f64::sqrt).collect() }

@@ -4,12 +4,13 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::Depth;
 use super::online::{Gaussian, Learned, Lesson, Outcome};
 use super::terms::{GROUPS, Group, Term, TermTable};
 use crate::methods::progress::{Cancelled, Share};
 use crate::stats::glm::Loss;
 use crate::stats::logit;
-use crate::stats::summary::{mean, robust_rms, variance};
+use crate::stats::summary::{mean, robust_rms};
 
 /// Prior variances before tuning, in the order of [`Group`].
 const LEVEL_PRIORS: [f64; GROUPS] = [0.05, 0.01, 0.01, 0.05, 0.3, 0.02, 0.05, 0.3];
@@ -94,8 +95,6 @@ pub struct Refinement {
     exact: f64,
     /// The variance of a category that was never seen.
     newcomer_doubt: f64,
-    /// The variance of what a project's words add, which a project with no text leaves unknown.
-    pub wording_variance: f64,
 }
 
 impl Refinement {
@@ -104,10 +103,11 @@ impl Refinement {
         table: &TermTable,
         cases: &[Case],
         is_dated: bool,
+        depth: Depth,
         share: Share,
     ) -> Result<(Self, Vec<Guess>), Cancelled> {
         let learn = |loss, priors: [f64; GROUPS], scepticism, outcomes| {
-            Lesson { table, loss, outcomes, is_dated, priors, scepticism }.learn(share.part(0.2))
+            Lesson { table, loss, outcomes, is_dated, priors, scepticism, depth }.learn(share.part(0.2))
         };
         let exact_count = cases.iter().filter(|case| case.is_exact).count() as f64;
         let inexact = || (0..cases.len()).filter(|&row| !cases[row].is_exact);
@@ -125,7 +125,6 @@ impl Refinement {
             noise: 0.0,
             exact: if exact_count > 0.0 { logit(exact_count / (cases.len() as f64 + 1.0)) } else { NEVER },
             newcomer_doubt: 0.0,
-            wording_variance: 0.0,
         };
         let note = |sums: &mut [Sums], learned: &Learned, set: fn(&mut Sums, Gaussian)| {
             sums.iter_mut().zip(&learned.held_out).for_each(|(sums, predicted)| set(sums, *predicted));
@@ -177,13 +176,18 @@ impl Refinement {
             }
         }
         refinement.newcomer_doubt = level.unseen[Group::Rare as usize];
-        let wording = table.rows().iter().map(|row| {
-            let words = row.iter().filter(|(term, _)| table.vocabulary[*term as usize].1 == Group::Word);
-            words.map(|&(term, value)| unit * level.weights[term as usize].mean * f64::from(value)).sum()
-        });
-        refinement.wording_variance = variance(&wording.collect::<Vec<_>>());
         let guesses = cases.iter().zip(sums).map(|(case, sums)| refinement.combine(case.rough, sums)).collect();
         Ok((refinement, guesses))
+    }
+
+    /// Adds to the levels of terms, in log effort.
+    pub fn add_levels(&mut self, levels: &[(u64, f64)]) {
+        levels.iter().for_each(|&(key, level)| self.effects.entry(key).or_default()[0] += (level / self.unit) as f32);
+    }
+
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        self.effects.capacity() * size_of::<(u64, Effects)>()
     }
 
     pub fn guess(&self, rough: Rough, terms: &[Term]) -> Guess {
@@ -225,7 +229,7 @@ impl Refinement {
 pub const NEVER: f64 = -1e3;
 
 /// A handful of errors is made up to four with errors of a half, as from a team that misses by 65%.
-fn spread_of(misses: &[f64]) -> f64 {
+pub fn spread_of(misses: &[f64]) -> f64 {
     let made_up = std::iter::repeat_n(0.5, 4usize.saturating_sub(misses.len()));
     robust_rms(&misses.iter().copied().chain(made_up).collect::<Vec<_>>()).max(MIN_SPREAD)
 }

@@ -4,9 +4,9 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
+use crate::stats::logistic;
 use crate::stats::random::spaced;
 use crate::stats::summary::{effective_count, mean, weighted_mean};
-use crate::stats::{logistic, logit};
 
 /// Knots lie this far apart in log odds. Past the last, at one in 1,100, the tails are exponential.
 const STEP: f64 = 0.25;
@@ -14,12 +14,12 @@ const MIDDLE: usize = 28;
 const KNOTS: usize = 2 * MIDDLE + 1;
 /// Degrees of freedom to choose from, each with the log of its prior odds.
 const TAILS: [(f64, f64); 5] = [(3.0, -2.0), (4.5, -1.0), (7.0, 0.0), (12.0, 0.0), (40.0, 0.0)];
+/// The largest outlier may be a typing error, so it counts as half a project, and as no more likely than this.
+const MAX_LONE_OUTLIER: f64 = 0.007;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shape {
     knots: Vec<f64>,
-    /// The chance of passing the largest error that the history can vouch for. Means stop there.
-    pub far_tail: f64,
 }
 
 /// An error and its weight.
@@ -55,7 +55,7 @@ impl Shape {
         let predictive = student(scale, 1.0 / (1.0 / freedom + 1.0 / (count - 1.0).max(2.0)));
         let upper: Vec<_> = (MIDDLE + 1..KNOTS).map(|knot| predictive.inverse_cdf(logistic(log_odds(knot)))).collect();
         let knots = upper.iter().rev().map(|knot| -knot).chain([0.0]).chain(upper.iter().copied()).collect();
-        Self { knots, far_tail: (0.5 / count).clamp(0.001, 0.025) }
+        Self { knots }
     }
 
     /// This shape, moved toward the errors' own quantiles. A quantile moves half way when `stiffness` errors lie beyond it.
@@ -78,27 +78,41 @@ impl Shape {
             knots[MIDDLE + knot] = knots[MIDDLE + knot].max(knots[MIDDLE + knot - 1] + 1e-3);
             knots[MIDDLE - knot] = knots[MIDDLE - knot].min(knots[MIDDLE - knot + 1] - 1e-3);
         }
-        Self { knots, ..*self }
+        Self { knots }
     }
 
-    pub fn quantile(&self, probability: f64) -> f64 {
-        let place = logit(probability).clamp(-40.0, 40.0) / STEP + MIDDLE as f64;
+    /// This shape, with each tail moved out until it reaches the outliers as often as they occurred.
+    /// `total` is the weight of all errors, and a fitted tail keeps its slope beyond each outlier.
+    pub fn reaching(&self, outliers: &[Weighted], total: f64) -> Self {
+        let mut knots = self.knots.clone();
+        for sign in [1.0, -1.0] {
+            let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
+            side.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+            let (mut beyond, mut shifts) = (0.0, [0.0f64; KNOTS]);
+            for (rank, &(error, weight)) in side.into_iter().enumerate() {
+                beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
+                let start = (1.0 / beyond - 1.0).ln().min(log_odds(KNOTS - 2));
+                let shortfall = sign * (error - self.error(sign * start));
+                for knot in (0..KNOTS).filter(|&knot| sign * log_odds(knot) >= start.max(STEP)) {
+                    shifts[knot] = shifts[knot].max(shortfall);
+                }
+            }
+            knots.iter_mut().zip(shifts).for_each(|(knot, shift)| *knot += sign * shift);
+        }
+        Self { knots }
+    }
+
+    /// The quantile at a probability with these log odds.
+    pub fn error(&self, log_odds: f64) -> f64 {
+        let place = log_odds.clamp(-40.0, 40.0) / STEP + MIDDLE as f64;
         let below = (place as usize).min(KNOTS - 2);
         self.knots[below] + (place - below as f64) * (self.knots[below + 1] - self.knots[below])
     }
 
-    pub fn probability(&self, error: f64) -> f64 {
+    /// The log odds of this error or less.
+    pub fn log_odds(&self, error: f64) -> f64 {
         let below = self.knots.partition_point(|knot| *knot <= error).clamp(1, KNOTS - 1) - 1;
-        logistic(log_odds(below) + STEP * (error - self.knots[below]) / (self.knots[below + 1] - self.knots[below]))
-    }
-
-    /// The mean of a function of the error, with errors past the far tail cut back to it.
-    pub fn mean_of(&self, function: impl Fn(f64) -> f64) -> f64 {
-        static MASSES: std::sync::LazyLock<[f64; KNOTS]> = std::sync::LazyLock::new(|| {
-            std::array::from_fn(|knot| logistic(log_odds(knot)) * logistic(-log_odds(knot)))
-        });
-        let furthest = self.quantile(1.0 - self.far_tail);
-        weighted_mean(self.knots.iter().zip(&*MASSES).map(|(knot, mass)| (function(knot.min(furthest)), *mass)))
+        log_odds(below) + STEP * (error - self.knots[below]) / (self.knots[below + 1] - self.knots[below])
     }
 }
 

@@ -33,26 +33,53 @@ pub struct Ties {
     pub leanings: [f64; BAGS],
     /// The share of its spread that comes from lying outside the history.
     pub novelty: f64,
-    /// The chance of passing the largest error that the history can vouch for.
-    pub far_tail: f64,
+    /// The correlation between the errors of work that is done at about the same time.
+    pub shared_error: f64,
 }
 
 /// A project, ready to be added to others.
 pub struct Summand<'a> {
-    effort: &'a dyn Distribution,
     ties: &'a Ties,
-    table: [f64; TABLE],
+    table: Table,
     /// Of its 95% interval.
     width: f64,
     expected: f64,
 }
 
 impl<'a> Summand<'a> {
-    pub fn new(effort: &'a dyn Distribution, ties: &'a Ties) -> Self {
-        let score = |place: usize| REACH * (2.0 * place as f64 / (TABLE - 1) as f64 - 1.0);
-        let table = std::array::from_fn(|place| effort.quantile(Normal::standard().cdf(score(place))));
+    pub fn new(effort: &dyn Distribution, ties: &'a Ties) -> Self {
         let interval = effort.interval(Confidence::REPORTED[3]);
-        Self { effort, ties, table, width: interval.upper - interval.lower, expected: effort.expected() }
+        Self { ties, table: Table::of(effort), width: interval.upper - interval.lower, expected: effort.expected() }
+    }
+}
+
+/// A project's effort as a function of a normal score.
+#[derive(PartialEq, PartialOrd)]
+struct Table {
+    efforts: [f64; TABLE],
+    /// The scores between which it takes just one effort, and that effort. Interpolating would blur its edges.
+    point_mass: Option<(f64, f64, f64)>,
+}
+
+impl Table {
+    fn of(effort: &dyn Distribution) -> Self {
+        let normal = Normal::standard();
+        let score = |place: usize| REACH * (2.0 * place as f64 / (TABLE - 1) as f64 - 1.0);
+        let point_mass = effort.point_mass().map(|mass| {
+            let up_to = effort.probability(mass.effort);
+            let [from, to] = [up_to - mass.probability, up_to].map(|p| normal.inverse_cdf(p.clamp(0.0, 1.0)));
+            (from, to, mass.effort)
+        });
+        Self { efforts: std::array::from_fn(|place| effort.quantile(normal.cdf(score(place)))), point_mass }
+    }
+
+    #[inline]
+    fn at(&self, score: f64) -> f64 {
+        let place = (score / REACH + 1.0).clamp(0.0, 1.999_999) / 2.0 * (TABLE - 1) as f64;
+        let below = place as usize;
+        let between = self.efforts[below] + (place - below as f64) * (self.efforts[below + 1] - self.efforts[below]);
+        self.point_mass
+            .map_or(between, |(from, to, effort)| if (from..=to).contains(&score) { effort } else { between })
     }
 }
 
@@ -87,14 +114,9 @@ pub fn shared_error(timeline: &Timeline, checks: &[Checked]) -> f64 {
 }
 
 /// The same projects always give the same draws.
-pub fn simulate(items: &[Summand], shared_error: f64) -> Simulated {
-    let (normal, shared) = (Normal::standard(), shared(items, shared_error));
-    let table = |item: &Summand| {
-        // Among many projects some would draw from the far tail, of which the history knows nothing.
-        let furthest = item.effort.quantile(1.0 - item.ties.far_tail * (items.len() as f64 / 200.0).min(1.0));
-        item.table.map(|effort| effort.min(furthest))
-    };
-    let mut tables: Vec<_> = items.par_iter().map(table).collect();
+pub fn simulate(items: &[Summand]) -> Simulated {
+    let (normal, shared) = (Normal::standard(), shared(items));
+    let mut tables: Vec<_> = items.iter().map(|item| &item.table).collect();
     // The order in which projects are listed must not change their total.
     tables.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
     let block_size = (2_000_000 / BLOCKS / items.len().max(1)).clamp(128, 1_250);
@@ -106,9 +128,7 @@ pub fn simulate(items: &[Summand], shared_error: f64) -> Simulated {
         for table in &tables {
             for (sum, common) in sums.iter_mut().zip(&common) {
                 let own: f64 = StandardNormal.sample(&mut random);
-                let place = ((common + own_share * own) / REACH + 1.0).clamp(0.0, 1.999_999) / 2.0 * (TABLE - 1) as f64;
-                let below = place as usize;
-                *sum += table[below] + (place - below as f64) * (table[below + 1] - table[below]);
+                *sum += table.at(common + own_share * own);
             }
         }
         sums
@@ -120,14 +140,15 @@ pub fn simulate(items: &[Summand], shared_error: f64) -> Simulated {
 }
 
 /// Each project's share of the variance of the sum: its own, and what it has in common with the others.
-pub fn risk_shares(items: &[Summand], shared_error: f64) -> Vec<f64> {
-    let (shared, widths) = (shared(items, shared_error), items.iter().map(|item| item.width).sum::<f64>());
+pub fn risk_shares(items: &[Summand]) -> Vec<f64> {
+    let (shared, widths) = (shared(items), items.iter().map(|item| item.width).sum::<f64>());
     let covariance = |item: &Summand| item.width * ((1.0 - shared) * item.width + shared * widths);
     let whole: f64 = items.iter().map(covariance).sum();
     items.iter().map(|item| if whole > 0.0 { covariance(item) / whole } else { 1.0 / items.len() as f64 }).collect()
 }
 
-fn shared(items: &[Summand], shared_error: f64) -> f64 {
+fn shared(items: &[Summand]) -> f64 {
+    let shared_error = weighted_mean(items.iter().map(|item| (item.ties.shared_error, item.width)));
     1.0 - (1.0 - shared_error) * (1.0 - model_error(items))
 }
 

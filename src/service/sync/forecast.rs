@@ -2,15 +2,15 @@
 
 use super::Run;
 use super::write_back::Writer;
+use crate::history::today;
 use crate::service::{Asked, Result, Subject, Together, blocking};
-use crate::store;
 use crate::trackers::{Figures, Ledger};
 
 const ITEMS_AT_ONCE: usize = 1_000;
 
 impl Run<'_> {
     pub(super) async fn forecast(&mut self, ledger: &Ledger) -> Result<()> {
-        let (service, layout, today) = (self.service, ledger.layout(), store::now().date_naive());
+        let (service, layout, today) = (self.service, ledger.layout(), today());
         let model = service.served(Some(&self.connection.name)).await?.name.clone();
         let (id, question) = (model.id.to_string(), Asked::default().check()?);
         let mut to_do: Vec<_> =

@@ -138,7 +138,7 @@ impl Service {
                 let (unit, columns) = (Some(TimeUnit::Hours.to_string()), Ledger::new(connection).layout().columns);
                 let details =
                     Details { unit, columns, dialect: connection.dialect(), findings: Findings::default(), source };
-                self.create_dataset(Reading { name, details, projects: Vec::new() }).await
+                self.create_dataset(Reading { name, details, projects: Vec::new(), open: Vec::new() }).await
             }
         }
     }

@@ -4,7 +4,7 @@ use super::{Run, Scan, key};
 use crate::history::Project;
 use crate::import::{OpenWork, Standing};
 use crate::service::{Code, Result};
-use crate::store::{Dataset, Details, Edit, Json};
+use crate::store::{Change, Dataset, Details, Edit, Json};
 use crate::trackers::{Entry, Ledger};
 
 /// A row that differs from its item.
@@ -21,7 +21,7 @@ impl Difference {
             (None, wanted) => Edit::Add(wanted.as_ref()?),
             (Some((place, false)), wanted) => Edit::Restore(place, wanted.as_ref()?),
             (Some((place, true)), Some(wanted)) => Edit::Replace(place, wanted.clone()),
-            (Some((place, true)), None) => Edit::Remove { place, id: &self.id },
+            (Some((place, true)), None) => Edit::Remove { place, id: Some(&self.id) },
         })
     }
 }
@@ -89,8 +89,9 @@ impl Run<'_> {
             ));
         }
         if !edits.is_empty() {
-            let revised =
-                store.revise_dataset(Dataset { details: Json(details), ..self.dataset.clone() }, edits, open).await?;
+            let revised = store
+                .revise_dataset(Dataset { details: Json(details), ..self.dataset.clone() }, edits, Change::Upload(open))
+                .await?;
             self.dataset = revised
                 .ok_or_else(|| Code::NotFound.because("the dataset was changed or deleted while the sync ran"))?;
             return Ok(());

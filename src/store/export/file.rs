@@ -11,7 +11,7 @@ use super::tables::{Cell, TABLES, Table};
 use crate::store;
 
 /// Raise this with any change to what a released export holds, and keep reading the earlier forms.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_HEADER_BYTES: u64 = 4_096;
 /// Neither database holds a longer value.
 const MAX_LINE_BYTES: u64 = 1 << 30;
@@ -98,7 +98,8 @@ pub struct Export<R> {
     checksum: Sha256,
     line: Vec<u8>,
     line_number: u64,
-    table: Option<&'static Table>,
+    /// With how many of its columns the file has.
+    table: Option<(&'static Table, usize)>,
 }
 
 pub(super) struct Row {
@@ -128,8 +129,11 @@ impl<R: BufRead> Export<R> {
             }
             match serde_json::from_slice(&self.line).map_err(|_| self.damaged("that is no line of an export"))? {
                 Mark::Table { table, columns } => {
-                    let known = TABLES.iter().find(|known| known.name == table && known.column_names() == columns);
-                    self.table = Some(known.ok_or_else(|| self.damaged("that table is not of this format"))?);
+                    let begins_so =
+                        |known: &Table| known.column_names().get(..columns.len()).is_some_and(|first| first == columns);
+                    let known = TABLES.iter().find(|known| known.name == table && begins_so(known));
+                    self.table =
+                        Some((known.ok_or_else(|| self.damaged("that table is not of this format"))?, columns.len()));
                 }
                 Mark::End { sha256 } if sha256 != hex::encode(self.checksum.clone().finalize()) => {
                     return Err(self.damaged("the lines before it do not match its checksum"));
@@ -144,11 +148,13 @@ impl<R: BufRead> Export<R> {
 
     fn row(&self) -> Result<Row> {
         let values: Vec<Value> = serde_json::from_slice(&self.line).map_err(|cause| self.damaged(cause))?;
-        let table = self.table.filter(|table| table.columns.len() == values.len());
-        let table = table.ok_or_else(|| self.damaged("that row does not fit its table"))?;
-        let cells = table.columns.iter().zip(values).map(|((name, kind), value)| {
-            kind.read(value).map_err(|_| self.damaged(format!("`{name}` is of the wrong kind")))
-        });
+        let table = self.table.filter(|(_, width)| *width == values.len());
+        let (table, _) = table.ok_or_else(|| self.damaged("that row does not fit its table"))?;
+        let cells = table.columns.iter().zip(values.into_iter().chain(std::iter::repeat(Value::Null))).map(
+            |((name, kind), value)| {
+                kind.read(value).map_err(|_| self.damaged(format!("`{name}` is of the wrong kind")))
+            },
+        );
         Ok(Row { table, cells: cells.collect::<Result<_>>()?, bytes: self.line.len() })
     }
 

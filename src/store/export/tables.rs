@@ -23,6 +23,7 @@ pub struct Table {
     pub name: &'static str,
     /// Leaves out what an upload under way has staged.
     pub filter: &'static str,
+    /// A new one goes last and may be null, so that an earlier export has just the first ones.
     pub columns: &'static [(&'static str, Kind)],
 }
 
@@ -33,12 +34,13 @@ pub const TABLES: [Table; 13] = [
         ("id", Id), ("name", Text), ("revision", Integer), ("row_count", Integer), ("place_count", Integer),
         ("details", Text), ("created_at", Time), ("updated_at", Time)] },
     Table { name: "uploads", filter: "revision IS NOT NULL", columns: &[
-        ("id", Id), ("dataset_id", Id), ("revision", Integer), ("started_at", Time)] },
+        ("id", Id), ("dataset_id", Id), ("revision", Integer), ("started_at", Time), ("undoes", Integer),
+        ("open_before", Text)] },
     Table { name: "projects", filter: "upload_id IN (SELECT id FROM uploads WHERE revision IS NOT NULL)", columns: &[
         ("dataset_id", Id), ("place", Integer), ("upload_id", Id), ("folded_id", Text), ("project", Text)] },
     Table { name: "open_work", filter: "TRUE", columns: &[
         ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), ("unstarted_at", Time),
-        ("started_at", Time), ("is_withdrawn", Flag)] },
+        ("started_at", Time), ("is_withdrawn", Flag), ("id", Text)] },
     Table { name: "mirrors", filter: "TRUE", columns: &[("dataset_id", Id), ("state", Text)] },
     Table { name: "tracker_items", filter: "TRUE", columns: &[
         ("dataset_id", Id), ("folded_key", Text), ("item_id", Text), ("seen_in", Id), ("item", Text)] },
@@ -55,7 +57,8 @@ pub const TABLES: [Table; 13] = [
         ("status", Text), ("progress", Real), ("attempts", Integer), ("runner", Id), ("error", Text),
         ("report", Text), ("created_at", Time), ("finished_at", Time)] },
     Table { name: "forecasts", filter: "TRUE", columns: &[
-        ("id", Id), ("dataset_id", Id), ("model_name", Text), ("folded_id", Text), ("forecast", Text)] },
+        ("id", Id), ("dataset_id", Id), ("model_name", Text), ("folded_id", Text), ("forecast", Text),
+        ("retracted_at", Time)] },
     Table { name: "api_keys", filter: "TRUE", columns: &[
         ("id", Id), ("name", Text), ("role", Text), ("digest", Bytes), ("created_at", Time), ("revoked_at", Time)] },
     Table { name: "audit", filter: "TRUE", columns: &[
@@ -75,7 +78,7 @@ impl Table {
 pub enum Cell {
     Id(Option<Uuid>),
     Text(Option<String>),
-    Integer(i64),
+    Integer(Option<i64>),
     Real(f64),
     Flag(bool),
     Time(Option<DateTime<Utc>>),

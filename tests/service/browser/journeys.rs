@@ -139,7 +139,7 @@ fn the_backtest_and_the_track_record_are_plots_with_their_meaning() {
     browser.sees("main", "Were we right last time?");
     browser.click("nav a[href$=backtest]");
     browser.click("#start");
-    browser.sees(".verdict", "its ranges held");
+    browser.sees(".verdict", "Its ranges held");
     let explained = || browser.run("return [...document.querySelectorAll('p.soft + .plot svg')].length");
     assert_eq!(explained(), 3);
     browser.finds_the_page_sound();
