@@ -2,6 +2,7 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY migrations migrations
+COPY languages languages
 COPY assets assets
 COPY templates templates
 COPY src src

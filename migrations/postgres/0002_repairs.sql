@@ -2,8 +2,14 @@
 ALTER TABLE uploads ADD COLUMN undoes BIGINT;
 ALTER TABLE uploads ADD COLUMN open_before TEXT;
 
--- As it was written. Rows from before this column have only their folded id.
--- The table's `unstarted_at` is no longer used. It stays, so that an export of format 1 still fits.
-ALTER TABLE open_work ADD COLUMN id TEXT;
+-- The whole work item, as JSON. A row of format 1 has none. `unstarted_at` is no longer used.
+ALTER TABLE open_work ADD COLUMN item TEXT;
 
 ALTER TABLE forecasts ADD COLUMN retracted_at TIMESTAMPTZ;
+
+-- These find an item's children, and a release's items, without decoding the mirror. Where `folded_groups` is null,
+-- both are still to be filled in.
+ALTER TABLE tracker_items ADD COLUMN folded_parent TEXT;
+ALTER TABLE tracker_items ADD COLUMN folded_groups TEXT;
+CREATE INDEX tracker_items_by_parent ON tracker_items (dataset_id, folded_parent);
+CREATE INDEX unlinked_tracker_items ON tracker_items (dataset_id) WHERE folded_groups IS NULL;

@@ -11,7 +11,8 @@ use axum::response::{IntoResponse, Response};
 
 use super::observe::RequestId;
 use super::retries;
-use crate::service::{Code, Result, Service};
+use crate::error::{Code, Result};
+use crate::service::Service;
 use crate::store::Access;
 
 /// Leaves the caller among the response's extensions, for the log.

@@ -9,8 +9,9 @@ use axum::http::header::{CONTENT_LENGTH, EXPECT};
 use futures_util::StreamExt;
 use tokio::time::{Instant, timeout};
 
+use crate::error::{Code, Result};
 use crate::import::MAX_BYTES;
-use crate::service::{Code, Load, Place, Result, Service};
+use crate::service::{Load, Permit, Service};
 
 pub const MEGABYTE: usize = 1 << 20;
 /// Each so many bytes earn a client another second.
@@ -51,7 +52,7 @@ impl Expected {
 pub struct Body {
     pub(super) bytes: Bytes,
     /// A large one has it. Work that outlasts the body should hold on to this.
-    pub place: Option<Place>,
+    pub permit: Option<Permit>,
 }
 
 impl Deref for Body {
@@ -81,16 +82,16 @@ impl Body {
         if let Some(body) = request.extensions_mut().remove::<Self>() {
             return if body.len() > limit { Err(too_large()) } else { Ok(body) };
         }
-        let (mut chunks, mut bytes, mut place) = (request.into_body().into_data_stream(), Vec::new(), None);
+        let (mut chunks, mut bytes, mut permit) = (request.into_body().into_data_stream(), Vec::new(), None);
         let (patience, mut deadline) = (service.patience(), Instant::now() + service.patience());
         let refusal = loop {
             if declared.max(bytes.len()) > limit {
                 break too_large();
             }
-            // Not before, so that clients who send next to nothing hold no place.
-            if let Some(load) = expected.load().filter(|_| bytes.len() > MEGABYTE && place.is_none()) {
-                match service.place_for(load).await {
-                    Ok(given) => (place, deadline) = (Some(given), Instant::now() + patience),
+            // Not before, so that clients who send next to nothing hold no permit.
+            if let Some(load) = expected.load().filter(|_| bytes.len() > MEGABYTE && permit.is_none()) {
+                match service.permit_for(load).await {
+                    Ok(given) => (permit, deadline) = (Some(given), Instant::now() + patience),
                     Err(busy) => break busy,
                 }
             }
@@ -98,13 +99,13 @@ impl Body {
                 return Err(Code::TooSlow
                     .because("the body stopped coming, or came at less than 10 kB a second; send it again"));
             };
-            let Some(chunk) = next else { return Ok(Self { bytes: bytes.into(), place }) };
+            let Some(chunk) = next else { return Ok(Self { bytes: bytes.into(), permit }) };
             let chunk = chunk.map_err(|_| Code::MalformedRequest.because("the body was cut off; send it again"))?;
             deadline =
                 (deadline + Duration::from_secs_f64(chunk.len() as f64 / SLOWEST_PACE)).min(Instant::now() + patience);
             bytes.extend_from_slice(&chunk);
         };
-        drop((bytes, place));
+        drop((bytes, permit));
         // Many clients read no reply until they have sent all, and would see only a broken connection.
         timeout(LINGER, async { while let Some(Ok(_)) = chunks.next().await {} }).await.ok();
         Err(refusal)

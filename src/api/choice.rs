@@ -10,8 +10,9 @@ use utoipa::ToSchema;
 
 use super::estimates::features;
 use super::extract::JsonBody;
+use crate::error::Result;
 use crate::methods::Confidence;
-use crate::service::{Choice, Result, Service};
+use crate::service::{Choice, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

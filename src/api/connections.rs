@@ -4,34 +4,16 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::IntoResponse;
-use serde::{Deserialize, Serialize};
-use utoipa::IntoParams;
 
 use super::body::{Body, Expected};
-use super::extract::{Patience, Query, Reference};
+use super::extract::{Parameters, PreferredWait, Query, Reference};
 use super::models::job_started;
 use super::paging::Listing;
-use crate::service::{Asked, Code, ConnectionState, GroupSummary, GroupTotal, Result, Service, SyncJob, SyncOptions};
-use crate::trackers::{Forged, Group, GroupKind};
-
-#[derive(Debug, Serialize, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct TotalQuery {
-    pub kind: GroupKind,
-    /// An epic's is its key.
-    #[param(example = "4.2")]
-    pub name: String,
-    /// These are as for an estimate. The budget is for the whole, with what is spent.
-    #[serde(default)]
-    pub cl: Vec<f64>,
-    #[serde(default)]
-    pub p: Vec<f64>,
-    pub budget: Option<f64>,
-    pub scope_growth: Option<f64>,
-}
+use crate::error::{Code, Result};
+use crate::service::{Asked, ConnectionState, GroupSummary, GroupTotal, Service, SyncJob, SyncOptions};
+use crate::trackers::{Forged, Group};
 
 /// List connections
 #[utoipa::path(get, path = "/connections", tag = "trackers", operation_id = "list_connections",
@@ -60,11 +42,11 @@ pub async fn show(State(service): State<Arc<Service>>, Reference(name): Referenc
         (status = 202, description = "The job is under way.", body = SyncJob, headers(("Location" = String)))))]
 pub async fn sync(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     Reference(name): Reference,
     Query(options): Query<SyncOptions>,
 ) -> Result<impl IntoResponse> {
-    let job = service.wait_for_sync(service.ask_for_sync(&name, options).await?, patience).await?;
+    let job = service.wait_for(service.ask_for_sync(&name, options).await?, patience).await?;
     Ok(job_started(job.status, format!("/syncs/{}", job.id), job))
 }
 
@@ -74,17 +56,17 @@ pub async fn sync(
     responses((status = 200, description = "The sync, with its result once it is ready.", body = SyncJob)))]
 pub async fn show_sync(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     Reference(id): Reference,
 ) -> Result<Json<SyncJob>> {
-    service.wait_for_sync(service.sync(&id).await?, patience).await.map(Json)
+    service.wait_for(service.job::<SyncJob>(&id).await?, patience).await.map(Json)
 }
 
 /// Cancel a sync
 #[utoipa::path(post, path = "/syncs/{id}/cancel", tag = "trackers", operation_id = "cancel_sync", params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "It is cancelled. The next takes up where it left off.", body = SyncJob)))]
 pub async fn cancel_sync(State(service): State<Arc<Service>>, Reference(id): Reference) -> Result<Json<SyncJob>> {
-    service.cancel_sync(&id).await.map(Json)
+    service.cancel(service.job(&id).await?).await.map(Json)
 }
 
 /// List versions, milestones, sprints and epics
@@ -99,24 +81,20 @@ pub async fn groups(
 }
 
 /// Estimate a version, milestone, sprint or epic
+///
+/// The budget is for the whole, with what is spent.
 #[utoipa::path(get, path = "/connections/{connection}/total", tag = "trackers", operation_id = "group_total",
-    params(("connection" = String, Path, example = "platform"), TotalQuery),
+    params(("connection" = String, Path, example = "platform"), Group, Asked),
     responses((status = 200, description = "Spent, remaining and at completion.", body = GroupTotal)))]
 pub async fn total(
     State(service): State<Arc<Service>>,
     Reference(connection): Reference,
-    Query(query): Query<TotalQuery>,
+    uri: Uri,
 ) -> Result<Json<GroupTotal>> {
-    let TotalQuery { kind, name, cl, p, budget, scope_growth } = query;
-    service
-        .group_total(
-            &connection,
-            Group { kind, name },
-            Asked { cl, p, budget, scope_growth, ..Asked::default() },
-            false,
-        )
-        .await
-        .map(Json)
+    let mut parameters = Parameters::of(&uri);
+    let (group, asked) = (parameters.take()?, parameters.take()?);
+    parameters.finish()?;
+    service.group_total(&connection, group, asked, false).await.map(Json)
 }
 
 /// Take a tracker's webhook
@@ -141,7 +119,7 @@ pub async fn webhook(
         .read_webhook(&headers, &body)
         .map_err(|Forged| Code::Unauthorized.because("the delivery's signature or secret is wrong"))?;
     if let Some(item) = item {
-        service.unless_cut_off(service.nudge(connection, &item)).await?;
+        service.unless_cut_off(service.note_change_to(connection, &item)).await?;
     }
     Ok(StatusCode::ACCEPTED)
 }

@@ -15,9 +15,10 @@ use uuid::Uuid;
 use super::extract::{Query, Reference};
 use super::paging::{Listing, Paging};
 use super::upload::{File, Form, Upload};
+use crate::error::Result;
 use crate::history::Column;
 use crate::import::{Dialect, Findings, Options};
-use crate::service::{Reading, Result, Service};
+use crate::service::{Reading, Service};
 use crate::store::{Dataset, Details};
 
 /// A listing shows this many of each dataset's skipped rows.
@@ -108,7 +109,7 @@ pub async fn upload(State(service): State<Arc<Service>>, mut upload: Upload) -> 
     let (options, dialect, Trying { dry_run }) = (upload.take()?, upload.take()?, upload.take()?);
     let Naming { name } = upload.take()?;
     let file = upload.into_file()?;
-    let _until_stored = file.place.clone();
+    let _until_stored = file.permit.clone();
     let reading = service.read_upload(name, Options { dialect, ..options }, file).await?;
     if dry_run == Some(true) {
         return Ok(Json(DatasetReply::from(reading)).into_response());

@@ -6,8 +6,9 @@ use utoipa::openapi::{Content, Header, ObjectBuilder, OpenApi, Ref, RefOr, Requi
 
 use super::problem::{MEDIA_TYPE, Problem};
 use super::retries;
-use crate::import::{DateOrder, Decimal, Tracker};
 use crate::store::Access;
+use crate::trackers::Tracker;
+use crate::values::{DateOrder, Decimal};
 
 const SCHEME: &str = "key";
 
@@ -42,6 +43,14 @@ pub fn assemble(parts: impl IntoIterator<Item = (Option<Access>, OpenApi)>) -> O
             part.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post, &mut path.delete]);
         operations.flatten().for_each(|operation| complete(operation, role));
         document.merge(part);
+    }
+    if let RefOr::T(Schema::Object(question)) = <crate::service::Asked as utoipa::PartialSchema>::schema() {
+        let schemas = &mut document.components.get_or_insert_default().schemas;
+        for name in ["BatchRequest", "ForecastRequest"] {
+            if let Some(RefOr::T(Schema::Object(request))) = schemas.get_mut(name) {
+                request.properties.extend(question.properties.clone());
+            }
+        }
     }
     // Its fields stand beside its job's, and only once that is ready.
     if let Some(RefOr::T(Schema::Object(evaluation))) =

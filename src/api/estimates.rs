@@ -14,14 +14,15 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::body::{Body, Expected};
-use super::extract::parse_json;
-use crate::import::{Describer, Work, as_cell, excerpt};
+use super::extract::{names_of, parse_with_question};
+use crate::error::{Code, Result};
+use crate::history::excerpt;
+use crate::import::{Describer, Work, as_cell};
 use crate::present::{Answer, Answers, WarningCode};
-use crate::service::{Asked, Code, MAX_BATCH, ModelName, Result, Served, Service, Together, blocking, parameter};
+use crate::service::{Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
 
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
-const PARAMETERS: [&str; 8] = ["model", "cl", "p", "budget", "spent", "scope_growth", "similar", "why"];
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -31,23 +32,8 @@ const PARAMETERS: [&str; 8] = ["model", "cl", "p", "budget", "spent", "scope_gro
 pub struct BatchRequest {
     /// An id, a name or `name@version`. It may be left out while there is one name.
     model: Option<String>,
-    /// Confidence levels, strictly between 0 and 1. By default 0.8.
-    #[serde(default)]
-    cl: Vec<f64>,
-    /// Also give the effort that will not be passed, with each of these probabilities.
-    #[serde(default)]
-    p: Vec<f64>,
-    /// Also give the odds of staying within this effort and, for a total, how far down the list it reaches.
-    budget: Option<f64>,
     /// The effort that each project has used so far, in their order. Null stands for not known.
     spent: Option<Vec<Option<f64>>>,
-    /// An allowance for work that is added later: 0.2 is 20% on top of what is to come. With `total`, only that has it.
-    scope_growth: Option<f64>,
-    /// Also list so many of the nearest past projects.
-    similar: Option<usize>,
-    /// Also say which features push each estimate up or down.
-    #[serde(default)]
-    why: bool,
     /// Each is an object of features, and may have `days_open`. A number may be a range, such as `"30..60"`.
     /// A feature that is left out is unknown, and one that is null is blank.
     #[serde(deserialize_with = "first_projects")]
@@ -86,13 +72,8 @@ impl<'a, T: Serialize> Reply<'a, T> {
     params(
         ("model" = Option<String>, Query, example = "demo",
             description = "An id, a name or `name@version`. It may be left out while there is one name."),
-        ("cl" = Option<Vec<f64>>, Query, example = json!([0.8]), description = "Confidence levels, strictly between 0 and 1. By default 0.8."),
-        ("p" = Option<Vec<f64>>, Query, description = "Also give the effort that will not be passed, with each of these probabilities."),
-        ("budget" = Option<f64>, Query, description = "Also give the odds of staying within this effort."),
+        Asked,
         ("spent" = Option<f64>, Query, description = "The effort that is used so far. All figures are then at completion, given that."),
-        ("scope_growth" = Option<f64>, Query, description = "An allowance for work that is added later: 0.2 is 20% on top of what is to come."),
-        ("similar" = Option<usize>, Query, description = "Also list so many of the nearest past projects."),
-        ("why" = Option<bool>, Query, description = "Also say which features push the estimate up or down."),
         ("features" = Option<BTreeMap<String, String>>, Query, style = Form, explode, description = "Each is a parameter of its own.",
             example = json!({"kloc": "40", "kind": "new", "experience": "high", "integrations": "2"}))),
     responses((status = 200, description = "The estimate.", body = Reply<Answer>)))]
@@ -101,13 +82,8 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         match &*name {
             "model" => once(&mut model, &name, value.into_owned())?,
-            "cl" => asked.cl.push(parameter(&name, &value)?),
-            "p" => asked.p.push(parameter(&name, &value)?),
-            "budget" => once(&mut asked.budget, &name, parameter(&name, &value)?)?,
             "spent" => once(&mut work.spent, &name, parameter(&name, &value)?)?,
-            "scope_growth" => once(&mut asked.scope_growth, &name, parameter(&name, &value)?)?,
-            "similar" => once(&mut asked.similar, &name, parameter(&name, &value)?)?,
-            "why" => asked.why = parameter(&name, &value)?,
+            _ if asked.set(&name, &value)? => {}
             _ => work.features.push((name.into_owned(), value.into_owned())),
         }
     }
@@ -122,15 +98,13 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     if is_slow { blocking(reply).await } else { reply() }
 }
 
-fn once<T>(slot: &mut Option<T>, name: &str, value: T) -> Result<()> {
-    let twice = || Code::InvalidValue.because(format!("`{name}` is given twice; a feature of that name is `x.{name}`"));
-    slot.replace(value).map_or(Ok(()), |_| Err(twice()))
-}
-
 /// A feature that seems to be missing may have been taken for a parameter.
 fn with_hints(mut answer: Answer) -> Answer {
     for warning in answer.warnings.iter_mut().filter(|warning| warning.code == WarningCode::MissingFeature) {
-        let taken = warning.feature.as_deref().filter(|name| PARAMETERS.contains(name));
+        let taken = warning
+            .feature
+            .as_deref()
+            .filter(|name| ["model", "spent"].contains(name) || names_of::<Asked>().iter().any(|own| own == name));
         warning.message.extend(taken.map(|name| format!(" That name is a parameter here, so give it as `x.{name}`.")));
     }
     answer
@@ -143,9 +117,9 @@ fn with_hints(mut answer: Answer) -> Answer {
     responses((status = 200, description = "The estimates.", body = Reply<Answers>)))]
 pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Result<Response> {
     let body = Body::read(request, &service, Expected::Batch).await?;
-    let place = body.place.clone();
-    let request: BatchRequest = blocking(move || parse_json(&body)).await?;
-    let BatchRequest { model, cl, p, budget, spent, scope_growth, similar, why, projects, total, union } = request;
+    let permit = body.permit.clone();
+    let (BatchRequest { model, spent, projects, total, union }, asked) =
+        blocking(move || parse_with_question(&body)).await?;
     let together = match (total, union) {
         (true, true) => {
             return Err(Code::InvalidValue
@@ -155,8 +129,7 @@ pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Res
         (_, true) => Together::Rivals,
         _ => Together::Unrelated,
     };
-    let inquiry =
-        service.inquire(model.as_deref(), Asked { cl, p, budget, scope_growth, similar, why }.check()?).await?;
+    let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
     inquiry.check_batch(projects.len())?;
     let spent = spent.unwrap_or_else(|| vec![None; projects.len()]);
     if spent.len() != projects.len() {
@@ -165,7 +138,7 @@ pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Res
             .because(format!("`spent` lists {given}, and must list one for each of the {needed} projects")));
     }
     blocking(move || {
-        let _until_answered = place;
+        let _until_answered = permit;
         let work = projects.iter().zip(spent).zip(1..).map(|((project, spent), number)| {
             let features = features(project).map_err(|error| error.at(format!("project {number}")))?;
             Ok(Work { id: None, features, spent })

@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::extract::{JsonBody, Patience, Query, Reference};
+use super::extract::{JsonBody, PreferredWait, Query, Reference};
 use super::models::{checked, job_started};
 use super::paging::{Listing, Paging};
+use crate::error::{Error, Result};
 use crate::evaluation::{Evaluation, Plan, Scheme};
-use crate::methods::MethodSpec;
+use crate::model::MethodSpec;
 use crate::present;
-use crate::service::{Error, Result, Service};
+use crate::service::Service;
 use crate::store::{EvaluationRecord, Status};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -114,11 +115,11 @@ impl TryFrom<EvaluationRecord> for EvaluationReply {
         (status = 202, description = "The job is under way.", body = EvaluationReply, headers(("Location" = String)))))]
 pub async fn create(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     JsonBody(request): JsonBody<EvaluationRequest>,
 ) -> Result<impl IntoResponse> {
     let record = service.evaluate(&request.dataset, request.plan()?).await?;
-    let reply = EvaluationReply::try_from(service.wait_for_evaluation(record, patience).await?)?;
+    let reply = EvaluationReply::try_from(service.wait_for(record, patience).await?)?;
     Ok(job_started(reply.status, format!("/evaluations/{}", reply.id), reply))
 }
 
@@ -140,18 +141,18 @@ pub async fn list(
     responses((status = 200, description = "The evaluation, with its results once it is ready.", body = EvaluationReply)))]
 pub async fn show(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     Reference(id): Reference,
 ) -> Result<Json<EvaluationReply>> {
-    let record = service.evaluation(&id).await?;
-    service.wait_for_evaluation(record, patience).await?.try_into().map(Json)
+    let record = service.job::<EvaluationRecord>(&id).await?;
+    service.wait_for(record, patience).await?.try_into().map(Json)
 }
 
 /// Cancel an evaluation
 #[utoipa::path(post, path = "/evaluations/{id}/cancel", tag = "evaluations", operation_id = "cancel_evaluation", params(("id" = Uuid, Path)),
     responses((status = 200, description = "It is cancelled.", body = EvaluationReply)))]
 pub async fn cancel(State(service): State<Arc<Service>>, Reference(id): Reference) -> Result<Json<EvaluationReply>> {
-    service.cancel_evaluation(&id).await?.try_into().map(Json)
+    service.cancel(service.job::<EvaluationRecord>(&id).await?).await?.try_into().map(Json)
 }
 
 /// Delete an evaluation

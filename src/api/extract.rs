@@ -6,10 +6,16 @@ use std::time::Duration;
 
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::request::Parts;
+use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
+use serde_json::value::RawValue;
+use utoipa::IntoParams;
 
 use super::body::{Body, Expected};
-use crate::service::{Code, Error, Result, Service};
+use crate::error::{Code, Error, Result};
+use crate::history::{excerpt, suggest};
+use crate::service::{Asked, Service};
 
 const MAX_WAIT: Duration = Duration::from_secs(600);
 
@@ -29,6 +35,54 @@ pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| malformed("the JSON body", &error))?;
     parser.end().map_err(|error| malformed("the JSON body", &error))?;
     Ok(value)
+}
+
+/// A body that has the fields of a question beside its own. serde's `flatten` cannot keep a field as raw JSON.
+pub fn parse_with_question<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Asked)> {
+    fn read<T: DeserializeOwned>(fields: Vec<(String, &RawValue)>) -> Result<T> {
+        let fields = MapDeserializer::<_, serde_json::Error>::new(fields.into_iter());
+        serde_path_to_error::deserialize(fields).map_err(|error| malformed("the JSON body", &error))
+    }
+    let fields: IndexMap<String, &RawValue> =
+        serde_json::from_slice(body).map_err(|error| malformed("the JSON body", &error))?;
+    let names = names_of::<Asked>();
+    let (question, own) = fields.into_iter().partition(|(name, _)| names.contains(name));
+    Ok((read(own)?, read(question)?))
+}
+
+pub fn names_of<T: IntoParams>() -> Vec<String> {
+    T::into_params(|| None).into_iter().map(|parameter| parameter.name).collect()
+}
+
+/// A query whose parameters belong to several types.
+#[derive(Default)]
+pub struct Parameters {
+    pub query: String,
+    /// Those that have been asked for.
+    known: Vec<String>,
+}
+
+impl Parameters {
+    pub fn of(uri: &axum::http::Uri) -> Self {
+        Self { query: uri.query().unwrap_or_default().into(), known: Vec::new() }
+    }
+
+    pub fn take<T: DeserializeOwned + IntoParams>(&mut self) -> Result<T> {
+        self.known.extend(names_of::<T>());
+        parse_query(&self.query)
+    }
+
+    /// Refuses a parameter that nobody took, since a misspelt one would change the answer in silence.
+    pub fn finish(self) -> Result<()> {
+        let is_unknown = |name: &str| !self.known.iter().any(|known| known == name);
+        let unknown = form_urlencoded::parse(self.query.as_bytes()).find(|(name, _)| is_unknown(name));
+        unknown.map_or(Ok(()), |(name, _)| {
+            let (name, hint) = (excerpt(&name), suggest(&name, self.known.iter().map(String::as_str), "parameters"));
+            Err(Code::MalformedRequest
+                .because(format!("`{name}` is not a parameter of this route; {hint}"))
+                .in_parameter(&name))
+        })
+    }
 }
 
 /// The query string. A parameter that is a list is repeated.
@@ -66,9 +120,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Reference {
 }
 
 /// How long the client will wait for a job, by `Prefer: wait=SECONDS` (RFC 7240).
-pub struct Patience(pub Duration);
+pub struct PreferredWait(pub Duration);
 
-impl<S: Sync> FromRequestParts<S> for Patience {
+impl<S: Sync> FromRequestParts<S> for PreferredWait {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {

@@ -13,10 +13,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::body::{Body, Expected};
 use super::estimates::{features, first_projects};
-use super::extract::{Query, Reference, parse_json};
+use super::extract::{Query, Reference, parse_json, parse_with_question};
 use super::paging::{Listing, Paging};
+use crate::error::{Code, Result};
 use crate::import::{Work, as_cell};
-use crate::service::{Asked, Code, KeptForecast, Result, Service, Slicing, Standing, Subject, blocking};
+use crate::service::{KeptForecast, Service, Slicing, Standing, Subject, blocking};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,16 +38,6 @@ pub struct ForecastRequest {
     #[serde(default, deserialize_with = "first_projects")]
     #[schema(value_type = Vec<ForecastItem>, max_items = 10_000)]
     items: Vec<Box<RawValue>>,
-    /// These are as for an estimate.
-    #[serde(default)]
-    cl: Vec<f64>,
-    #[serde(default)]
-    p: Vec<f64>,
-    budget: Option<f64>,
-    scope_growth: Option<f64>,
-    similar: Option<usize>,
-    #[serde(default)]
-    why: bool,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -87,10 +78,9 @@ pub struct Filter {
     responses((status = 201, description = "It is kept.", body = KeptForecast, headers(("Location" = String)))))]
 pub async fn keep(State(service): State<Arc<Service>>, request: Request) -> Result<impl IntoResponse> {
     let body = Body::read(request, &service, Expected::Batch).await?;
-    let _until_stored = body.place.clone();
+    let _until_stored = body.permit.clone();
     let (model, asked, subject) = blocking(move || {
-        let ForecastRequest { model, id, project, spent, items, cl, p, budget, scope_growth, similar, why } =
-            parse_json(&body)?;
+        let (ForecastRequest { model, id, project, spent, items }, asked) = parse_with_question(&body)?;
         let subject = match project {
             Some(project) if items.is_empty() => Subject::Projects(vec![ForecastItem { id, project, spent }.work()?]),
             None if !items.is_empty() && spent.is_none() => {
@@ -104,7 +94,7 @@ pub async fn keep(State(service): State<Arc<Service>>, request: Request) -> Resu
             _ => Err(Code::MalformedRequest
                 .because("give either `project` or, for a total, `items`, each with its own `spent`"))?,
         };
-        Ok((model, Asked { cl, p, budget, scope_growth, similar, why }, subject))
+        Ok((model, asked, subject))
     })
     .await?;
     let kept = service.keep_forecast(model.as_deref(), asked.check()?, subject).await?;

@@ -6,7 +6,8 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 
-use crate::service::{Result, Service};
+use crate::error::Result;
+use crate::service::Service;
 
 /// Is the process alive?
 ///

@@ -13,7 +13,8 @@ use utoipa::ToSchema;
 
 use super::extract::{JsonBody, Query, Reference};
 use super::paging::{Listing, Paging};
-use crate::service::{Result, Service};
+use crate::error::Result;
+use crate::service::Service;
 use crate::store::{Access, AuditEntry, Key};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

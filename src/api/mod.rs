@@ -1,6 +1,7 @@
 //! The HTTP interface: routes, wire types, errors and the OpenAPI document.
 
 mod access;
+mod backlogs;
 mod body;
 mod choice;
 mod connections;
@@ -22,8 +23,11 @@ mod server;
 mod upload;
 mod versions;
 
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
 pub use body::{Body, Expected};
-pub use connections::TotalQuery;
 pub use datasets::DatasetReply;
 pub use estimates::Reply;
 pub use evaluations::{EvaluationReply, EvaluationRequest, Found};
@@ -35,13 +39,8 @@ pub use paging::Listing;
 pub use problem::{Problem, retry_after, status};
 pub use projects::RevisionReply;
 pub use server::serve;
-pub use upload::Upload;
-
-use std::sync::Arc;
-
-use axum::Router;
-use axum::middleware::from_fn_with_state;
 use tower_http::catch_panic::CatchPanicLayer;
+pub use upload::Upload;
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -65,6 +64,7 @@ fn routes() -> Table {
     let open = Routes::new().routes(routes!(connections::webhook));
     let read = Routes::new()
         .routes(routes!(estimates::one, estimates::batch))
+        .routes(routes!(backlogs::stored, backlogs::of_file))
         .routes(routes!(datasets::list))
         .routes(routes!(datasets::show))
         .routes(routes!(projects::list))

@@ -12,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::extract::{JsonBody, Patience, Query, Reference};
+use super::extract::{JsonBody, PreferredWait, Query, Reference};
 use super::paging::{Listing, Paging};
-use crate::methods::{Method, MethodName, MethodSpec, Recipe, Report};
+use crate::error::{Code, Error, Result};
+use crate::methods::MethodName;
+use crate::model::{Method, MethodSpec, Recipe, Report};
 use crate::present;
-use crate::service::{Code, Error, Result, Service, Training};
+use crate::service::{Service, Training};
 use crate::store::{ModelRecord, Status};
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -127,7 +129,7 @@ pub struct Filter {
         (status = 202, description = "The job is under way.", body = ModelReply, headers(("Location" = String)))))]
 pub async fn train(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     JsonBody(request): JsonBody<TrainingRequest>,
 ) -> Result<impl IntoResponse> {
     let method =
@@ -169,7 +171,7 @@ pub async fn list(
     responses((status = 200, description = "The model, with its report once it is ready.", body = ModelReply)))]
 pub async fn show(
     State(service): State<Arc<Service>>,
-    Patience(patience): Patience,
+    PreferredWait(patience): PreferredWait,
     Reference(model): Reference,
 ) -> Result<Json<ModelReply>> {
     let model = service.model(&model).await?;
@@ -181,7 +183,7 @@ pub async fn show(
     params(("model" = String, Path, description = "Its id, `name@version`, or a name, for its newest version.", example = "bids@2")),
     responses((status = 200, description = "It is cancelled, and yields no model.", body = ModelReply)))]
 pub async fn cancel(State(service): State<Arc<Service>>, Reference(model): Reference) -> Result<Json<ModelReply>> {
-    service.cancel(&model).await?.try_into().map(Json)
+    service.cancel_training(&model).await?.try_into().map(Json)
 }
 
 /// Delete a model

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use crate::service::{Code, Result};
+use crate::error::{Code, Result};
 use crate::store::Page;
 
 const USUAL_LIMIT: u32 = 50;

@@ -9,8 +9,8 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::import::excerpt;
-use crate::service::{Code, Error};
+use crate::error::{Code, Error, Field, Remedy};
+use crate::history::excerpt;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -55,19 +55,28 @@ pub struct Problem {
     pub status: u16,
     #[schema(example = "unknown_name")]
     pub code: Code,
-    /// Names the parameter, row or column, and the mend.
+    /// What is wrong and how to mend it, in a sentence.
     #[schema(example = "`szie` is not a feature of this model; did you mean `size`?")]
     pub detail: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<Field>,
+    /// Options that would each settle it, if the request were sent again with one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remedies: Vec<Remedy>,
 }
 
 impl From<Error> for Problem {
-    fn from(Error { code, detail }: Error) -> Self {
-        Self {
-            title: status(code).canonical_reason().unwrap_or_default().into(),
-            status: status(code).as_u16(),
-            code,
-            detail,
-        }
+    fn from(error: Error) -> Self {
+        let (detail, Error { code, field, remedies, .. }) = (error.to_string(), error);
+        let title = status(code).canonical_reason().unwrap_or_default().into();
+        Self { title, status: status(code).as_u16(), code, detail, field, remedies }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(Problem { code, detail, field, remedies, .. }: Problem) -> Self {
+        let bare = Self { code, cause: String::new(), field, remedies };
+        Self { cause: detail.strip_suffix(&bare.to_string()).unwrap_or(&detail).into(), ..bare }
     }
 }
 

@@ -11,8 +11,9 @@ use super::DatasetReply;
 use super::extract::{Query, Reference};
 use super::paging::{Listing, Paging};
 use super::upload::{File, Form, Upload};
+use crate::error::Result;
 use crate::import::Dialect;
-use crate::service::{Adding, ProjectPage, ProjectQuery, Removal, Result, Revision, RevisionEntry, Service};
+use crate::service::{Adding, ProjectPage, ProjectQuery, Removal, Revision, RevisionEntry, Service};
 
 /// A dataset after a change. What was skipped, and the warnings, are that change's.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -74,7 +75,7 @@ pub async fn add(
 ) -> Result<Json<RevisionReply>> {
     let (dialect, adding) = (upload.take()?, upload.take()?);
     let file = upload.into_file()?;
-    let _until_stored = file.place.clone();
+    let _until_stored = file.permit.clone();
     Ok(Json(service.add_projects(&dataset, dialect, file, adding).await?.into()))
 }
 

@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::body::{Body, Expected};
 use super::upload::boundary;
-use crate::service::{Code, Error, Result, Service, blocking};
+use crate::error::{Code, Error, Result};
+use crate::service::{Service, blocking};
 use crate::store::{Action, Author, Receipt, Retry};
 
 pub const KEY: &str = "Idempotency-Key";

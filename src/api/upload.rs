@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use utoipa::{IntoParams, ToSchema};
 
 use super::body::{Body, Expected, MEGABYTE};
-use super::extract::{malformed, parse_query};
-use crate::import::{excerpt, suggest};
-use crate::service::{Code, Error, Load, Result, Service};
+use super::extract::{Parameters, malformed};
+use crate::error::{Error, Result};
+use crate::service::{Load, Service};
 
 /// A file's bytes, in any of the formats.
 #[derive(ToSchema)]
@@ -29,25 +29,23 @@ pub struct Form {
 
 pub struct Upload {
     file: Body,
-    query: String,
-    /// The parameters that have been asked for.
-    known: Vec<String>,
+    parameters: Parameters,
 }
 
 impl FromRequest<Arc<Service>> for Upload {
     type Rejection = Error;
 
     async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self> {
-        let (mut query, boundary) = (request.uri().query().unwrap_or_default().to_owned(), boundary(request.headers()));
+        let (mut parameters, boundary) = (Parameters::of(request.uri()), boundary(request.headers()));
         let mut file = Body::read(request, service, Expected::File).await?;
         // A small file may unpack to a large one.
-        if file.place.is_none() {
-            file.place = Some(service.place_for(Load::File).await?);
+        if file.permit.is_none() {
+            file.permit = Some(service.permit_for(Load::File).await?);
         }
         if let Some(boundary) = boundary.filter(|_| file.trim_ascii_start().starts_with(b"--")) {
-            file.bytes = Form::unpack(file.bytes, boundary, &mut query).await?.file.0;
+            file.bytes = Form::unpack(file.bytes, boundary, &mut parameters.query).await?.file.0;
         }
-        Ok(Self { file, query, known: Vec::new() })
+        Ok(Self { file, parameters })
     }
 }
 
@@ -59,27 +57,17 @@ pub fn boundary(headers: &HeaderMap) -> Option<String> {
 impl Upload {
     /// Reads some of the parameters.
     pub fn take<T: DeserializeOwned + IntoParams>(&mut self) -> Result<T> {
-        self.known.extend(T::into_params(|| None).into_iter().map(|parameter| parameter.name));
-        parse_query(&self.query)
+        self.parameters.take()
     }
 
     /// The file and every parameter, for a caller that reads them itself.
     pub fn into_parts(self) -> (Body, String) {
-        (self.file, self.query)
+        (self.file, self.parameters.query)
     }
 
-    /// Refuses a parameter that nobody took: a misspelt option would silently change how the file is read.
+    /// Refuses a parameter that nobody took.
     pub fn into_file(self) -> Result<Body> {
-        match form_urlencoded::parse(self.query.as_bytes())
-            .find(|(name, _)| !self.known.iter().any(|known| known == name))
-        {
-            Some((name, _)) => {
-                let hint = suggest(&name, self.known.iter().map(String::as_str), "parameters");
-                Err(Code::MalformedRequest
-                    .because(format!("`{}` is not a parameter of this route; {hint}", excerpt(&name))))
-            }
-            None => Ok(self.file),
-        }
+        self.parameters.finish().map(|()| self.file)
     }
 }
 

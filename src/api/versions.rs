@@ -7,7 +7,8 @@ use axum::extract::State;
 
 use super::ModelReply;
 use super::extract::Reference;
-use crate::service::{Result, Service};
+use crate::error::Result;
+use crate::service::Service;
 
 /// Pin a version
 ///

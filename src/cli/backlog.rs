@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use chrono::NaiveDate;
 use clap::Args;
 
+use super::answer::{describe, say_kept};
 use super::datasets::read_file;
-use super::estimate::{describe, say_kept};
 use super::estimator::Estimator;
 use super::output::{self, Output, remark, wide_table};
-use crate::history::{Role, fold, today};
-use crate::import::{Backlog, Dialect, Filter, Selection, Work, excerpt};
+use crate::error::{Code, Error};
+use crate::history::excerpt;
+use crate::import::{Backlog, BacklogOptions, Dialect, Work};
 use crate::present::backlog::Plan;
 use crate::present::{self, Answer, Answers, Sheet, bounds, count, figure, items, percent};
-use crate::service::{Asked, Code, Error, Together};
+use crate::service::{Asked, Together};
 
 #[derive(Args)]
 #[command(next_help_heading = "A backlog", about = None, long_about = None)]
@@ -25,21 +25,11 @@ pub struct BacklogArgs {
     /// Its sheet, if that is not the history's
     #[arg(long, value_name = "NAME", requires = "backlog")]
     backlog_sheet: Option<String>,
-    /// Only rows with this value, or with `!=` without it (repeatable)
-    #[arg(long = "where", value_name = "COLUMN=VALUE", requires = "backlog")]
-    filters: Vec<Filter>,
-    /// Also give a total for each value of this column
-    #[arg(long, value_name = "COLUMN", requires = "backlog")]
-    group_by: Option<String>,
+    #[command(flatten)]
+    options: BacklogOptions,
     /// Write the estimates to a .csv or .xlsx file. The column to add up is `expected`
     #[arg(long, value_name = "FILE", requires = "backlog", value_parser = spreadsheet)]
     out: Option<PathBuf>,
-    /// The day up to which items have been open, as YYYY-MM-DD [default: today]
-    #[arg(long, value_name = "DATE", requires = "backlog")]
-    today: Option<NaiveDate>,
-    /// The rows are rival descriptions of one project: give the range that covers them all, and no total
-    #[arg(long, requires = "backlog", conflicts_with_all = ["group_by", "out", "keep"])]
-    union: bool,
 }
 
 fn has_extension(file: &Path, extension: &str) -> bool {
@@ -72,17 +62,17 @@ impl BacklogArgs {
             |flags: &[(&'static str, bool)]| flags.iter().find(|(_, is_given)| *is_given).map(|(flag, _)| *flag);
         let needing_a_backlog = first(&[
             ("--backlog-sheet", self.backlog_sheet.is_some()),
-            ("--where", !self.filters.is_empty()),
-            ("--group-by", self.group_by.is_some()),
+            ("--where", !self.options.filters.is_empty()),
+            ("--group-by", self.options.group_by.is_some()),
             ("--out", self.out.is_some()),
-            ("--today", self.today.is_some()),
-            ("--union", self.union),
+            ("--today", self.options.today.is_some()),
+            ("--union", self.options.union),
         ]);
         let of_each_item = first(&[
             ("--why", asked.why),
             ("--similar", asked.similar.is_some()),
-            ("-p", self.union && !asked.p.is_empty()),
-            ("--budget", self.union && asked.budget.is_some()),
+            ("-p", self.options.union && !asked.p.is_empty()),
+            ("--budget", self.options.union && asked.budget.is_some()),
         ]);
         match (self.is_given(), needing_a_backlog, of_each_item) {
             (false, Some(flag), _) => Err(Code::MalformedRequest.because(format!("`{flag}` needs `--backlog FILE`"))),
@@ -104,40 +94,29 @@ impl BacklogArgs {
         }
         // Beside a history, `--sheet` is that file's.
         let dialect = Dialect { sheet: self.backlog_sheet.or(dialect.sheet.filter(|_| history.is_none())), ..dialect };
-        let selection =
-            Selection { filters: &self.filters, group_by: self.group_by.as_deref(), are_rivals: self.union };
-        let (columns, day) = (&estimator.columns, self.today.unwrap_or_else(today));
-        let backlog = Backlog::read(&read_file(&file)?, columns, (&dialect, &estimator.dialect), selection, day);
-        let backlog = backlog.map_err(Error::from)?;
-        let created = Role::Created.among(columns).filter(|_| Role::Date.among(columns).is_some());
-        let has_ages = created
-            .is_some_and(|created| backlog.headings.iter().any(|name| fold(name) == fold(&columns[created].name)));
-        if self.today.is_some() && !has_ages {
-            Err(Code::MalformedRequest.because(
-                "`--today` needs the days on which work was raised and finished in the history, and raised in the backlog",
-            ))?;
-        }
-        remark(&format!(
-            "Estimating {} from {}\n{}",
-            items(backlog.items.len()),
-            file.display(),
-            output::findings(&backlog.findings, None)
-        ));
-
-        let work: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
-        if self.union {
+        let bytes = read_file(&file)?;
+        let say_how_read = |backlog: &Backlog| {
+            let findings = output::findings(&backlog.findings, None);
+            remark(&format!("Estimating {} from {}\n{findings}", items(backlog.items.len()), file.display()));
+        };
+        if self.options.union {
+            let rows = Backlog::read(&bytes, &estimator.columns, (&dialect, &estimator.dialect), &self.options)?;
+            say_how_read(&rows);
+            let work: Vec<_> = rows.items.iter().map(|item| &item.work).collect();
             let answers = estimator.ask(&work, asked, Together::Rivals)?;
             return output.show(&estimator.reply(answers), |reply| rivals(&work, &reply.answer, reply.unit.as_deref()));
         }
-        let plan = Plan::of(&backlog, |work, part| estimator.ask(work, &asked.of(part), Together::Summed))?;
+        let plan = estimator.backlog(bytes, &dialect, &self.options, asked)?;
+        say_how_read(&plan.backlog);
+        let work: Vec<_> = plan.backlog.items.iter().map(|item| &item.work).collect();
         if let Some(out) = &self.out {
-            let sheets = plan.sheets(&backlog);
+            let sheets = plan.sheets();
             let bytes = if has_extension(out, "csv") { sheets[0].to_csv()? } else { Sheet::to_xlsx(&sheets)? };
             std::fs::write(out, bytes).with_context(|| format!("cannot write {}", out.display()))?;
         }
         let kept = keep.map(|name| estimator.keep(name, &work, asked, Together::Summed)).transpose()?;
         output.show(&estimator.reply(plan), |reply| {
-            report(&reply.answer, reply.unit.as_deref(), self.group_by.as_deref(), self.out.as_deref())
+            report(&reply.answer, reply.unit.as_deref(), self.options.group_by.as_deref(), self.out.as_deref())
         })?;
         kept.iter().for_each(say_kept);
         Ok(())
@@ -156,7 +135,7 @@ fn rivals(work: &[&Work], Answers { estimates, union, .. }: &Answers, unit: Opti
 }
 
 fn report(plan: &Plan, unit: Option<&str>, group_by: Option<&str>, out: Option<&Path>) -> String {
-    let Plan { estimates, total, groups } = plan;
+    let Plan { estimates, total, groups, .. } = plan;
     let mut text = String::new();
     // Beside a file, the terminal shows only a few.
     let is_cut = out.is_some() && plan.riskiest().len() < estimates.len();

@@ -11,8 +11,8 @@ use tempfile::NamedTempFile;
 use super::Context;
 use super::output::remark;
 use super::settings::Database;
+use crate::error::Code;
 use crate::present::count;
-use crate::service::Code;
 use crate::store::{self, Contents, ExportError};
 
 const STANDARD_STREAM: &str = "-";

@@ -14,7 +14,7 @@ use super::home::Home;
 use super::output::Bar;
 use super::settings::{ADMIN_KEY_VARIABLE, given};
 use crate::api::{Listing, Problem};
-use crate::service::{Code, Error};
+use crate::error::{Code, Error};
 use crate::store::Status;
 
 const URL_VARIABLE: &str = "EFFORTCAST_URL";
@@ -134,9 +134,8 @@ impl Client {
         let (status, body) = (response.status(), response.bytes().map_err(unreachable)?);
         let stranger = || format!("{origin} answered {status}, and not as effortcast does");
         if !status.is_success() {
-            let Problem { code, detail, .. } =
-                serde_json::from_slice(&body).map_err(|_| Code::Unavailable.because(stranger()))?;
-            return Err(Error { code, detail }.into());
+            let problem: Problem = serde_json::from_slice(&body).map_err(|_| Code::Unavailable.because(stranger()))?;
+            return Err(Error::from(problem).into());
         }
         serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).with_context(stranger)
     }
@@ -175,4 +174,9 @@ impl Client {
         }
         Ok(all)
     }
+}
+
+/// As a query's names and values. reqwest's own encoder cannot repeat a name for a list.
+pub fn pairs(parameters: &impl Serialize) -> Result<Vec<(String, String)>> {
+    Ok(form_urlencoded::parse(serde_html_form::to_string(parameters)?.as_bytes()).into_owned().collect())
 }

@@ -7,15 +7,18 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::Context;
-use super::estimate::describe;
+use super::answer::describe;
+use super::client::pairs;
 use super::output::{self, table};
 use super::settings::Config;
-use crate::api::{Listing, TotalQuery};
-use crate::import::excerpt;
+use crate::api::Listing;
+use crate::error::Code;
+use crate::history::excerpt;
+use crate::mirror::Survey;
 use crate::present::backlog::{Line, Plan};
 use crate::present::{bounds, count, figure, percent};
-use crate::service::{Asked, Code, ConnectionState, GroupSummary, GroupTotal, SyncJob, SyncOptions};
-use crate::trackers::{self, Connection, GroupKind, Survey};
+use crate::service::{Asked, ConnectionState, GroupSummary, GroupTotal, SyncJob, SyncOptions};
+use crate::trackers::{self, Connection, Group, GroupKind};
 
 #[derive(Subcommand)]
 #[command(after_help = "Examples:
@@ -66,20 +69,14 @@ impl Command {
                 sync(context, &name, SyncOptions { full: full.then_some(true), dry_run: Some(dry_run) })
             }
             Self::Groups { name } => output.show(&context.client()?.get(&["connections", &name, "groups"])?, groups),
-            Self::Total { name, kind, group, asked: Asked { cl, p, budget, scope_growth, similar, why } } => {
-                if why || similar.is_some() {
+            Self::Total { name, kind, group, asked } => {
+                if asked.why || asked.similar.is_some() {
                     Err(Code::MalformedRequest
                         .because("`--why` and `--similar` are for one project, and not for a total"))?;
                 }
-                let (client, query) = (
-                    context.client()?,
-                    serde_html_form::to_string(TotalQuery { kind, name: group, cl, p, budget, scope_growth })?,
-                );
-                let query: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
-                output.show(
-                    &client.send(client.request(Method::GET, &["connections", &name, "total"]).query(&query))?,
-                    total,
-                )
+                let client = context.client()?;
+                let request = client.request(Method::GET, &["connections", &name, "total"]);
+                output.show(&client.send(request.query(&Group { kind, name: group }).query(&pairs(&asked)?))?, total)
             }
         }
     }
@@ -156,7 +153,7 @@ fn list(Listing { items, .. }: &Listing<ConnectionState>) -> String {
         });
         [
             name.clone(),
-            kind.to_string(),
+            kind.clone(),
             if *dry_run { "dry run".into() } else { write_back.to_string() },
             last.unwrap_or_else(|| "never".into()),
         ]
@@ -182,7 +179,8 @@ fn groups(Listing { items, .. }: &Listing<GroupSummary>) -> String {
 }
 
 fn total(GroupTotal { unit, summary, total, estimates, .. }: &GroupTotal) -> String {
-    let plan = Plan { estimates: estimates.clone(), total: total.clone(), groups: Vec::new() };
+    let plan =
+        Plan { estimates: estimates.clone(), total: total.clone(), groups: Vec::new(), backlog: Default::default() };
     let riskiest = plan.riskiest().into_iter().map(|Line { id, answer, .. }| {
         [
             id.clone(),

@@ -13,11 +13,11 @@ use serde::de::DeserializeOwned;
 use super::output::{self, Bar, table};
 use super::{Context, projects};
 use crate::api::{DatasetReply, Listing};
-use crate::history::day_of;
-use crate::history::{Column, Role};
-use crate::import::{Dialect, MAX_BYTES, Options, excerpt};
+use crate::error::Code;
+use crate::history::{Column, Role, State, day_of, excerpt};
+use crate::import::{Dialect, MAX_BYTES, Options};
 use crate::present::count;
-use crate::service::{Adding, Code, Reading, Removal, State};
+use crate::service::{Adding, Reading, Removal};
 use crate::store::Details;
 
 /// Past this many, ignored columns that share a reason share a row of the table.

@@ -6,16 +6,13 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Context;
+use super::answer::{describe, say_kept};
 use super::backlog::{BacklogArgs, Job};
 use super::estimator::Estimator;
 use super::models::{RecipeArgs, pair};
-use super::output::{remark, wide_table};
-use crate::import::{Dialect, Options, Work, excerpt};
-use crate::methods::{Similar, Why};
-use crate::present::{self, Answer, advice, amount, figure};
-use crate::service::{Asked, Code, KeptForecast, Together};
-
-const FEATURES_SHOWN: usize = 4;
+use crate::error::Code;
+use crate::import::{Dialect, Options, Work};
+use crate::service::{Asked, Together};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -87,48 +84,4 @@ impl Estimate {
         let answer = answer.ok_or_else(|| Code::Internal.because("the server gave no estimate"))?;
         context.output.show(&estimator.reply(answer), |reply| describe("This project", &reply.answer, unit))
     }
-}
-
-pub fn say_kept(KeptForecast { id, late, .. }: &KeptForecast) {
-    let fate = if *late {
-        "It will not count, since an actual is already known"
-    } else {
-        "It is scored when the dataset has the actual"
-    };
-    remark(&format!("\nKept as `{id}`. {fate}."));
-}
-
-pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
-    let Answer { estimate, intervals, similar, why, .. } = answer;
-    let notes: Vec<_> = advice::notes(answer).iter().map(|note| format!("note: {note}")).collect();
-    let parts = [
-        present::range(subject, *estimate, intervals, unit),
-        present::picture(*estimate, intervals),
-        advice::advice(answer, unit).join("\n"),
-        why.as_ref().map(|why| reasons(why, unit)).unwrap_or_default(),
-        similar.as_deref().map(precedents).unwrap_or_default(),
-        notes.join("\n"),
-    ];
-    parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
-}
-
-fn reasons(why: &Why, unit: Option<&str>) -> String {
-    let typical = format!("A typical past project comes to {}.", amount(why.typical, unit));
-    let factors = advice::pushes(why, usize::MAX);
-    if factors.is_empty() {
-        return typical + " Nothing that was given sets this one apart.";
-    }
-    let rows = factors.iter().map(|push| vec![excerpt(&push.feature), push.value.clone(), advice::effect(push)]);
-    format!("{typical} This one differs by:\n{}", wide_table(&["feature", "value", ">effect"].map(String::from), rows))
-}
-
-fn precedents(similar: &[Similar]) -> String {
-    let Some(first) = similar.first() else { return "Give a feature to see similar past projects.".into() };
-    let names = first.features.keys().take(FEATURES_SHOWN).map(|name| excerpt(name));
-    let header: Vec<_> = ["id".into(), ">took".into()].into_iter().chain(names).collect();
-    let rows = similar.iter().map(|Similar { id, effort, features, .. }| {
-        let values = features.values().take(FEATURES_SHOWN).map(|value| excerpt(value));
-        [excerpt(id.as_deref().unwrap_or("–")), figure(*effort)].into_iter().chain(values).collect()
-    });
-    format!("The nearest past projects:\n{}", wide_table(&header, rows))
 }

@@ -8,15 +8,17 @@ use anyhow::Result;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::{Client, pairs};
 use super::datasets::read_history;
 use super::output::{remark, with_progress};
 use crate::api::{DatasetReply, ModelReply, Reply};
+use crate::error::{Code, Error};
 use crate::history::Column;
-use crate::import::{Describer, Dialect, Options, Work};
-use crate::methods::{Precedents, Recipe};
+use crate::import::{BacklogOptions, Describer, Dialect, Options, Work};
+use crate::model::{Precedents, Recipe};
+use crate::present::backlog::Plan;
 use crate::present::{self, Answers};
-use crate::service::{Asked, Code, Error, Inquiry, KeptForecast, ModelName, Served, Together};
+use crate::service::{Asked, Inquiry, KeptForecast, ModelName, Served, Together};
 
 pub struct Estimator {
     pub columns: Vec<Column>,
@@ -25,10 +27,10 @@ pub struct Estimator {
     pub unit: Option<String>,
     /// Its id keeps every question to one version.
     model: ModelName,
-    place: Place,
+    source: Source,
 }
 
-enum Place {
+enum Source {
     Here(Arc<Served>, Arc<Precedents>),
     Server(Client),
 }
@@ -46,7 +48,7 @@ impl Estimator {
             dialect: details.dialect,
             unit: details.unit,
             model: served.name.clone(),
-            place: Place::Here(served.into(), precedents.into()),
+            source: Source::Here(served.into(), precedents.into()),
         })
     }
 
@@ -55,7 +57,7 @@ impl Estimator {
         let probe: Reply<Value> = client.send(client.request(Method::GET, &["estimate"]).query(&[("model", model)]))?;
         let ModelReply { dataset, unit, .. } = client.get(&["models", &probe.model.id.to_string()])?;
         let DatasetReply { columns, dialect, .. } = client.get(&["datasets", &dataset.to_string()])?;
-        Ok(Self { columns, dialect, unit, model: probe.model.into_owned(), place: Place::Server(client) })
+        Ok(Self { columns, dialect, unit, model: probe.model.into_owned(), source: Source::Server(client) })
     }
 
     pub fn reply<T>(&self, answer: T) -> Reply<'_, T> {
@@ -63,16 +65,24 @@ impl Estimator {
     }
 
     pub fn ask(&self, work: &[&Work], asked: &Asked, together: Together) -> Result<Answers> {
-        match &self.place {
-            Place::Here(served, precedents) => {
-                let inquiry =
-                    Inquiry { served: served.clone(), precedents: Some(precedents.clone()), question: asked.check()? };
-                Ok(inquiry.answer_all(work, together)?)
-            }
-            Place::Server(_) => {
+        match &self.source {
+            Source::Here(served, precedents) => Ok(inquiry(served, precedents, asked)?.answer_all(work, together)?),
+            Source::Server(_) => {
                 let spent: Vec<_> = work.iter().map(|work| work.spent).collect();
                 let request = json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed, "union": together == Together::Rivals});
                 self.post("estimate", asked, request)
+            }
+        }
+    }
+
+    pub fn backlog(&self, file: Vec<u8>, dialect: &Dialect, options: &BacklogOptions, asked: &Asked) -> Result<Plan> {
+        match &self.source {
+            Source::Here(served, precedents) => {
+                Ok(inquiry(served, precedents, asked)?.backlog(&file, dialect, options)?)
+            }
+            Source::Server(client) => {
+                let request = client.request(Method::POST, &["backlog"]).query(&[("model", self.model.id)]);
+                client.send(request.query(&pairs(dialect)?).query(&pairs(options)?).query(&pairs(asked)?).body(file))
             }
         }
     }
@@ -90,15 +100,19 @@ impl Estimator {
     /// They are read here first, since JSON cannot say that a name was given twice.
     fn projects(&self, work: &[&Work]) -> Result<Vec<Value>, Error> {
         let describer = Describer::new(&self.columns);
-        work.iter().map(|work| Ok(describer.describe(work).map(|_| json!(work.by_name()))?)).collect()
+        work.iter().map(|work| describer.describe(work).map(|_| json!(work.by_name()))).collect()
     }
 
     fn post<T: serde::de::DeserializeOwned>(&self, path: &str, asked: &Asked, mut request: Value) -> Result<T> {
-        let Place::Server(client) = &self.place else {
+        let Source::Server(client) = &self.source else {
             return Err(Code::MalformedRequest.because("that needs a server, and not `--history`").into());
         };
         request["model"] = json!(self.model.id);
         json!(asked).as_object().into_iter().flatten().for_each(|(name, value)| request[name] = value.clone());
         client.send(client.request(Method::POST, &[path]).json(&request))
     }
+}
+
+fn inquiry(served: &Arc<Served>, precedents: &Arc<Precedents>, asked: &Asked) -> Result<Inquiry, Error> {
+    Ok(Inquiry { served: served.clone(), precedents: Some(precedents.clone()), question: asked.check()? })
 }

@@ -11,11 +11,12 @@ use super::models::{pair, params};
 use super::output::{remark, wide_table, with_progress};
 use super::{Context, reproduce};
 use crate::api::{EvaluationReply, EvaluationRequest, Found};
+use crate::error::Code;
 use crate::evaluation::{self, Scheme};
 use crate::import::Options;
-use crate::methods::{Confidence, MethodName, MethodSpec};
+use crate::methods::{Confidence, MethodName};
+use crate::model::MethodSpec;
 use crate::present::{self, comparison};
-use crate::service::Code;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

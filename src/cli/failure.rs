@@ -5,7 +5,24 @@ use std::process::ExitCode;
 
 use super::output::{Output, remark};
 use crate::api::Problem;
-use crate::service::Error;
+use crate::error::{Error, Terms};
+
+struct CommandTerms;
+
+impl Terms for CommandTerms {
+    const VERB: &str = "add";
+
+    fn parameter(name: &str) -> String {
+        format!("`--{}`", name.replace('_', "-"))
+    }
+
+    fn setting(option: &str, value: Option<&str>) -> String {
+        match value.unwrap_or("NAME") {
+            "true" if ["confirm", "cascade"].contains(&option) => Self::parameter(option),
+            value => format!("`--{option} {}`", shlex::try_quote(value).unwrap_or_default()),
+        }
+    }
+}
 
 pub fn report(error: &anyhow::Error, output: &Output) -> ExitCode {
     // As when the output goes to `head`.
@@ -15,7 +32,12 @@ pub fn report(error: &anyhow::Error, output: &Output) -> ExitCode {
     let problem = error.downcast_ref::<Error>().cloned().map(Problem::from);
     match problem.as_ref().filter(|_| output.json).and_then(|problem| serde_json::to_string(problem).ok()) {
         Some(json) => eprintln!("{json}"),
-        None => remark(&format!("error: {error:#}")),
+        None => {
+            let said = error
+                .chain()
+                .map(|cause| cause.downcast_ref().map_or_else(|| cause.to_string(), Error::worded::<CommandTerms>));
+            remark(&format!("error: {}", Vec::from_iter(said).join(": ")));
+        }
     }
     ExitCode::from(match problem.map(|problem| problem.status) {
         Some(400 | 413 | 422) => 3,

@@ -7,8 +7,7 @@ use reqwest::Method;
 use super::Context;
 use super::output::table;
 use crate::api::Listing;
-use crate::history::day_of;
-use crate::import::excerpt;
+use crate::history::{day_of, excerpt};
 use crate::present::{bounds, figure};
 use crate::service::KeptForecast;
 

@@ -4,7 +4,8 @@ use std::io::{IsTerminal, stderr};
 
 use clap::ValueEnum;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 const USUAL_FILTER: &str = "warn,effortcast=info,sqlx=error,apalis_core=off";
 /// A reader that falls further behind loses lines, and does not hold up the service.
@@ -20,11 +21,12 @@ pub enum Format {
 pub fn start(format: Option<Format>) -> WorkerGuard {
     let is_terminal = stderr().is_terminal();
     let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(stderr());
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| USUAL_FILTER.into());
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer).with_target(false);
+    let filter = std::env::var("RUST_LOG").ok().and_then(|filter| filter.parse::<Targets>().ok());
+    let log = tracing_subscriber::registry().with(filter.unwrap_or_else(|| USUAL_FILTER.parse().unwrap_or_default()));
+    let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
     match format.unwrap_or(if is_terminal { Format::Text } else { Format::Json }) {
-        Format::Json => log.json().flatten_event(true).with_span_list(false).init(),
-        Format::Text => log.with_ansi(is_terminal).init(),
+        Format::Json => log.with(lines.json().flatten_event(true).with_span_list(false)).init(),
+        Format::Text => log.with(lines.with_ansi(is_terminal)).init(),
     }
     std::panic::set_hook(Box::new(|panic| {
         // A message that was put together as the program ran may quote a user's data.

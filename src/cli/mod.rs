@@ -1,9 +1,11 @@
 //! The command line.
 
+mod answer;
 mod backlog;
 mod backup;
 mod client;
 mod connections;
+mod context;
 mod datasets;
 mod estimate;
 mod estimator;
@@ -25,11 +27,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use context::Context;
 
-use crate::service::{Code, Error};
-use client::{Client, Server};
-use home::Home;
-use output::Output;
+use crate::error::{Code, Error};
 
 const EXAMPLES: &str = "Examples:
   effortcast estimate --history bids.xlsx kloc=40 kind=new     one answer, with no server
@@ -48,24 +48,6 @@ struct Cli {
 
     #[command(flatten, next_help_heading = "General")]
     context: Context,
-}
-
-/// What every command may need.
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-struct Context {
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    server: Server,
-    #[command(flatten)]
-    home: Home,
-}
-
-impl Context {
-    fn client(&self) -> Result<Client> {
-        self.server.client(&self.home)
-    }
 }
 
 #[derive(Subcommand)]

@@ -9,7 +9,8 @@ use super::Context;
 use super::output::table;
 use crate::api::{Listing, ModelReply, TrainingRequest, checked};
 use crate::history::day_of;
-use crate::methods::{MethodName, MethodSpec, Recipe};
+use crate::methods::MethodName;
+use crate::model::{MethodSpec, Recipe};
 use crate::present::{count, percent};
 use crate::store::Status;
 
@@ -153,7 +154,7 @@ impl Command {
 
 fn status(model: &ModelReply) -> String {
     match model.status {
-        Status::Training => format!("training ({})", percent(model.progress)),
+        Status::Running => format!("training ({})", percent(model.progress)),
         status if model.pinned => format!("{status}, pinned"),
         status if model.serving => format!("{status}, serving"),
         status => status.to_string(),

@@ -7,9 +7,9 @@ use reqwest::Method;
 use super::client::Client;
 use super::output::{self, table, wide_table};
 use crate::api::{Listing, RevisionReply};
-use crate::import::excerpt;
+use crate::history::{State, excerpt};
 use crate::present::{count, figure};
-use crate::service::{ProjectPage, ProjectQuery, RevisionEntry, State, StoredProject};
+use crate::service::{ProjectPage, ProjectQuery, RevisionEntry, StoredProject};
 
 const VALUES_SHOWN: usize = 4;
 const PROJECTS_A_REQUEST: usize = 1_000;

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::datasets::{name_of, read_history};
 use super::output::{Output, table, wide_table, with_progress};
+use crate::error::Code;
 use crate::evaluation::{self, Character, PaperRow, Plan};
 use crate::import::Options;
-use crate::methods::{MethodName, MethodSpec};
-use crate::service::Code;
+use crate::methods::MethodName;
+use crate::model::MethodSpec;
 use crate::stats::significance::{Friedman, friedman};
 use crate::stats::summary::{quantile, sorted};
 

@@ -6,8 +6,8 @@ use reqwest::Method;
 
 use super::Context;
 use super::output::{table, wide_table};
-use crate::evaluation::track_record::{Outcome, Slice};
-use crate::import::excerpt;
+use crate::evaluation::track_record::{ScoredForecast, Slice};
+use crate::history::excerpt;
 use crate::present::{bounds, figure, record};
 use crate::service::{Slicing, Standing};
 
@@ -47,8 +47,8 @@ fn describe(Standing { summary, record, .. }: &Standing) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
-fn outcomes(name: &str, outcomes: &[Outcome]) -> Option<String> {
-    let row = |outcome: &Outcome| {
+fn outcomes(name: &str, outcomes: &[ScoredForecast]) -> Option<String> {
+    let row = |outcome: &ScoredForecast| {
         [excerpt(&outcome.id), bounds(&outcome.interval), figure(outcome.spent), record::result(outcome).into()]
     };
     (!outcomes.is_empty()).then(|| table([name, ">promised", ">spent", "result"], outcomes.iter().map(row)))

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::history::{History, Kind};
-use crate::methods::Encoding;
+use crate::history::{Kind, TrainingSet};
+use crate::research::Encoding;
 use crate::stats::clusters;
 use crate::stats::random::spaced;
 use crate::stats::summary::correlation;
@@ -25,8 +25,8 @@ pub struct Character {
 }
 
 impl Character {
-    pub(super) fn of(history: &History) -> Self {
-        let History { columns, projects } = history;
+    pub(super) fn of(history: &TrainingSet) -> Self {
+        let TrainingSet { columns, projects } = history;
         let numbers =
             columns.iter().enumerate().filter(|(_, column)| column.role.predicts() && column.kind == Kind::Number);
         let correlations = numbers.filter_map(|(position, column)| {

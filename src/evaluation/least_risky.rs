@@ -1,7 +1,8 @@
 //! Choosing a model by its uncertainty about one project (Sarcia', Basili and Cantone, section 6).
 
 use crate::history::Description;
-use crate::methods::{Caveat, Confidence, HeldOut, Interval, Model};
+use crate::methods::{Caveat, Confidence, HeldOut, Interval};
+use crate::model::Model;
 use crate::stats::significance::hit_surplus;
 
 /// An honest model falls this many standard errors short one time in a hundred.

@@ -12,24 +12,23 @@ pub mod track_record;
 mod verdict;
 
 pub use character::Character;
+use chrono::NaiveDate;
 pub use comparison::{Comparison, LikeHits};
 pub use coverage::Fit;
 pub use least_risky::{Risk, SetAside, least_risky};
+use outcomes::{Outcomes, Yardstick};
 pub use paper::{PaperRow, reproduce};
 pub use plan::{Plan, Scheme};
 pub use scores::{Level, Scores};
-pub use verdict::{Contest, Standing, Totals, Verdict};
-
-use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+pub use verdict::{Contest, Standing, Totals, Verdict};
 
-use crate::history::{History, Role};
-use crate::import::calendar_day;
-use crate::methods::{Cancelled, Method, MethodSpec, Recipe, Share};
+use crate::history::{Role, TrainingSet, calendar_day};
+use crate::methods::{Cancelled, Subtask};
+use crate::model::{Method, MethodSpec, Recipe};
 use crate::stats::random::spaced;
 use crate::stats::splits::Split;
-use outcomes::{Outcomes, Yardstick};
 
 /// Enough for a plot.
 const MAX_POINTS: usize = 500;
@@ -77,7 +76,7 @@ pub struct Point {
 }
 
 /// The `splits` are those of the plan, which has checked that they can be learned from.
-pub fn run(history: &History, plan: &Plan, splits: &[Split], share: Share) -> Result<Evaluation, Cancelled> {
+pub fn run(history: &TrainingSet, plan: &Plan, splits: &[Split], share: Subtask) -> Result<Evaluation, Cancelled> {
     let levels = plan.levels();
     let of_method = |(place, method): (usize, &Method)| {
         let recipe = Recipe { method: method.clone(), seed: plan.seed };
@@ -111,7 +110,7 @@ pub fn run(history: &History, plan: &Plan, splits: &[Split], share: Share) -> Re
     })
 }
 
-fn points(history: &History, outcomes: &Outcomes) -> Vec<Point> {
+fn points(history: &TrainingSet, outcomes: &Outcomes) -> Vec<Point> {
     let first_run = &outcomes.items[..outcomes.items.partition_point(|outcome| outcome.run == outcomes.items[0].run)];
     let date = history.column_with(Role::Date);
     let points = spaced(first_run.len(), MAX_POINTS).map(|index| {

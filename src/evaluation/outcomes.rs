@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::history::{Column, Description, History};
-use crate::methods::{ByQuantiles, Cancelled, Confidence, Distribution, Interval, MIN_PROJECTS, Model, Recipe, Share};
+use crate::history::{Column, Description, TrainingSet};
+use crate::methods::{ByQuantiles, Cancelled, Confidence, Distribution, Interval, MIN_PROJECTS, Subtask};
+use crate::model::{Model, Recipe};
 use crate::stats::splits::Split;
 use crate::stats::summary::{quantile, sorted};
 
@@ -26,7 +27,7 @@ impl Outcome {
     }
 
     fn new(
-        history: &History,
+        history: &TrainingSet,
         row: usize,
         run: usize,
         estimate: f64,
@@ -72,12 +73,12 @@ pub enum Yardstick {
 
 impl Outcomes {
     pub fn of_method(
-        history: &History,
+        history: &TrainingSet,
         splits: &[Split],
         recipe: &Recipe,
         levels: &[Confidence],
         with_totals: bool,
-        share: Share,
+        share: Subtask,
     ) -> Result<Self, Cancelled> {
         let of_splits = splits.par_iter().map(|split| {
             let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(splits.len()))?;
@@ -102,7 +103,7 @@ impl Outcomes {
     }
 
     /// Each is a starting point times the spread of past efforts over theirs.
-    pub fn of_yardstick(history: &History, splits: &[Split], yardstick: Yardstick, levels: &[Confidence]) -> Self {
+    pub fn of_yardstick(history: &TrainingSet, splits: &[Split], yardstick: Yardstick, levels: &[Confidence]) -> Self {
         let start = |row: usize| match yardstick {
             Yardstick::NoModel => Some(1.0),
             Yardstick::Team => team_estimate(history, row),
@@ -136,11 +137,11 @@ impl Outcomes {
     }
 }
 
-fn team_estimate(history: &History, row: usize) -> Option<f64> {
+fn team_estimate(history: &TrainingSet, row: usize) -> Option<f64> {
     Column::team_estimate(&history.columns, &history.projects[row].values)
 }
 
-fn total(history: &History, model: &Model, rows: &[usize], no_model: f64) -> Option<TotalOutcome> {
+fn total(history: &TrainingSet, model: &Model, rows: &[usize], no_model: f64) -> Option<TotalOutcome> {
     let effort = model.total(&rows.iter().map(|&row| Description::from(&history.projects[row])).collect::<Vec<_>>())?;
     Some(TotalOutcome {
         size: rows.len(),

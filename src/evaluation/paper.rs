@@ -7,9 +7,10 @@ use serde_json::{Map, Value, json};
 use super::outcomes::Outcomes;
 use super::scores::{Scores, lsd};
 use super::{Character, Plan};
-use crate::history::History;
-use crate::methods::BAGS;
-use crate::methods::{Cancelled, Method, MethodName, MethodSpec, Recipe, Share};
+use crate::history::TrainingSet;
+use crate::methods::{Cancelled, MethodName, Subtask};
+use crate::model::{Method, MethodSpec, Recipe};
+use crate::research::BAGS;
 use crate::stats::splits::Split;
 use crate::stats::summary::mean;
 
@@ -26,18 +27,18 @@ pub struct PaperRow {
 }
 
 struct Experiment<'a> {
-    history: &'a History,
+    history: &'a TrainingSet,
     plan: &'a Plan,
     splits: &'a [Split],
-    share: Share<'a>,
+    share: Subtask<'a>,
 }
 
 /// The `splits` are those of the plan, whose own methods are not used.
 pub fn reproduce(
-    history: &History,
+    history: &TrainingSet,
     plan: &Plan,
     splits: &[Split],
-    share: Share,
+    share: Subtask,
 ) -> Result<(Vec<PaperRow>, Character), Cancelled> {
     use MethodName::{Atlm, Knn, Mlp, Rvm, Svr, SynbRvmPaper, Tree};
     let experiment = Experiment { history, plan, splits, share };

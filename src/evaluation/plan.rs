@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::history::{History, Role, fold};
-use crate::import::excerpt;
-use crate::methods::{Confidence, MIN_PROJECTS, Method, Recipe, is_learnable};
+use crate::history::{Role, TrainingSet, excerpt, fold};
+use crate::methods::{Confidence, MIN_PROJECTS};
+use crate::model::{Method, Recipe, is_learnable};
 use crate::stats::splits::{Split, folds};
 
 /// The levels of Song, Minku and Yao.
@@ -66,7 +66,7 @@ impl From<&Recipe> for Plan {
 }
 
 impl Plan {
-    pub(super) fn scheme(&self, history: &History) -> Scheme {
+    pub(super) fn scheme(&self, history: &TrainingSet) -> Scheme {
         let usual = || {
             if history.splits_in_time_order().iter().any(|split| split.train.len() >= MIN_PROJECTS) {
                 Scheme::Time {}
@@ -86,7 +86,7 @@ impl Plan {
     }
 
     /// The splits that can be learned from. The error says why the plan cannot be run.
-    pub fn splits(&self, history: &History) -> Result<Vec<Split>, String> {
+    pub fn splits(&self, history: &TrainingSet) -> Result<Vec<Split>, String> {
         let rows = history.projects.len();
         if !(1..=MAX_METHODS).contains(&self.methods.len()) {
             return Err(format!("`methods` must list 1 to {MAX_METHODS}"));
@@ -131,7 +131,7 @@ impl Plan {
     }
 }
 
-fn holdout(history: &History, ids: &[String]) -> Result<Split, String> {
+fn holdout(history: &TrainingSet, ids: &[String]) -> Result<Split, String> {
     let rows_by_id: HashMap<_, _> = history
         .projects
         .iter()

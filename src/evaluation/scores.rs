@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::outcomes::{Outcome, Outcomes};
-use crate::history::History;
+use crate::history::TrainingSet;
 use crate::stats::summary::{mean, quantile, sorted, variance};
 
 /// The relative error that PRED and BPI_PRED accept.
@@ -51,7 +51,7 @@ pub struct Level {
 }
 
 impl Scores {
-    pub(super) fn of(history: &History, outcomes: &Outcomes) -> Self {
+    pub(super) fn of(history: &TrainingSet, outcomes: &Outcomes) -> Self {
         let items = &outcomes.items;
         let over_runs = |figure: &dyn Fn(&[Outcome]) -> f64| mean(outcomes.runs().map(figure));
         let relative = |outcome: &Outcome| 1.0 - outcome.estimate / outcome.actual;
@@ -129,7 +129,7 @@ pub(super) fn lsd<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> f64 {
 }
 
 /// The mean absolute error of guessing another project's effort, over all pairs.
-fn guessing(history: &History) -> f64 {
+fn guessing(history: &TrainingSet) -> f64 {
     let efforts = sorted(history.projects.iter().map(|project| project.effort.get()));
     let count = efforts.len() as f64;
     let gaps = efforts

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{TimeUnit, Value};
+use super::{TimeUnit, Value, calendar_day};
 
 /// A column of a history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -126,6 +126,8 @@ pub enum Role {
     Date,
     /// When the work was raised.
     Created,
+    /// When work on it began.
+    Started,
     /// The team's own estimate.
     Estimate,
     Ignored,
@@ -140,5 +142,15 @@ impl Role {
     /// Whether a model may predict from the column.
     pub fn predicts(self) -> bool {
         matches!(self, Self::Feature | Self::Estimate)
+    }
+}
+
+/// A value as text that reads back as it, with a decimal point.
+pub fn spell(column: &Column, value: &Value) -> String {
+    match (column.kind, value) {
+        (Kind::Ordinal, Value::Number(rank)) => column.levels.get(*rank as usize - 1).cloned().unwrap_or_default(),
+        (Kind::Date, Value::Number(day)) => calendar_day(*day).to_string(),
+        (_, Value::Number(number)) => number.to_string(),
+        _ => value.texts().join(";"),
     }
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{History, Kind, Value, fold};
+use super::{Kind, TrainingSet, Value, fold};
 use crate::stats::summary::sorted;
 
 const MAX_CHOICES: usize = 300;
@@ -19,7 +19,7 @@ pub enum Profile {
 }
 
 impl Profile {
-    pub fn of(history: &History, column: usize) -> Self {
+    pub fn of(history: &TrainingSet, column: usize) -> Self {
         let numbers = sorted(history.values(column).filter_map(Value::number));
         if let (Some(&least), Some(&most)) = (numbers.first(), numbers.last()) {
             return Self::Numbers { least, median: numbers[numbers.len() / 2], most };

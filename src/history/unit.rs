@@ -1,10 +1,13 @@
 //! Units of working time.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
+use crate::language::WORDS;
+
 /// A day is 8 hours, a week 5 days, and a month 20 days, as trackers count them by default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum TimeUnit {
@@ -19,15 +22,9 @@ pub enum TimeUnit {
 impl TimeUnit {
     /// By a word, or by the last of several, as in `person-days`.
     pub fn named(name: &str) -> Option<Self> {
-        Some(match name.rsplit([' ', '-', '_']).next()?.to_lowercase().as_str() {
-            "s" | "sec" | "secs" | "second" | "seconds" => Self::Seconds,
-            "m" | "min" | "mins" | "minute" | "minutes" => Self::Minutes,
-            "h" | "hr" | "hrs" | "hour" | "hours" | "std" | "stunden" | "heures" | "horas" => Self::Hours,
-            "d" | "day" | "days" | "tage" | "jours" => Self::Days,
-            "w" | "wk" | "wks" | "week" | "weeks" => Self::Weeks,
-            "mo" | "month" | "months" => Self::Months,
-            _ => return None,
-        })
+        let (word, units) = (name.rsplit([' ', '-', '_']).next()?.to_lowercase(), &WORDS.unit);
+        let lists = [&units.seconds, &units.minutes, &units.hours, &units.days, &units.weeks, &units.months];
+        lists.into_iter().zip(Self::VARIANTS).find_map(|(words, unit)| words.has(&word).then_some(*unit))
     }
 
     pub fn seconds(self) -> f64 {

@@ -1,24 +1,24 @@
-//! A file of work to come, read by the columns of a history.
+//! A backlog: the open items of a file or of a history, as questions to a model.
 
 use std::str::FromStr;
 
 use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::columns::Name;
-use super::findings::{Findings, Named, Reason};
-use super::footer::Sparse;
-use super::rows::{Fields, Ids, too_wide};
+use super::findings::{Findings, Named};
+use super::items::{Fields, Ids};
+use super::rows::refusals;
 use super::source::Source;
-use super::status::mostly;
 use super::table::{Row, Table};
-use super::trackers::{self, Standing};
-use super::values::{dates, is_blank, labels};
-use super::wording::{excerpt, list, suggest};
-use super::{DAYS_OPEN, Dialect, Error, Work, totals};
-use crate::history::{Column, Kind, Role, fold};
+use super::{Dialect, Work};
+use crate::error::{Code, Error};
+use crate::history::{Column, DAYS_OPEN, History, Kind, Role, excerpt, fold, list, suggest, today};
+use crate::values::{is_blank, labels};
 
 /// Picks rows by a cell: `NAME=VALUE` or `NAME!=VALUE`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Filter {
     column: String,
     value: String,
@@ -38,6 +38,20 @@ impl FromStr for Filter {
     }
 }
 
+impl TryFrom<String> for Filter {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Filter> for String {
+    fn from(Filter { column, value, is_negated }: Filter) -> Self {
+        format!("{column}{}={value}", if is_negated { "!" } else { "" })
+    }
+}
+
 impl Filter {
     /// A cell that lists several values matches any of them.
     fn matches(&self, cell: &str) -> bool {
@@ -45,27 +59,41 @@ impl Filter {
     }
 }
 
-/// Which rows to take, and how.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Selection<'a> {
-    /// Those on one column are alternatives; those on several must all hold.
-    pub filters: &'a [Filter],
-    pub group_by: Option<&'a str>,
-    /// Whether the rows are rival descriptions of one project, and so may share its id.
-    pub are_rivals: bool,
+/// Which rows to take, and how. Each field is a parameter of the API, and the flag of the same name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+#[command(about = None, long_about = None)]
+pub struct BacklogOptions {
+    /// Only rows with this value, or with `!=` only rows without it (repeatable)
+    #[arg(long = "where", value_name = "COLUMN=VALUE", requires = "backlog")]
+    #[serde(rename = "where")]
+    #[param(value_type = Vec<String>, required = false)]
+    pub filters: Vec<Filter>,
+    /// Also give a total for each value of this column
+    #[arg(long, value_name = "COLUMN", requires = "backlog")]
+    pub group_by: Option<String>,
+    /// The day up to which items have been open, as YYYY-MM-DD. By default, today
+    #[arg(long, value_name = "DATE", requires = "backlog")]
+    pub today: Option<NaiveDate>,
+    /// The rows are rival descriptions of one project: give the range that covers them all, and no total
+    #[arg(long, requires = "backlog", conflicts_with_all = ["group_by", "out", "keep"])]
+    #[serde(skip)]
+    pub union: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Backlog {
-    /// Of the columns that are worth showing beside the estimates.
+    /// The headings of the columns that are worth showing beside the estimates.
     pub names: Vec<String>,
-    /// Of all its columns.
+    /// The headings of all its columns.
     pub headings: Vec<String>,
     pub items: Vec<Item>,
     pub findings: Findings,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = BacklogItem)]
 pub struct Item {
     /// Its id, or else its first words or its row.
     pub name: String,
@@ -78,22 +106,50 @@ pub struct Item {
 }
 
 impl Backlog {
+    /// The open items of a history.
+    pub fn of(History { columns, items }: &History) -> Result<Self, Error> {
+        let title = columns.iter().position(is_title);
+        let items = items.iter().filter(|item| item.is_to_do()).map(|item| Item {
+            name: excerpt(item.id.as_deref().unwrap_or_default()),
+            title: title.and_then(|title| item.values.get(title)?.texts().first()).map(|text| excerpt(text)),
+            cells: Vec::new(),
+            work: Work::of(item, columns, today()),
+            group: None,
+        });
+        let backlog = Self { items: items.collect(), ..Self::default() };
+        if backlog.items.is_empty() {
+            return Err(Code::InvalidValue.because("the history holds no open work that has an id"));
+        }
+        Ok(backlog)
+    }
+
     /// Takes the open rows that the filters pick, each id once.
     pub fn read(
         bytes: &[u8],
         columns: &[Column],
         (asked, earlier): (&Dialect, &Dialect),
-        Selection { filters, group_by, are_rivals }: Selection,
-        today: NaiveDate,
+        options: &BacklogOptions,
     ) -> Result<Self, Error> {
+        let BacklogOptions { filters, group_by, union, .. } = options;
+        let today = options.today.unwrap_or_else(today);
         let predictors = || columns.iter().filter(|column| column.role.predicts());
         let source = Source::open(bytes, asked, Some(earlier), &|cell| {
             predictors().any(|column| fold(&column.name) == fold(cell))
         })?;
         let table = &source.table;
-        let places: Vec<_> = columns.iter().map(|column| table.position(&column.name)).collect();
-        if predictors().next().is_some() && predictors().all(|column| table.position(&column.name).is_none()) {
-            return Err(Error::UnknownName(format!(
+        let places: Vec<_> = columns.iter().map(|column| source.locate(column, columns)).collect();
+        let feature_places: Vec<_> = columns
+            .iter()
+            .zip(&places)
+            .filter_map(|(column, place)| place.filter(|_| column.role.predicts()))
+            .collect();
+        let raised = Role::Created.among(columns).filter(|_| Column::have_both_dates(columns));
+        if options.today.is_some() && raised.and_then(|raised| places[raised]).is_none() {
+            let cause = "`today` needs the days on which work was raised and finished in the history, and raised in the backlog";
+            return Err(Code::MalformedRequest.because(cause).in_parameter("today"));
+        }
+        if predictors().next().is_some() && feature_places.is_empty() {
+            return Err(Code::UnknownName.because(format!(
                 "the backlog has none of the model's features: {}",
                 list(predictors().map(|column| &*column.name))
             )));
@@ -102,7 +158,7 @@ impl Backlog {
             .iter()
             .map(|filter| Ok((table.require("where", &filter.column)?, filter)))
             .collect::<Result<Vec<_>, Error>>()?;
-        let group_by = group_by.map(|name| table.require("group-by", name)).transpose()?;
+        let group_by = group_by.as_ref().map(|name| table.require("group_by", name)).transpose()?;
         let is_used = |place| {
             columns.iter().zip(&places).any(|(column, own)| *own == Some(place) && column.role != Role::Ignored)
         };
@@ -113,7 +169,6 @@ impl Backlog {
         let mut findings = Findings { warnings: source.warnings.clone(), ..Findings::default() };
         let (refusals, spent) = refusals(&source, columns, &places, &mut findings)?;
         let mut fields = Fields::new(&source, columns, &places)?;
-        let is_title = |column: &Column| column.role.predicts() && column.kind == Kind::Text;
         let title = columns.iter().zip(&places).find_map(|(column, place)| place.filter(|_| is_title(column)));
         let (mut items, mut ids) = (Vec::new(), Ids::default());
         for ((row, refusal), spent) in
@@ -121,12 +176,10 @@ impl Backlog {
         {
             let is_remark = row.filled().count() == 1
                 && table.names.len() > 1
-                && predictors()
-                    .filter_map(|column| table.position(&column.name))
-                    .all(|place| row.cell(place).is_empty());
+                && feature_places.iter().all(|&place| row.cell(place).is_empty());
             let refusal = refusal
                 .or_else(|| is_remark.then(|| "it has no feature, so it is taken as a heading or a note".into()))
-                .or_else(|| ids.claim(fields.id(row).filter(|_| !are_rivals)?, row.number).err());
+                .or_else(|| ids.claim(fields.id(row).filter(|_| !union)?, row.number).err());
             if let Some(reason) = refusal {
                 findings.skip(Named { row: row.number, id: fields.name(row), effort: 0.0 }, reason);
                 continue;
@@ -144,7 +197,7 @@ impl Backlog {
         findings.warnings.extend(
             fields
                 .warnings()
-                .chain(lacking(table, columns))
+                .chain(lacking(table, columns, &places))
                 .chain(filters.iter().filter_map(|filter| unmatched(table, filter))),
         );
         if items.is_empty() {
@@ -155,103 +208,8 @@ impl Backlog {
     }
 }
 
-type Amounts = Vec<Option<f64>>;
-
-/// For each row, why it is not open work, and the effort that it has used. With no status, work is finished
-/// once it has an effort, unless all of it has.
-fn refusals(
-    source: &Source,
-    columns: &[Column],
-    places: &[Option<usize>],
-    findings: &mut Findings,
-) -> Result<(Vec<Option<Reason>>, Amounts), Error> {
-    let rows = &source.table.rows;
-    let amounts = |is_wanted: &dyn Fn(&Column) -> bool| -> Result<Amounts, Error> {
-        let Some((column, place)) =
-            columns.iter().zip(places).find_map(|(column, place)| Some((column, place.filter(|_| is_wanted(column))?)))
-        else {
-            return Ok(vec![None; rows.len()]);
-        };
-        let reading = source.reading(place, column)?;
-        Ok(rows.iter().map(|row| reading.read(row.cell(place)).ok()?.number()).collect())
-    };
-    let mut spent = amounts(&|column| column.role == Role::Target)?;
-    let sizes = amounts(&|column| column.role.predicts() && column.kind == Kind::Number)?;
-    let [by_size, by_effort] = [&sizes, &spent].map(|figures| totals::find(&source.table, figures, Sparse::IsAProject));
-    let totals: Vec<_> = by_size.into_iter().zip(by_effort).map(|(by_size, by_effort)| by_size.or(by_effort)).collect();
-    spent.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(spent, _)| *spent = None);
-    let has_status = trackers::has_status(source);
-    let (standings, parents) = (trackers::standings(source, &spent, findings)?, trackers::parents(source));
-    let is_mixed = spent.iter().zip(&totals).any(|(spent, total)| spent.is_none() && total.is_none());
-    let refusals = (0..rows.len()).map(|index| match &standings[index] {
-        _ if totals[index].is_some() => totals[index].clone(),
-        _ if source.table.is_too_wide(&rows[index]) => Some(too_wide()),
-        _ if !has_status => {
-            (is_mixed && spent[index].is_some_and(|spent| spent > 0.0)).then(|| Standing::Finished.reason())
-        }
-        Standing::Open => {
-            let has_open_children = parents[index].iter().flatten().any(|&child| standings[child] == Standing::Open);
-            has_open_children.then(|| "its open children are listed, and carry its work".into())
-        }
-        Standing::OnChildren | Standing::RollUp => Some(Standing::Finished.reason()),
-        other => Some(other.reason()),
-    });
-    let so_far = match spent_so_far(source, columns)? {
-        Some(so_far) => so_far,
-        None if has_status
-            && places.iter().zip(columns).any(|(place, column)| place.is_some() && column.role == Role::Target) =>
-        {
-            spent.iter().map(|spent| Some(spent.unwrap_or(0.0).max(0.0))).collect()
-        }
-        None => vec![None; rows.len()],
-    };
-    Ok((refusals.collect(), so_far))
-}
-
-/// From a column that is there to say so, such as `Spent` or `Hours so far`.
-fn spent_so_far(source: &Source, columns: &[Column]) -> Result<Option<Amounts>, Error> {
-    let table = &source.table;
-    let is_free =
-        |name: &str| !columns.iter().any(|column| column.role != Role::Ignored && fold(&column.name) == fold(name));
-    // An export also has the sum of an item's and its children's time, under such a name.
-    let says_it = |name: &str| {
-        if source.is_export() {
-            Name::of(name).is_effort_so_far() || fold(name) == "spent"
-        } else {
-            Name::of(name).is_effort_used()
-        }
-    };
-    let places = (0..table.names.len()).filter(|&place| is_free(&table.names[place]) && says_it(&table.names[place]));
-    let places: Vec<_> = places
-        .filter(|&place| {
-            mostly(&table.sample(place), |cell| {
-                cell.contains(|mark: char| mark.is_ascii_digit()) && !dates::is_date(cell)
-            })
-        })
-        .collect();
-    let (place, target) = match (&places[..], Role::Target.among(columns)) {
-        (&[place], Some(target)) => (place, &columns[target]),
-        ([_, _, ..], _) => {
-            let names = list(places.iter().map(|&place| table.names[place].as_str()));
-            return Err(Error::Ambiguous(format!(
-                "the effort used so far could be any of {names}; keep one, and rename the others"
-            )));
-        }
-        _ => return Ok(None),
-    };
-    let column =
-        Column { written_in: Name::of(&table.names[place]).time_unit().or(target.written_in), ..target.clone() };
-    let reading = source.reading(place, &column)?;
-    let amounts = source.table.rows.iter().map(|row| match reading.read(row.cell(place)).map(|value| value.number()) {
-        Ok(spent @ (None | Some(0.0..))) => Ok(spent),
-        _ => Err(Error::Invalid(format!(
-            "on row {}, `{}` must be a number, zero or more, not `{}`",
-            row.number,
-            source.table.names[place],
-            excerpt(row.cell(place))
-        ))),
-    });
-    amounts.collect::<Result<_, _>>().map(Some)
+fn is_title(column: &Column) -> bool {
+    column.role.predicts() && column.kind == Kind::Text
 }
 
 fn is_picked(row: &Row, filters: &[(usize, &Filter)]) -> bool {
@@ -283,17 +241,19 @@ fn features(
 }
 
 /// A feature under another name would otherwise go unnoticed.
-fn lacking(table: &Table, columns: &[Column]) -> Option<String> {
+fn lacking(table: &Table, columns: &[Column], places: &[Option<usize>]) -> Option<String> {
     let lacking: Vec<_> = columns
         .iter()
-        .filter(|column| column.role.predicts() && table.position(&column.name).is_none())
-        .map(|column| &*column.name)
+        .zip(places)
+        .filter(|(column, place)| column.role.predicts() && place.is_none())
+        .map(|(column, _)| &*column.name)
         .collect();
     let unused: Vec<_> = table
         .names
         .iter()
-        .filter(|name| !columns.iter().any(|column| fold(&column.name) == fold(name)))
-        .map(String::as_str)
+        .enumerate()
+        .filter(|(place, _)| !places.contains(&Some(*place)))
+        .map(|(_, name)| name.as_str())
         .collect();
     let hint = if unused.is_empty() {
         String::new()
@@ -317,12 +277,14 @@ fn unmatched(table: &Table, (place, filter): &(usize, &Filter)) -> Option<String
 
 fn nothing_open(table: &Table, filters: &[(usize, &Filter)], findings: &Findings) -> Error {
     let no_open_work = || {
-        findings
-            .skipped
-            .first()
-            .map(|skipped| format!("the backlog has no open work; on row {}, {}", skipped.row, skipped.reason))
+        findings.skipped.first().map(|skipped| {
+            format!(
+                "the backlog has no open work; row {}, for one, is left out because {}",
+                skipped.row, skipped.reason
+            )
+        })
     };
-    Error::Invalid(
+    Code::InvalidValue.because(
         filters
             .iter()
             .find_map(|filter| unmatched(table, filter))

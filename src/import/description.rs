@@ -2,26 +2,38 @@
 
 use std::collections::HashMap;
 
+use chrono::NaiveDate;
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::values::Reading;
-use super::wording::{excerpt, suggest};
-use super::{DateOrder, Decimal, Error};
-use crate::history::{Column, Description, Guess, Kind, Role, Value, fold};
-
-/// The name under which a project says how long it has been open.
-pub const DAYS_OPEN: &str = "days_open";
+use crate::error::{Code, Error};
+use crate::history::{
+    Column, DAYS_OPEN, Description, Kind, NumberRange, Role, Value, WorkItem, excerpt, fold, spell, suggest,
+};
+use crate::values::{DateOrder, Decimal, Reading};
 
 /// Work that is to come or under way, in a user's words.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Work {
     pub id: Option<String>,
+    /// Pairs of a name and a value.
+    #[schema(value_type = Vec<Vec<String>>)]
     pub features: Vec<(String, String)>,
     /// The effort that it has used, if that is known.
     pub spent: Option<f64>,
 }
 
 impl Work {
+    /// The question that an open item of a history puts. A value that it lacks is blank.
+    pub fn of(item: &WorkItem, columns: &[Column], today: NaiveDate) -> Self {
+        let given = columns.iter().zip(&item.values).filter(|(column, _)| column.role.predicts());
+        let features = given.map(|(column, value)| (column.name.clone(), spell(column, value)));
+        let raised = item.days(columns).raised.filter(|_| Column::have_both_dates(columns));
+        let days_open = raised.map(|raised| (DAYS_OPEN.into(), (today - raised).num_days().max(0).to_string()));
+        Self { id: item.id.clone(), features: features.chain(days_open).collect(), spent: Some(item.spent()) }
+    }
+
     /// A name that is given twice is a set of labels, or reading it would be refused. A blank stays, as empty text.
     pub fn by_name(&self) -> IndexMap<String, String> {
         let mut named = IndexMap::<_, String>::new();
@@ -59,7 +71,9 @@ impl Describer {
         let description = self.read(features.iter().map(|(name, value)| (name, value)))?;
         match spent.unwrap_or_default() {
             spent @ 0.0..=1e30 => Ok(Description { spent, ..description }),
-            spent => Err(Error::Invalid(format!("`spent` must be from 0 to 1e30, not {spent:?}"))),
+            spent => Err(Code::InvalidValue
+                .because(format!("`spent` must be from 0 to 1e30, not {spent:?}"))
+                .in_parameter("spent")),
         }
     }
 
@@ -87,10 +101,9 @@ impl Describer {
                 None => {
                     let features = self.columns.iter().filter(|column| column.role.predicts());
                     let hint = suggest(name, features.map(|column| column.name.as_str()), "features");
-                    return Err(Error::UnknownName(format!(
-                        "`{}` is not a feature of this model; {hint}",
-                        excerpt(name)
-                    )));
+                    return Err(Code::UnknownName
+                        .because(format!("`{}` is not a feature of this model; {hint}", excerpt(name)))
+                        .in_column(name));
                 }
             }
         }
@@ -111,40 +124,49 @@ impl Describer {
             }
             None => read(column, text)?,
         };
-        if description.guesses.len() > Guess::LIMIT {
-            return Err(Error::TooLarge(format!("more than {} numbers are ranges, which is the limit", Guess::LIMIT)));
+        if description.guesses.len() > NumberRange::LIMIT {
+            return Err(Code::TooLarge
+                .because(format!("more than {} numbers are ranges, which is the limit", NumberRange::LIMIT)));
         }
         let slot = &mut description.values[position];
         *slot = match (std::mem::take(slot), value) {
             (Value::Missing, value) | (value, Value::Missing) => value,
             (Value::Labels(earlier), Value::Labels(more)) => Value::Labels([earlier, more].concat().into()),
-            _ => return Err(Error::Invalid(format!("`{}` is given twice; give it once", column.name))),
+            _ => {
+                return Err(Code::InvalidValue
+                    .because(format!("`{}` is given twice; give it once", column.name))
+                    .in_column(&column.name));
+            }
         };
         Ok(())
     }
 
     fn days_open(&self, text: &str) -> Result<Option<f64>, Error> {
         match read(&Column::new(DAYS_OPEN, Kind::Number, Role::Feature), text)?.number() {
-            Some(..0.0) => Err(Error::Invalid(format!("`{DAYS_OPEN}` must be zero or more, not {text}"))),
-            Some(_) if !Column::have_both_dates(&self.columns) => Err(Error::UnknownName(format!(
-                "`{DAYS_OPEN}` needs a history that was uploaded with both `date` and `created`"
-            ))),
+            Some(..0.0) => Err(Code::InvalidValue
+                .because(format!("`{DAYS_OPEN}` must be zero or more, not {text}"))
+                .in_column(DAYS_OPEN)),
+            Some(_) if !Column::have_both_dates(&self.columns) => Err(Code::UnknownName
+                .because(format!("`{DAYS_OPEN}` needs a history that was uploaded with both `date` and `created`"))
+                .in_column(DAYS_OPEN)),
             days => Ok(days),
         }
     }
 }
 
-fn guess(column: &Column, position: usize, (low, high): (&str, &str)) -> Result<Guess, Error> {
+fn guess(column: &Column, position: usize, (low, high): (&str, &str)) -> Result<NumberRange, Error> {
     match (read(column, low.trim())?.number(), read(column, high.trim())?.number()) {
         (Some(from), Some(to)) if from <= to && !high.starts_with('.') => {
-            Ok(Guess { column: position, low: from, high: to })
+            Ok(NumberRange { column: position, low: from, high: to })
         }
-        _ => Err(Error::Invalid(format!(
-            "`{}` is `{}..{}`; a range is two numbers, the lower first, such as `30..60`",
-            column.name,
-            excerpt(low),
-            excerpt(high)
-        ))),
+        _ => Err(Code::InvalidValue
+            .because(format!(
+                "`{}` is `{}..{}`; a range is two numbers, the lower first, such as `30..60`",
+                column.name,
+                excerpt(low),
+                excerpt(high)
+            ))
+            .in_column(&column.name)),
     }
 }
 
@@ -157,13 +179,17 @@ fn read(column: &Column, text: &str) -> Result<Value, Error> {
     match (usual, has_rival.then(|| with(Decimal::Comma, DateOrder::Mdy))) {
         (Ok(usual), Some(Ok(rival))) if usual != rival => {
             let mend = if column.kind == Kind::Date { "as YYYY-MM-DD" } else { "without a comma" };
-            Err(Error::Ambiguous(format!("`{name}` is `{}`, which can be read in two ways; write it {mend}", shown())))
+            Err(Code::Ambiguous
+                .because(format!("`{name}` is `{}`, which can be read in two ways; write it {mend}", shown()))
+                .in_column(name))
         }
         (Ok(value), _) | (_, Some(Ok(value))) => Ok(value),
         (Err(expected), _) => {
             let may_be_range = column.kind == Kind::Number && (text.contains(['-', '–']) || text.contains(" to "));
             let hint = if may_be_range { "; a range is written as `30..60`" } else { "" };
-            Err(Error::Invalid(format!("`{name}` must be {expected}, not `{}`{hint}", shown())))
+            Err(Code::InvalidValue
+                .because(format!("`{name}` must be {expected}, not `{}`{hint}", shown()))
+                .in_column(name))
         }
     }
 }

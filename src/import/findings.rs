@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::trackers::{Progress, Standing};
+
 const MAX_LISTED: usize = 10_000;
 const LARGEST_NAMED: usize = 3;
 
@@ -76,7 +78,9 @@ impl Findings {
     }
 
     /// Finished work whose time is not all logged makes a model too hopeful.
-    pub fn warn_of_unlogged(&mut self, unlogged: usize, finished: usize) {
+    pub fn warn_of_unlogged<'a>(&mut self, items: impl Iterator<Item = &'a Progress> + Clone) {
+        let finished = items.filter(|item| item.standing == Standing::Finished);
+        let (unlogged, finished) = (finished.clone().filter(|item| !item.is_project()).count(), finished.count());
         if unlogged > 0 {
             let share = (100.0 * unlogged as f64 / finished as f64).round();
             self.warn(format!("{unlogged} of the {finished} finished items ({share}%) have no logged time. The model learns from the rest, which may not be like them."));
@@ -99,4 +103,8 @@ impl Findings {
         group.largest.insert(group.largest.partition_point(|other| other.effort >= row.effort), row);
         group.largest.truncate(LARGEST_NAMED);
     }
+}
+
+pub fn too_wide() -> Reason {
+    "it has more cells than the header; quote any text that holds the separator".into()
 }

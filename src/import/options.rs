@@ -4,7 +4,8 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{DateOrder, Decimal, Tracker};
+use crate::trackers::Tracker;
+use crate::values::{DateOrder, Decimal};
 
 /// The columns that have a role or a kind by request. The rest are decided from their names and cells.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, Args)]
@@ -29,6 +30,9 @@ pub struct Options {
     /// The column of when a project was raised
     #[arg(long, value_name = "COLUMN")]
     pub created: Option<String>,
+    /// The column of when work on a project began
+    #[arg(long, value_name = "COLUMN")]
+    pub started: Option<String>,
     /// The column of the team's own estimate, in the target's unit unless its name gives another
     #[arg(long, value_name = "COLUMN")]
     pub estimate: Option<String>,

@@ -2,18 +2,19 @@
 
 use super::formats::{self, Choice};
 use super::table::{IsHeading, Table};
-use super::trackers::{BLANK, Export, Tracker, Vocabulary};
-use super::values::{Reading, labels};
-use super::wording::list;
-use super::{Dialect, Error, spelling, status};
-use crate::history::{Column, fold};
+use super::{Dialect, export, spelling, status};
+use crate::error::{Code, Error};
+use crate::history::{Column, fold, list};
+use crate::trackers::{BLANK, Columns, Tracker, Vendor, Vocabulary, unscoped};
+use crate::values::{Reading, labels};
 
 pub struct Source {
     pub table: Table,
     /// What was asked, or else what the file shows, or else what an earlier file did.
     pub dialect: Dialect,
-    /// What its tracker's columns mean, or those of a plain file.
-    pub export: &'static Export,
+    pub vendor: &'static Vendor,
+    /// What its tracker's headings mean.
+    pub export: &'static Columns,
     pub warnings: Vec<String>,
     /// The column that says which rows are finished.
     pub status: Option<usize>,
@@ -31,20 +32,21 @@ impl Source {
         let sheet = Choice { asked: asked.sheet.as_deref(), earlier: earlier.sheet.as_deref() };
         let (table, sheet) = formats::read(bytes, sheet, is_heading)?;
         if table.rows.is_empty() {
-            return Err(Error::Invalid("the file has no rows below its header".into()));
+            return Err(Code::InvalidValue.because("the file has no rows below its header"));
         }
-        let tracker = asked.tracker.or(earlier.tracker).unwrap_or_else(|| Tracker::of(&table));
-        let (export, mut warnings) = (tracker.export(), Vec::new());
-        let table = export.tidy(table, &mut warnings)?;
+        let tracker = asked.tracker.or(earlier.tracker).unwrap_or_else(|| export::tracker_of(&table));
+        let (vendor, mut warnings) = (tracker.vendor(), Vec::new());
+        let table = vendor.tidy(table, &mut warnings)?;
         let shown = Dialect { tracker: Some(tracker), ..spelling::of_file(&table) };
         let mut dialect = Dialect { sheet, ..asked.or(&shown).or(&earlier) };
-        dialect.dates = dialect.dates.or_else(|| export.usual_date_order(&table, &mut warnings));
+        dialect.dates = dialect.dates.or_else(|| vendor.usual_date_order(&table, &mut warnings));
         let named = match &dialect.status {
             Some(name) if dialect.status != earlier.status => Some(table.require("status", name)?),
             name => name.as_ref().and_then(|name| table.position(name)),
         };
         warnings.extend(unused_words(&table, asked));
-        let mut source = Self { table, dialect, export, warnings, status: named, asked: asked.clone() };
+        let mut source =
+            Self { table, dialect, vendor, export: &vendor.columns, warnings, status: named, asked: asked.clone() };
         source.status = named.or_else(|| source.find_status());
         Ok(source)
     }
@@ -60,11 +62,21 @@ impl Source {
     }
 
     pub fn words(&self) -> Vocabulary<'_> {
-        Vocabulary { dialect: &self.dialect, resolved_is_finished: self.export.resolved_is_finished }
+        let Dialect { done, open, dropped, .. } = &self.dialect;
+        Vocabulary { done, open, dropped, resolved_is_finished: self.vendor.resolved_is_finished }
+    }
+
+    /// Where the file has a history's column. An export may have it under another of its tracker's headings.
+    pub fn locate(&self, column: &Column, columns: &[Column]) -> Option<usize> {
+        let is_free = |place: &usize| columns.iter().all(|other| fold(&other.name) != fold(&self.table.names[*place]));
+        let is_filled = |place: &usize| self.table.filled(*place).next().is_some();
+        let exact = self.table.position(&column.name);
+        let synonym = || self.export.synonyms(&column.name).positions(&self.table).filter(is_free).find(is_filled);
+        exact.filter(is_filled).or_else(synonym).or(exact)
     }
 
     pub fn is_export(&self) -> bool {
-        self.dialect.tracker != Some(Tracker::None)
+        self.dialect.tracker != Some(Tracker::NONE)
     }
 
     /// How to read the cells at a position as that column.
@@ -78,8 +90,7 @@ fn unused_words(table: &Table, asked: &Dialect) -> Option<String> {
     let is_in_file = |word: &str| {
         let (word, cells) = (fold(word), table.rows.iter().flat_map(|row| row.filled()));
         let mut values = cells.flat_map(|cell| labels(cell).chain([cell]));
-        word == BLANK
-            || values.any(|value| fold(value.rsplit("::").next().unwrap_or(value)) == word || fold(value) == word)
+        word == BLANK || values.any(|value| fold(unscoped(value)) == word || fold(value) == word)
     };
     let unused: Vec<_> = asked.own_words().map(String::as_str).filter(|word| !is_in_file(word)).collect();
     (!unused.is_empty()).then(|| format!("No row of the file has {}, so naming that changed nothing.", list(unused)))

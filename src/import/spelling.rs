@@ -1,10 +1,10 @@
 //! Settles how a file spells numbers and dates, from whole columns and never from one cell.
 
+use super::Dialect;
 use super::table::Table;
-use super::values::{DateOrder, Decimal, Reading, dates, numbers, seconds};
-use super::wording::excerpt;
-use super::{Dialect, Error};
-use crate::history::{Column, Kind};
+use crate::error::{Code, Error};
+use crate::history::{Column, Kind, excerpt};
+use crate::values::{DateOrder, Decimal, Reading, dates, numbers, seconds};
 
 /// Two rival ways to read a cell.
 trait Rivals: Copy + PartialEq {
@@ -75,8 +75,10 @@ pub fn reading<'a>(
     file: &Dialect,
 ) -> Result<Reading<'a>, Error> {
     let mut reading = Reading { column, decimal: Decimal::Point, dates: DateOrder::Dmy };
-    let ambiguous =
-        |cell, why| Err(Error::Ambiguous(format!("column `{}` holds `{}`, {why}", column.name, excerpt(cell))));
+    let ambiguous = |cell, why, option, [first, second]: [&str; 2]| {
+        let error = Code::Ambiguous.because(format!("column `{}` holds `{}`, {why}", column.name, excerpt(cell)));
+        Err(error.in_column(&column.name).remedy(option, first, "").remedy(option, second, ""))
+    };
     if column.kind == Kind::Number {
         let Evidence { shown, doubtful } = Evidence::of(table.filled(position));
         match (asked.decimal.or(shown).or(file.decimal), doubtful) {
@@ -85,7 +87,9 @@ pub fn reading<'a>(
             (None, Some(cell)) if cell.contains(',') || table.semicolons => {
                 return ambiguous(
                     cell,
-                    "where the mark could be a decimal or group thousands; add `decimal=point` or `decimal=comma`",
+                    "where the mark could be a decimal or group thousands",
+                    "decimal",
+                    ["point", "comma"],
                 );
             }
             (None, _) => {}
@@ -95,7 +99,7 @@ pub fn reading<'a>(
         match (asked.dates.or(shown).or(file.dates), doubtful) {
             (Some(order), _) => reading.dates = order,
             (None, Some(cell)) => {
-                return ambiguous(cell, "which could start with the day or the month; add `dates=dmy` or `dates=mdy`");
+                return ambiguous(cell, "which could start with the day or the month", "dates", ["dmy", "mdy"]);
             }
             (None, None) => {}
         }

@@ -1,23 +1,18 @@
 //! The column that says which rows are finished: in words, by yes and no, or by a date that open work lacks.
 
-use super::columns::Name;
+use super::heading::Name;
 use super::table::Table;
-use super::trackers::{BLANK, Standing, Vocabulary, is_plainly_open};
-use super::values::dates;
 use crate::history::fold;
+use crate::language::{WORDS, Words};
+use crate::trackers::{BLANK, Standing, Vocabulary, is_plainly_open};
+use crate::values::dates;
 
-const YES: [&str; 8] = ["yes", "y", "true", "1", "x", "✓", "✔", "ja"];
-const NO: [&str; 5] = ["no", "n", "false", "0", "nein"];
-/// Under `Status`, these tell what kind of work it was, and not how far it has come.
-const KINDS_OF_WORK: [&str; 8] =
-    ["existing", "legacy", "enhancement", "upgrade", "maintenance", "renewal", "returning", "repeat"];
-
-fn is_among(words: &[&str], cell: &str) -> bool {
-    words.contains(&&*fold(cell))
+fn is_among(words: &Words, cell: &str) -> bool {
+    words.has(&fold(cell))
 }
 
 fn is_yes_or_no(cell: &str) -> bool {
-    is_among(&YES, cell) || is_among(&NO, cell)
+    is_among(&WORDS.cell.yes, cell) || is_among(&WORDS.cell.no, cell)
 }
 
 pub fn is_date(cell: &str) -> bool {
@@ -33,7 +28,7 @@ fn says_open(table: &Table, place: usize, words: Vocabulary) -> bool {
 }
 
 pub fn is_no(cell: &str) -> bool {
-    is_among(&NO, cell)
+    is_among(&WORDS.cell.no, cell)
 }
 
 /// Whether a column holds nothing but yes and no.
@@ -50,7 +45,7 @@ pub fn holds_marks(table: &Table, place: usize, words: Vocabulary) -> bool {
 }
 
 pub fn is_mark(cell: &str) -> bool {
-    is_among(&YES, cell) || is_date(cell)
+    is_among(&WORDS.cell.yes, cell) || is_date(cell)
 }
 
 /// In a plain table. Its name is not enough, since `Status` may hold `New` and `Existing`. Of rivals, the plainest name wins.
@@ -62,10 +57,10 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
     let is_finished = |cell: &str| words.meaning(cell) == Some(Standing::Finished);
     // A word for dropped work may be a type or a label, so it does not make its column the status.
     let is_own_word = |cell: &str| matches!(words.asked(cell), Some(Standing::Finished | Standing::Open));
-    let has_own_words = |place| words.dialect.own_words().next().is_some() && table.filled(place).any(is_own_word);
+    let has_own_words = |place| words.has_own_words() && table.filled(place).any(is_own_word);
     let tells_rows_apart = |place: usize| {
         table.rows.iter().any(|row| fold(row.cell(place)) != fold(table.rows[0].cell(place)))
-            && !table.filled(place).any(|cell| is_among(&KINDS_OF_WORK, cell))
+            && !table.filled(place).any(|cell| is_among(&WORDS.cell.kind_of_work, cell))
     };
     let has_open_work = |place| table.filled(place).any(is_plainly_open);
     let is_running_total = names.iter().any(Name::is_effort_so_far);

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
-use super::Error;
-use super::values::{is_blank, is_number};
-use super::wording::{excerpt, suggest};
-use crate::history::fold;
+use crate::error::{Code, Error};
+use crate::history::{excerpt, fold, suggest};
 use crate::stats::random::spaced;
+use crate::values::{is_blank, is_number};
 
 pub const MAX_BYTES: usize = 100 * 1024 * 1024;
 pub const MAX_ROWS: usize = 1_000_000;
@@ -92,7 +91,7 @@ impl Table {
             return Err(too_many_columns());
         }
         if name.chars().count() > MAX_NAME_LENGTH {
-            return Err(Error::TooLarge(format!(
+            return Err(Code::TooLarge.because(format!(
                 "the name of column {} passes the limit of {MAX_NAME_LENGTH} characters",
                 position + 1
             )));
@@ -114,14 +113,14 @@ impl Table {
         }
         self.bytes += row.cells.as_slice().len();
         if self.rows.len() == MAX_ROWS {
-            return Err(Error::TooLarge("the file has more than 1,000,000 rows, which is the limit".into()));
+            return Err(Code::TooLarge.because("the file has more than 1,000,000 rows, which is the limit"));
         }
         if (self.rows.len() + 1) * self.names.len().max(row.cells.len()) > MAX_CELLS {
-            return Err(Error::TooLarge("the file's rows times its columns pass the limit of 60,000,000".into()));
+            return Err(Code::TooLarge.because("the file's rows times its columns pass the limit of 60,000,000"));
         }
         // Other encodings grow as UTF-8, so a text file within the limit can hold more than it.
         if self.bytes > 2 * MAX_BYTES {
-            return Err(Error::TooLarge("the file's cells hold more than 200 MB of text, which is the limit".into()));
+            return Err(Code::TooLarge.because("the file's cells hold more than 200 MB of text, which is the limit"));
         }
         self.rows.push(row);
         Ok(())
@@ -136,10 +135,9 @@ impl Table {
     pub fn require(&self, option: &str, name: &str) -> Result<usize, Error> {
         self.position(name).ok_or_else(|| {
             let hint = suggest(name, self.names.iter().map(String::as_str), "columns");
-            Error::UnknownName(format!(
-                "`{option}` names `{}`, which is not a column of the file; {hint}",
-                excerpt(name)
-            ))
+            Code::UnknownName
+                .because(format!("`{option}` names `{}`, which is not a column of the file; {hint}", excerpt(name)))
+                .in_parameter(option)
         })
     }
 
@@ -150,7 +148,9 @@ impl Table {
             .enumerate()
             .find(|(position, name)| self.position(name).is_some_and(|first| first != *position))
         {
-            Some((_, name)) => Err(Error::Ambiguous(format!("two columns are named `{name}`; rename or remove one"))),
+            Some((_, name)) => Err(Code::Ambiguous
+                .because(format!("two columns are named `{name}`; rename or remove one"))
+                .in_column(name)),
             None => Ok(()),
         }
     }
@@ -168,9 +168,9 @@ impl Table {
 }
 
 pub fn too_long_a_row(number: usize) -> Error {
-    Error::TooLarge(format!("row {number} passes the limit of 4 MB, or that of 2,000 columns"))
+    Code::TooLarge.because(format!("row {number} passes the limit of 4 MB, or that of 2,000 columns"))
 }
 
 pub fn too_many_columns() -> Error {
-    Error::TooLarge("the file has more than 2,000 columns, which is the limit".into())
+    Code::TooLarge.because("the file has more than 2,000 columns, which is the limit")
 }

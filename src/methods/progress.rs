@@ -1,6 +1,7 @@
 //! How far a fit has come, and whether it is still wanted.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 const PARTS: f64 = 1e12;
 
@@ -26,19 +27,19 @@ impl Progress {
     }
 
     /// All of the work.
-    pub fn whole(&self) -> Share<'_> {
-        Share { progress: self, fraction: 1.0 }
+    pub fn whole(&self) -> Subtask<'_> {
+        Subtask { progress: self, fraction: 1.0 }
     }
 }
 
 /// A part of the work, which can be divided further.
 #[derive(Clone, Copy, Debug)]
-pub struct Share<'a> {
+pub struct Subtask<'a> {
     progress: &'a Progress,
     fraction: f64,
 }
 
-impl Share<'_> {
+impl Subtask<'_> {
     pub fn part(self, fraction: f64) -> Self {
         Self { fraction: self.fraction * fraction, ..self }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::history::{Description, History, Kind, Value, fold};
+use crate::history::{Description, Kind, TrainingSet, Value, fold};
 
 /// A reason to trust a forecast less. `column` is a position among the history's columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +67,7 @@ pub fn fingerprint(text: &str) -> u64 {
 
 impl Scope {
     /// Covers the predicting columns that hold anything, and whose kind the method `reads`.
-    pub fn of(history: &History, reads: impl Fn(Kind) -> bool) -> Self {
+    pub fn of(history: &TrainingSet, reads: impl Fn(Kind) -> bool) -> Self {
         let columns = history.columns.iter().enumerate().map(|(position, column)| {
             let values = || history.values(position);
             let numbers = || values().filter_map(Value::number);

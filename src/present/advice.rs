@@ -3,7 +3,7 @@
 use super::answer::{Allowance, Budget, Quantile, Reach};
 use super::range::span;
 use super::{Answer, WarningCode, amount, items, percent};
-use crate::methods::{Growth, Push, Why};
+use crate::model::{Contribution, Growth, Why};
 
 /// What is spent and left, the allowance, what to commit to, and how the budget stands.
 pub fn advice(answer: &Answer, unit: Option<&str>) -> Vec<String> {
@@ -93,15 +93,15 @@ pub fn release_growth(&Growth { count, median, lower, upper, .. }: &Growth) -> S
 }
 
 /// The strongest so many, and then all else, if that is worth a mention.
-pub fn pushes(Why { factors, rest, .. }: &Why, most: usize) -> Vec<Push> {
+pub fn pushes(Why { factors, rest, .. }: &Why, most: usize) -> Vec<Contribution> {
     let (shown, others) = factors.split_at(factors.len().min(most));
     let factor = others.iter().fold(*rest, |rest, push| rest * push.factor);
-    let all_else = Push { feature: "all else".into(), value: String::new(), factor };
+    let all_else = Contribution { feature: "all else".into(), value: String::new(), factor };
     shown.iter().cloned().chain((factor > 0.0 && !(0.95..1.05).contains(&factor)).then_some(all_else)).collect()
 }
 
 /// Such as `+80%`, `−35%` or `×3.2`.
-pub fn effect(Push { factor, .. }: &Push) -> String {
+pub fn effect(Contribution { factor, .. }: &Contribution) -> String {
     match *factor {
         2.0.. => format!("×{}", if *factor < 10.0 { format!("{factor:.1}") } else { super::figure(factor.round()) }),
         1.0.. => format!("+{:.0}%", 100.0 * (factor - 1.0)),

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Warning;
-use crate::methods::{Confidence, Interval, Similar, Why, null_as_infinite};
+use crate::methods::{Confidence, Interval, null_as_infinite};
+use crate::model::{Similar, Why};
 
 /// What a project, or several together, will take. All figures come from one distribution, and are at completion.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -1,24 +1,26 @@
 //! A backlog's estimates, with its totals, as a reply and as a spreadsheet.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Answer, Answers, Cell, Sheet, advice, count, items, percent};
+use super::{Answer, Cell, Sheet, advice, count, items, percent};
 use crate::history::fold;
-use crate::import::{Backlog, Work};
+use crate::import::Backlog;
 
 /// The items that carry this share of the risk carry most of it.
 const MOST: f64 = 0.5;
 const RISKIEST: usize = 10;
 
-/// The API's reply to the batch, with each estimate's item, and the groups.
-#[derive(Serialize)]
+/// A backlog's estimates.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = BacklogEstimates)]
 pub struct Plan {
     pub estimates: Vec<Line>,
     pub total: Answer,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Group>,
+    /// The items as they were read, in the same order, and the rows that were left out.
+    pub backlog: Backlog,
 }
 
 /// An item's estimate.
@@ -33,50 +35,15 @@ pub struct Line {
     pub answer: Answer,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = BacklogGroup)]
 pub struct Group {
     pub name: String,
     pub items: usize,
     pub total: Answer,
 }
 
-/// What a total is of. A budget is for the whole backlog, and not for each group.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
-    Whole,
-    Group,
-}
-
 impl Plan {
-    /// `ask` gives the estimates of some work, with their total.
-    pub fn of<E>(backlog: &Backlog, ask: impl Fn(&[&Work], Part) -> Result<Answers, E>) -> Result<Self, E> {
-        let Answers { estimates, total, .. } =
-            ask(&backlog.items.iter().map(|item| &item.work).collect::<Vec<_>>(), Part::Whole)?;
-        let mut grouped = IndexMap::<_, (&str, Vec<_>)>::new();
-        for (item, group) in backlog.items.iter().filter_map(|item| Some((item, item.group.as_deref()?))) {
-            let name = if group.is_empty() { "(none)" } else { group };
-            grouped.entry(fold(group)).or_insert((name, Vec::new())).1.push(&item.work);
-        }
-        grouped.sort_keys();
-        let groups = grouped.into_values().map(|(name, work)| {
-            Ok(Group {
-                name: name.into(),
-                items: work.len(),
-                total: ask(&work, Part::Group)?.total.unwrap_or_default(),
-            })
-        });
-        let lines = backlog.items.iter().zip(estimates).map(|(item, answer)| Line {
-            id: item.name.clone(),
-            title: item.title.clone(),
-            answer,
-        });
-        Ok(Self {
-            estimates: lines.collect(),
-            total: total.unwrap_or_default(),
-            groups: groups.collect::<Result<_, E>>()?,
-        })
-    }
-
     /// The few that carry most risk, in that order.
     pub fn riskiest(&self) -> Vec<&Line> {
         self.by_risk().into_iter().take(RISKIEST).map(|place| &self.estimates[place]).collect()
@@ -119,8 +86,8 @@ impl Plan {
     }
 
     /// The items and the totals.
-    pub fn sheets(&self, backlog: &Backlog) -> [Sheet; 2] {
-        [self.item_sheet(backlog), self.total_sheet()]
+    pub fn sheets(&self) -> [Sheet; 2] {
+        [self.item_sheet(&self.backlog), self.total_sheet()]
     }
 
     /// It has no row of totals, which would double any sum of a column.

@@ -1,11 +1,10 @@
 //! A track record in plain words, and as rows of text for the terminal and the page.
 
-use super::figures::by;
-use super::figures::or_dash;
+use super::figures::{by, or_dash};
 use super::verdict::judgement;
 use super::{count, percent};
 use crate::evaluation::Fit;
-use crate::evaluation::track_record::{Bias, Drift, Kept, Outcome, Sign, Slice, Tally, Team, TrackRecord};
+use crate::evaluation::track_record::{Bias, Drift, Kept, ScoredForecast, Sign, Slice, Tally, Team, TrackRecord};
 
 /// A smaller lean is not worth a mention.
 const LEAST_BIAS: f64 = 1.05;
@@ -115,7 +114,7 @@ fn beside_the_team(Team { count: both, contest, .. }: &Team) -> String {
     )
 }
 
-pub fn result(Outcome { actual, held, .. }: &Outcome) -> &'static str {
+pub fn result(ScoredForecast { actual, held, .. }: &ScoredForecast) -> &'static str {
     match (actual, held) {
         (_, None) => "open",
         (_, Some(true)) => "held",

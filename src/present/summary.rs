@@ -4,7 +4,8 @@ use super::figures::by;
 use super::verdict::outcome;
 use super::{amount, count, percent};
 use crate::evaluation::Fit;
-use crate::methods::{Confidence, Direction, Driver, HeldOut, Report};
+use crate::methods::{Confidence, HeldOut};
+use crate::model::{Direction, Driver, Report};
 
 const DRIVERS_NAMED: usize = 5;
 

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::history::{Column, Value};
-use crate::import::{excerpt, spell};
+use crate::history::{Column, Value, excerpt, spell};
 use crate::methods::{Caveat, Interval};
 
 /// Past this many, the last warning counts the rest.

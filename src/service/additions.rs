@@ -1,14 +1,14 @@
 //! Adding a later file to a history.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Result, Revision, Service, belonging, blocking};
-use crate::history::{Project, Value, already_stored, fold};
-use crate::import::{self, Dialect, Import, OpenWork};
+use super::belonging::{self, Known, LaterFile, folded_id};
+use super::{Revision, Service, blocking};
+use crate::error::Result;
+use crate::history::{Project, State, Value, already_stored, fold};
+use crate::import::{self, Dialect, Import};
 use crate::present::count;
 use crate::store::{Change, Dataset, Details, Edit};
 
@@ -27,9 +27,6 @@ pub struct Adding {
     #[param(required = false)]
     pub confirm: bool,
 }
-
-/// By folded id: the place, and the project unless it has been removed.
-pub(super) type Known = HashMap<String, (i64, Option<Project>)>;
 
 /// What a file changes.
 #[derive(Default)]
@@ -53,8 +50,11 @@ impl Service {
     ) -> Result<Revision> {
         let mut dataset = self.editable_dataset(reference).await?;
         let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
-        let import = blocking(move || Ok(import::read_more(file.as_ref(), columns, &dialect, &earlier)?)).await?;
-        let open_ids = import.open.iter().map(|open| fold(&open.id).into_owned());
+        let import = blocking(move || import::read_more(file.as_ref(), columns, &dialect, &earlier)).await?;
+        let Import { history, findings, present, other_columns, .. } = import;
+        let (history, others) = history.split();
+        let import = LaterFile { history, others, present, other_columns };
+        let open_ids = import.others.iter().filter_map(|item| Some(fold(item.id.as_deref()?).into_owned()));
         let ids: Vec<_> = import.history.projects.iter().filter_map(folded_id).chain(open_ids).collect();
         // Another upload may be published first, and then these rows are placed anew.
         loop {
@@ -67,12 +67,12 @@ impl Service {
             let revised = if dry_run {
                 Some(Dataset { row_count: dataset.row_count + edits.iter().map(Edit::rows).sum::<i64>(), ..dataset })
             } else if edits.is_empty() {
-                self.store.note_open_work(&dataset, &import.open).await.map(|()| Some(dataset))?
+                self.store.note_open_work(&dataset, &import.others).await.map(|()| Some(dataset))?
             } else {
-                self.revise(dataset, &edits, Change::Upload(&import.open)).await?
+                self.revise(dataset, &edits, Change::Upload(&import.others)).await?
             };
             if let Some(dataset) = revised {
-                let (unchanged, mut findings) = (import.history.projects.len() - added - updated, import.findings);
+                let (unchanged, mut findings) = (import.history.projects.len() - added - updated, findings);
                 findings.warnings.extend((repeated > 0).then(|| {
                     format!("Rows with no id that were stored already, and are not added again: {}.", count(repeated))
                 }));
@@ -87,7 +87,7 @@ impl Service {
 }
 
 impl<'a> Merge<'a> {
-    fn of(import: &'a Import, mut known: Known, without_id: &[(i64, Project)]) -> Self {
+    fn of(import: &'a LaterFile, mut known: Known, without_id: &[(i64, Project)]) -> Self {
         let (mut merge, mut unknown) = (Self::default(), Vec::new());
         for project in &import.history.projects {
             match folded_id(project).and_then(|id| known.remove(&id)) {
@@ -122,9 +122,10 @@ impl<'a> Merge<'a> {
         }
 
         // An old file lists finished work as open too, but never with more effort.
-        for OpenWork { id, spent, .. } in import.open.iter().filter(|open| !open.is_withdrawn) {
-            if let Some((place, Some(stored))) = known.get(&*fold(id))
-                && *spent > stored.effort.get()
+        for item in import.others.iter().filter(|item| item.state == State::Open) {
+            if let Some(id) = &item.id
+                && let Some((place, Some(stored))) = known.get(&*fold(id))
+                && item.spent() > stored.effort.get()
             {
                 merge.edits.push(Edit::Remove { place: *place, id: Some(id) });
                 merge.reopened += 1;
@@ -137,10 +138,6 @@ impl<'a> Merge<'a> {
         self.edits.push(edit);
         self.added += 1;
     }
-}
-
-pub(super) fn folded_id(project: &Project) -> Option<String> {
-    project.id.as_deref().map(|id| fold(id).into_owned())
 }
 
 /// Of a project's effort, and its values in the columns that are `present`. Single precision drops the last digits,

@@ -1,9 +1,9 @@
 //! Whether a later file is about the same work as its dataset. Ids such as 1, 2 and 3 match in any two files.
 
-use super::additions::{Known, folded_id};
-use super::{Code, Result};
-use crate::history::{Project, Role, Value, fold};
-use crate::import::{Import, list};
+use std::collections::HashMap;
+
+use crate::error::{Code, Result};
+use crate::history::{Project, Role, TrainingSet, Value, WorkItem, fold, list};
 use crate::present::count;
 
 /// One or two projects may have been corrected from top to bottom.
@@ -11,9 +11,26 @@ const MIN_REWRITTEN: usize = 3;
 /// A corrected effort seldom differs by more.
 const LARGE_CORRECTION: f64 = 2.0;
 
+/// By folded id: the place, and the project unless it has been removed.
+pub type Known = HashMap<String, (i64, Option<Project>)>;
+
+/// A file that was read by a dataset's columns.
+pub struct LaterFile {
+    pub history: TrainingSet,
+    pub others: Vec<WorkItem>,
+    /// For each column of the dataset, whether the file had it.
+    pub present: Vec<bool>,
+    /// Those of the file that the dataset lacks.
+    pub other_columns: Vec<String>,
+}
+
+pub fn folded_id(project: &Project) -> Option<String> {
+    project.id.as_deref().map(|id| fold(id).into_owned())
+}
+
 /// Refuses a file that plainly is not. One with only ids and efforts is always an update.
-pub(super) fn check(import: &Import, known: &Known, dataset: &str) -> Result<()> {
-    let Import { history, present, other_columns, .. } = import;
+pub(super) fn check(import: &LaterFile, known: &Known, dataset: &str) -> Result<()> {
+    let LaterFile { history, present, other_columns, .. } = import;
     let describing = history
         .columns
         .iter()
@@ -45,9 +62,9 @@ pub(super) fn check(import: &Import, known: &Known, dataset: &str) -> Result<()>
     } else {
         return Ok(());
     };
-    Err(Code::UnrelatedFile.because(format!(
-        "the file seems to be about other work than `{dataset}`: {why}. Nothing was changed; if it does belong there, add `confirm=true`"
-    )))
+    Err(Code::UnrelatedFile
+        .because(format!("the file seems to be about other work than `{dataset}`, so nothing was changed: {why}"))
+        .remedy("confirm", "true", "if it does belong there"))
 }
 
 fn is_same(old: &Value, new: &Value) -> bool {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Code, ModelName, Result, Served, Service, blocking, question};
+use super::{ModelName, Served, Service, blocking, question};
+use crate::error::{Code, Result};
 use crate::evaluation::{Risk, least_risky};
 use crate::methods::Confidence;
 use crate::present::{self, Union};
@@ -83,7 +84,7 @@ fn risk(served: &Served, all: &[Arc<Served>], rivals: &[Vec<(String, String)>], 
     let is_own = |name: &str| served.describer.knows(name) || !all.iter().any(|other| other.describer.knows(name));
     let described = rivals.iter().zip(1..).map(|(rival, number)| {
         let own = rival.iter().filter(|(name, _)| is_own(name)).map(|(name, value)| (name, value));
-        served.describer.read(own).map_err(|error| super::Error::from(error).at(format!("project {number}")))
+        served.describer.read(own).map_err(|error| error.at(format!("project {number}")))
     });
     Ok(Risk::of(&served.model, &served.report.held_out, &described.collect::<Result<Vec<_>>>()?, level))
 }

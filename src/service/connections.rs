@@ -1,16 +1,20 @@
 //! The operator's connections: how each stands, and what sets off a sync.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::sync::{Cause, Request, SyncReport};
-use super::{Code, Result, Service, names};
-use crate::store::{self, Outcome, Queue, Status, SyncRecord};
-use crate::trackers::{Connection, Kind, WriteBack};
+use super::{Job, Service, names};
+use crate::error::Result;
+use crate::methods::Progress;
+use crate::store::{self, Ending, Queue, Started, Status, SyncRecord};
+use crate::trackers::{Connection, WriteBack};
 
 const SCHEDULE_TICK: Duration = Duration::from_secs(10);
 
@@ -43,6 +47,26 @@ pub struct SyncJob {
     pub result: Option<SyncReport>,
 }
 
+impl Job for SyncJob {
+    const QUEUE: Queue = Queue::Sync;
+
+    fn id(&self) -> Uuid {
+        self.id
+    }
+
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    async fn load(service: &Service, id: Uuid) -> Result<Option<Self>> {
+        Ok(service.store.sync(id).await?.map(Self::try_from).transpose()?)
+    }
+
+    fn run(service: &Service, job: Started, progress: Arc<Progress>) -> BoxFuture<'_, Result<Ending>> {
+        Box::pin(async move { service.run_sync(&job.recipe, &progress).await })
+    }
+}
+
 impl TryFrom<SyncRecord> for SyncJob {
     type Error = store::Error;
 
@@ -60,7 +84,8 @@ pub struct ConnectionState {
     /// Also that of its dataset and its model.
     #[schema(example = "platform")]
     pub name: String,
-    pub kind: Kind,
+    #[schema(example = "jira-cloud")]
+    pub kind: String,
     pub url: String,
     pub project: String,
     /// 0 if it has no schedule.
@@ -120,35 +145,13 @@ impl Service {
     }
 
     /// Has this item fetched as soon as may be.
-    pub async fn nudge(&self, connection: &Connection, item_id: &str) -> Result<()> {
-        self.store.nudge(&connection.name, item_id).await?;
+    pub async fn note_change_to(&self, connection: &Connection, item_id: &str) -> Result<()> {
+        self.store.note_change_to(&connection.name, item_id).await?;
         self.queue_sync(Request::new(connection, Cause::Webhook)).await.map(drop)
     }
 
     async fn queue_sync(&self, request: Request) -> Result<SyncJob> {
         Ok(self.store.create_sync(&request.connection, &request.recipe()?).await?.try_into()?)
-    }
-
-    pub async fn sync(&self, id: &str) -> Result<SyncJob> {
-        let missing = || names::not_found("sync", id);
-        Ok(self.store.sync(Uuid::try_parse(id).map_err(|_| missing())?).await?.ok_or_else(missing)?.try_into()?)
-    }
-
-    /// As it stands when it ends, or when `patience` runs out.
-    pub async fn wait_for_sync(&self, job: SyncJob, patience: Duration) -> Result<SyncJob> {
-        let id = job.id.to_string();
-        let job = self.wait(job, patience, |job| job.status, || self.sync(&id)).await?;
-        // Another instance may have trained its model.
-        self.serving.forget();
-        Ok(job)
-    }
-
-    pub async fn cancel_sync(&self, id: &str) -> Result<SyncJob> {
-        self.end_job(Queue::Sync, self.sync(id).await?.id, &Outcome::Cancelled).await?;
-        match self.sync(id).await? {
-            job if job.status == Status::Cancelled => Ok(job),
-            job => Err(Code::JobEnded.because(format!("the sync cannot be cancelled, since it is {}", job.status))),
-        }
     }
 
     pub(super) async fn keep_schedules(&self) {

@@ -7,10 +7,12 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
-use super::{Code, Result, Service, Training};
+use super::{Service, Training};
+use crate::error::{Code, Result};
 use crate::evaluation::Plan;
-use crate::import::{Options, calendar_day};
-use crate::methods::Recipe;
+use crate::history::calendar_day;
+use crate::import::Options;
+use crate::model::Recipe;
 use crate::stats::random::stream;
 use crate::store::{ModelRecord, Status};
 

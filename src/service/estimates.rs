@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Code, Error, Question, Result, Served, Service};
+use super::{Question, Served, Service};
+use crate::error::{Code, Error, Result};
 use crate::history::Description;
 use crate::import::Work;
-use crate::methods::{Caveat, Distribution, Forecast, Grown, Interval, Precedents, Sum, Why};
+use crate::methods::{Caveat, Distribution, Interval};
+use crate::model::{Forecast, Grown, Precedents, Sum, Why};
 use crate::present::answer::{Allowance, Budget, Quantile, Reach, Remaining};
 use crate::present::{self, Answer, Answers, Union, advice, count};
 
@@ -102,9 +104,9 @@ impl Inquiry {
     fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
         self.check_batch(work.len())?;
         let described = work.iter().zip(1..).map(|(one, number)| {
-            self.served.describer.describe(one).map_err(|error| match (Error::from(error), &one.id) {
+            self.served.describer.describe(one).map_err(|error| match (error, &one.id) {
                 (error, _) if work.len() == 1 => error,
-                (error, Some(id)) => error.at(format!("`{}`", crate::import::excerpt(id))),
+                (error, Some(id)) => error.at(format!("`{}`", crate::history::excerpt(id))),
                 (error, None) => error.at(format!("project {number}")),
             })
         });

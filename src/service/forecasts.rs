@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Code, Error, Inquiry, ModelName, Question, Result, Service, Together, blocking, names};
-use crate::history::{Column, Role, fold};
-use crate::import::{MAX_ID_LENGTH, Work, excerpt};
+use super::{Inquiry, ModelName, Question, Service, Together, blocking, names};
+use crate::error::{Code, Error, Result};
+use crate::history::{Column, Role, excerpt, fold};
+use crate::import::{MAX_ID_LENGTH, Work};
+use crate::mirror::Mirrored;
 use crate::present::{Answer, Answers};
 use crate::store::{self, Dataset, ForecastRecord, NewForecast, Page};
-use crate::trackers::Mirrored;
 
 pub(super) const FORECASTS_A_READ: u32 = 5_000;
 
@@ -83,9 +84,7 @@ impl Service {
         };
         inquiry.check_batch(work.len())?;
         if Role::Id.among(inquiry.served.columns()).is_none() {
-            return Err(Code::Unanswerable.because(
-                "this model's dataset has no `id` column, so no actual could ever be matched with a forecast; upload it again with `id=COLUMN`",
-            ));
+            return Err(Code::Unanswerable.because("this model's history has no column of ids, so no actual could ever be matched with a forecast; upload it again, and say which column holds the ids"));
         }
         let ids = distinct_ids(&work)?;
         let (dataset, name) =
@@ -105,7 +104,7 @@ impl Service {
     async fn with_known_actuals(&self, dataset: &Dataset, ids: &[String]) -> Result<HashSet<String>> {
         let mut known = self.store.projects_by_id(dataset, ids).await?;
         if known.values().any(|(_, project)| project.is_none()) {
-            let under_way = self.store.open_work(dataset.id).await?.into_iter().filter(|open| open.spent > 0.0);
+            let under_way = self.store.open_work_of(dataset.id, ids).await?.into_iter().filter(|open| open.spent > 0.0);
             let under_way: HashSet<_> = under_way.map(|open| open.folded_id).collect();
             known.retain(|id, (_, project)| project.is_some() || under_way.contains(id));
         }

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Asked, Code, ModelName, Result, Service, Together, blocking};
-use crate::history::{fold, today};
-use crate::import::{Standing, excerpt, suggest};
+use super::{Asked, ModelName, Service, Together, blocking};
+use crate::error::{Code, Result};
+use crate::history::{excerpt, fold, suggest};
+use crate::mirror::{Ledger, MAX_DEPTH};
 use crate::present::backlog::Line;
 use crate::present::{Answer, count, items};
 use crate::store::Dataset;
-use crate::trackers::{Entry, Group, GroupKind, Ledger};
+use crate::trackers::{Connection, Group, GroupKind, Progress};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct GroupSummary {
@@ -41,7 +42,8 @@ pub struct GroupTotal {
 
 impl GroupSummary {
     fn new(group: Group, ledger: &Ledger) -> Self {
-        let title = ledger.get(&group.name).filter(|_| group.kind == GroupKind::Epic).map(|epic| epic.title.clone());
+        let title =
+            ledger.get(&group.name).filter(|_| group.kind == GroupKind::Epic).map(|(epic, _)| epic.title.clone());
         Self { group, title, finished: 0, open: 0, spent: 0.0 }
     }
 
@@ -51,20 +53,25 @@ impl GroupSummary {
         format!("The {kind} `{}`, with {} finished and {} open,", excerpt(name), items(*finished), count(*open))
     }
 
-    fn add(&mut self, entry: &Entry) {
-        *if entry.standing == Standing::Open { &mut self.open } else { &mut self.finished } += 1;
-        self.spent += entry.own_hours();
+    fn add(&mut self, item: &Progress) {
+        *if item.is_open() { &mut self.open } else { &mut self.finished } += 1;
+        self.spent += hours(item);
     }
+}
+
+fn hours(item: &Progress) -> f64 {
+    item.effort().map_or(0.0, |effort| effort.get())
 }
 
 impl Service {
     /// Those with open work first.
     pub async fn groups(&self, connection: &str) -> Result<Vec<GroupSummary>> {
-        let (_, ledger) = self.synced(connection).await?;
+        let (connection, dataset) = self.synced(connection).await?;
+        let ledger = self.whole_ledger(connection, dataset.id).await?;
         let mut groups = BTreeMap::new();
-        for (entry, own) in ledger.grouped() {
+        for (_, item, own) in ledger.grouped() {
             own.into_iter().for_each(|group| {
-                groups.entry(group.clone()).or_insert_with(|| GroupSummary::new(group, &ledger)).add(entry)
+                groups.entry(group.clone()).or_insert_with(|| GroupSummary::new(group, &ledger)).add(item)
             });
         }
         let mut groups: Vec<_> = groups.into_values().collect();
@@ -80,10 +87,19 @@ impl Service {
         asked: Asked,
         is_drawn: bool,
     ) -> Result<GroupTotal> {
-        let ((dataset, ledger), served) = (self.synced(connection).await?, self.served(Some(connection)).await?);
+        let ((settings, dataset), served) = (self.synced(connection).await?, self.served(Some(connection)).await?);
+        self.store.link_items(dataset.id).await?;
+        let mut members = Vec::new();
+        // Postgres would refuse a NUL, and no name holds one.
+        if !group.name.contains('\0') {
+            let epic = (group.kind == GroupKind::Epic).then(|| fold(&group.name).into_owned());
+            members = self.store.items_in(dataset.id, &group).await?;
+            members.extend(self.store.items(dataset.id, epic.as_slice()).await?);
+        }
+        let ledger = self.ledger_around(settings, dataset.id, members, MAX_DEPTH).await?;
         let is_it = |other: &Group| other.kind == group.kind && fold(&other.name) == fold(&group.name);
         let mut entries: Vec<_> =
-            ledger.grouped().filter(|(_, own)| own.iter().any(is_it)).map(|(entry, _)| entry).collect();
+            ledger.grouped().filter(|(.., own)| own.iter().any(is_it)).map(|(entry, item, _)| (entry, item)).collect();
         if entries.is_empty() {
             let others = self.groups(connection).await?;
             let names =
@@ -95,11 +111,11 @@ impl Service {
                 excerpt(&group.name)
             )));
         }
-        entries.sort_by_key(|entry| entry.created);
+        entries.sort_unstable_by_key(|(entry, _)| &entry.key);
         let mut summary = GroupSummary::new(group, &ledger);
-        entries.iter().for_each(|entry| summary.add(entry));
-        let (to_do, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_to_do());
-        let done = others.iter().fold(0.0, |hours, entry| hours + entry.own_hours());
+        entries.iter().for_each(|(_, item)| summary.add(item));
+        let (to_do, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|(_, item)| item.is_to_do());
+        let done = others.iter().fold(0.0, |sum, (_, item)| sum + hours(item));
         let checked = asked.check()?;
         let (total, estimates) = if to_do.is_empty() {
             (Answer::nothing(&checked.levels, &checked.probabilities), Vec::new())
@@ -110,15 +126,17 @@ impl Service {
                 .inquire(Some(&served.name.id.to_string()), if is_drawn { question.drawn() } else { question })
                 .await?;
             inquiry.check_batch(to_do.len())?;
-            let mut items =
-                self.store.items(dataset.id, &to_do.iter().map(|entry| entry.key.clone()).collect::<Vec<_>>()).await?;
+            let mut items = self
+                .store
+                .items(dataset.id, &to_do.iter().map(|(entry, _)| entry.key.clone()).collect::<Vec<_>>())
+                .await?;
             items.sort_by(|a, b| (a.item.created, &a.item.key).cmp(&(b.item.created, &b.item.key)));
-            let (layout, today) = (ledger.layout(), today());
-            let work: Vec<_> = items.iter().map(|mirrored| layout.work(&mirrored.item, today)).collect();
+            let layout = ledger.layout(&dataset.details.0.columns);
+            let work: Vec<_> = items.iter().map(|mirrored| layout.work(mirrored)).collect();
             let answers =
                 blocking(move || inquiry.answer_all(&work.iter().collect::<Vec<_>>(), Together::Summed)).await?;
             let lines = items.into_iter().zip(answers.estimates).map(|(mirrored, answer)| Line {
-                title: ledger.get(&mirrored.item.key).map(|entry| entry.title.clone()),
+                title: ledger.get(&mirrored.item.key).map(|(entry, _)| entry.title.clone()),
                 id: mirrored.item.key,
                 answer: Answer { budget: None, ..answer },
             });
@@ -133,12 +151,11 @@ impl Service {
         })
     }
 
-    async fn synced(&self, name: &str) -> Result<(Dataset, Ledger)> {
+    async fn synced(&self, name: &str) -> Result<(&Connection, Dataset)> {
         let connection = self.connection(name)?;
         let dataset =
             self.store.dataset(name).await?.filter(|dataset| dataset.details.0.source == Some(connection.source()));
         let dataset = dataset.ok_or_else(|| Code::NotFound.because(format!("`{name}` has not been synced yet")))?;
-        let ledger = self.ledger(connection, dataset.id).await?;
-        Ok((dataset, ledger))
+        Ok((connection, dataset))
     }
 }

@@ -2,16 +2,14 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::Duration;
 
 use clap::{Args, value_parser};
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::{Caller, Code, Error, Result, Service};
-use crate::store::Queue;
+use super::Caller;
+use crate::error::{Code, Error, Result};
 
 const FAILED_KEYS: Quota = Quota::per_minute(NonZeroU32::new(120).unwrap());
 
@@ -52,12 +50,12 @@ pub enum Load {
 }
 
 /// Held for as long as such a request is under way.
-pub type Place = Arc<OwnedSemaphorePermit>;
+pub type Permit = Arc<OwnedSemaphorePermit>;
 
 pub(super) struct Gates {
-    files: Arc<Semaphore>,
-    batches: Arc<Semaphore>,
-    webhooks: Arc<Semaphore>,
+    pub files: Arc<Semaphore>,
+    pub batches: Arc<Semaphore>,
+    pub webhooks: Arc<Semaphore>,
     failed_keys: DefaultDirectRateLimiter,
     by_key: Option<DefaultKeyedRateLimiter<Option<Uuid>>>,
 }
@@ -88,37 +86,5 @@ impl Gates {
             let rate = refusal.quota().burst_size();
             Code::RateLimited.because(format!("a key may make {rate} requests a second; slow down"))
         })
-    }
-}
-
-impl Service {
-    /// How long a client may keep the service waiting.
-    pub fn patience(&self) -> Duration {
-        Duration::from_secs(self.limits.client_seconds.into())
-    }
-
-    /// Waits its turn, for a while.
-    pub async fn place_for(&self, load: Load) -> Result<Place> {
-        let (places, what) = match load {
-            Load::File => (&self.gates.files, "files"),
-            Load::Batch => (&self.gates.batches, "large batches"),
-            Load::Webhook => (&self.gates.webhooks, "large webhooks"),
-        };
-        let place = timeout(self.patience(), places.clone().acquire_owned()).await.ok().and_then(|place| place.ok());
-        place.map(Arc::new).ok_or_else(|| {
-            let limit = self.limits.uploads;
-            Code::Busy.because(format!(
-                "the service is reading all the {what} that it may at once ({limit}); try again shortly"
-            ))
-        })
-    }
-
-    pub(super) async fn check_queue(&self, queue: Queue) -> Result<()> {
-        let (waiting, name) = (self.store.pending_jobs(queue).await?.waiting, queue.name());
-        if waiting < self.limits.queue_depth.into() {
-            return Ok(());
-        }
-        Err(Code::Busy
-            .because(format!("the {name} queue is full, with {waiting} waiting; try again later, or cancel some")))
     }
 }

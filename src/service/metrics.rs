@@ -3,24 +3,22 @@
 use std::time::Duration;
 
 use prometheus::core::Collector;
-use prometheus::{HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Registry, TextEncoder, histogram_opts, opts};
-use strum::VariantArray;
+use prometheus::{HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Registry, histogram_opts, opts};
 
-use super::{Error, Result, Service};
-use crate::store::{Pending, Queue, Status};
+use crate::store::{Queue, Status};
 
 const REQUEST_SECONDS: [f64; 10] = [0.000_25, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0, 120.0];
 const JOB_SECONDS: [f64; 7] = [0.1, 1.0, 5.0, 30.0, 120.0, 600.0, 3_600.0];
 
 pub struct Metrics {
-    registry: Registry,
+    pub(super) registry: Registry,
     requests: IntCounterVec,
     request_seconds: HistogramVec,
     jobs_ended: IntCounterVec,
     job_seconds: HistogramVec,
-    jobs: IntGaugeVec,
-    database_up: IntGauge,
-    model_cache_bytes: IntGauge,
+    pub(super) jobs: IntGaugeVec,
+    pub(super) database_up: IntGauge,
+    pub(super) model_cache_bytes: IntGauge,
 }
 
 impl Metrics {
@@ -74,23 +72,5 @@ impl Metrics {
 
     pub(super) fn time_job(&self, queue: Queue, time: Duration) {
         self.job_seconds.with_label_values(&[queue.name()]).observe(time.as_secs_f64());
-    }
-}
-
-impl Service {
-    /// In Prometheus's text format.
-    pub async fn report_metrics(&self) -> Result<String> {
-        let Metrics { registry, jobs, database_up, model_cache_bytes, .. } = &self.metrics;
-        let count_jobs = async {
-            for &queue in Queue::VARIANTS {
-                let Pending { waiting, running } = self.store.pending_jobs(queue).await?;
-                jobs.with_label_values(&[queue.name(), "waiting"]).set(waiting);
-                jobs.with_label_values(&[queue.name(), "running"]).set(running);
-            }
-            Ok(())
-        };
-        database_up.set(self.unless_cut_off(count_jobs).await.is_ok().into());
-        model_cache_bytes.set(self.serving.cached_bytes().await as i64);
-        TextEncoder::new().encode_to_string(&registry.gather()).map_err(|cause| Error::internal(&cause))
     }
 }

@@ -1,7 +1,10 @@
 //! The use cases: upload, train, estimate, evaluate, sync, keep forecasts and sign in. Nothing here knows HTTP or SQL.
 
 mod additions;
+mod admission;
+mod backlogs;
 mod belonging;
+mod caller;
 mod choice;
 mod connections;
 mod datasets;
@@ -11,59 +14,63 @@ mod estimates;
 mod evaluations;
 mod forecasts;
 mod group_totals;
-mod job;
+mod health;
+mod jobs;
 mod keys;
+mod ledgers;
 mod limits;
 mod metrics;
+mod model_cache;
 mod models;
 mod names;
 mod projects;
 mod question;
+mod reading;
 mod recent;
 mod retries;
 mod revisions;
+mod served;
 mod serving;
 mod sign_ins;
 mod sync;
 mod track_record;
 mod versions;
-mod worker;
-
-pub use additions::Adding;
-pub use choice::Choice;
-pub use connections::{ConnectionState, SyncJob, SyncOptions};
-pub use datasets::Reading;
-pub use demo::DEMO;
-pub use error::{Code, Error, Result};
-pub use estimates::{Inquiry, MAX_BATCH, Together};
-pub use forecasts::{KeptForecast, Subject};
-pub use group_totals::{GroupSummary, GroupTotal};
-pub use keys::{AdminKey, Caller};
-pub use limits::{Limits, Load, Place};
-pub use metrics::Metrics;
-pub use models::Training;
-pub use projects::{ProjectPage, ProjectQuery, State, StoredProject};
-pub use question::{Asked, Question, parameter};
-pub use revisions::{Removal, Revision, RevisionEntry};
-pub use serving::{ModelName, Served};
-pub use sign_ins::Token;
-pub use sync::SyncReport;
-pub use track_record::{Slicing, Standing};
 
 use std::sync::Arc;
 
+pub use additions::Adding;
+pub use caller::{AdminKey, Caller};
+pub use choice::Choice;
+pub use connections::{ConnectionState, SyncJob, SyncOptions};
+pub use demo::DEMO;
+pub use estimates::{Inquiry, MAX_BATCH, Together};
+pub use forecasts::{KeptForecast, Subject};
+pub use group_totals::{GroupSummary, GroupTotal};
+pub use jobs::Job;
+pub use limits::{Limits, Load, Permit};
+pub use metrics::Metrics;
+pub use models::Training;
+pub use projects::{ProjectPage, ProjectQuery, StoredProject};
+pub use question::{Asked, Question, once, parameter};
+pub use reading::Reading;
+pub use revisions::{Removal, Revision, RevisionEntry};
+pub use served::{ModelName, Served};
+pub use sign_ins::Token;
+pub use sync::SyncReport;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+pub use track_record::{Slicing, Standing};
 
+use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::trackers::Connection;
 
 /// One running instance.
 pub struct Service {
     store: Store,
-    keys: keys::Keys,
-    serving: serving::Serving,
-    workshop: job::Workshop,
+    keys: caller::Keys,
+    models: model_cache::ModelCache,
+    pools: jobs::WorkerPools,
     limits: Limits,
     gates: limits::Gates,
     pub metrics: Metrics,
@@ -87,9 +94,9 @@ impl Service {
             .try_for_each(|connection| names::check(&connection.name).map_err(|error| error.at("a connection")))?;
         Ok(Arc::new(Self {
             store,
-            keys: keys::Keys::new(admin_key),
-            serving: serving::Serving::new(limits.model_cache_mb),
-            workshop: job::Workshop::new()?,
+            keys: caller::Keys::new(admin_key),
+            models: model_cache::ModelCache::new(limits.model_cache_mb),
+            pools: jobs::WorkerPools::new()?,
             limits,
             gates: limits::Gates::new(&limits),
             metrics: Metrics::new().map_err(|cause| Error::internal(&cause))?,

@@ -1,13 +1,16 @@
 //! Asking for a training, following it, and finding and deleting models.
 
-use std::time::Duration;
+use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
-use super::{Code, Error, Result, Service, names};
-use crate::history::History;
-use crate::methods::{Model, Progress, Recipe, Report, Trained};
-use crate::store::{Dataset, ModelRecord, NewModel, Outcome, Page, Queue, Status};
+use super::{Job, Service, names};
+use crate::error::{Code, Error, Result};
+use crate::history::TrainingSet;
+use crate::methods::Progress;
+use crate::model::{Model, Recipe, Report, Trained};
+use crate::store::{Dataset, Ending, ModelRecord, NewModel, Page, Queue, Started, Status};
 
 const NAMES_LISTED: u32 = 10;
 
@@ -36,7 +39,7 @@ impl Service {
         self.check_queue(Queue::Training).await?;
         let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
         let model = self.store.create_model(model).await?;
-        self.serving.forget();
+        self.models.forget();
         model.ok_or_else(|| Error::internal(&"a training that was asked for was not queued"))
     }
 
@@ -51,17 +54,6 @@ impl Service {
             (start, count) = (start + count, (4 * count).min(8_192));
         }
         Ok(false)
-    }
-
-    /// The model as it stands when its training ends, or when `patience` runs out.
-    pub async fn wait_for(&self, model: ModelRecord, patience: Duration) -> Result<ModelRecord> {
-        let id = model.id.to_string();
-        let model = self.wait(model, patience, |model| model.status, || self.model(&id)).await?;
-        if model.status.has_ended() && !patience.is_zero() {
-            // Another instance may have trained it, and the client's next step is to use its name here.
-            self.serving.forget();
-        }
-        Ok(model)
     }
 
     /// Finds a model by its id, by `name@version`, or by its name: the version that serves, or else the newest.
@@ -82,7 +74,8 @@ impl Service {
             [] => Err(Code::NotFound.because("there is no model yet; upload a history and train one")),
             [only] => self.model(only).await,
             names => Err(Code::Ambiguous
-                .because(format!("there are several models; name one with `model`, such as `{}`", names.join("`, `")))),
+                .because(format!("there are several models; name one with `model`, such as `{}`", names.join("`, `")))
+                .in_parameter("model")),
         }
     }
 
@@ -105,16 +98,10 @@ impl Service {
     }
 
     /// Stops a training that has not ended. A bare name means its newest version.
-    pub async fn cancel(&self, reference: &str) -> Result<ModelRecord> {
+    pub async fn cancel_training(&self, reference: &str) -> Result<ModelRecord> {
         let model = self.model(reference).await?;
         let newest = self.store.models(Some(&model.name), None, Page { after: None, limit: 1 }).await?.pop();
-        let id = newest.filter(|_| reference == model.name).map_or(model.id, |newest| newest.id);
-        self.end_job(Queue::Training, id, &Outcome::Cancelled).await?;
-        let model = self.model(&id.to_string()).await?;
-        if model.status != Status::Cancelled {
-            return Err(Code::JobEnded.because(format!("`{model}` cannot be cancelled, since it is {}", model.status)));
-        }
-        Ok(model)
+        self.cancel(newest.filter(|_| reference == model.name).unwrap_or(model)).await
     }
 
     /// Deletes one version, and stops its training. A bare name must leave no doubt which.
@@ -128,23 +115,42 @@ impl Service {
             );
         }
         self.store.delete_model(&model).await?;
-        self.serving.forget();
+        self.models.forget();
         Ok(())
     }
 }
 
-/// The job itself.
-pub(super) fn fit(history: &History, recipe: &str, progress: &Progress) -> serde_json::Result<Outcome> {
+impl Job for ModelRecord {
+    const QUEUE: Queue = Queue::Training;
+
+    fn id(&self) -> Uuid {
+        self.id
+    }
+
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    async fn load(service: &Service, id: Uuid) -> Result<Option<Self>> {
+        Ok(service.store.model(id).await?)
+    }
+
+    fn run(service: &Service, job: Started, progress: Arc<Progress>) -> BoxFuture<'_, Result<Ending>> {
+        Box::pin(service.compute(&service.pools.training, job, progress, fit))
+    }
+}
+
+fn fit(history: &TrainingSet, recipe: &str, progress: &Progress) -> serde_json::Result<Ending> {
     let recipe: Recipe = serde_json::from_str(recipe)?;
     // Nobody checked the history for an automatic training.
     if let Err(why) = recipe.method.accepts_projects(&history.columns, &history.projects) {
-        return Ok(Outcome::Failed(why.to_string()));
+        return Ok(Ending::Failed(why.to_string()));
     }
     let Ok(Trained { model, report }) = Model::fit(history, &recipe, progress) else {
-        return Ok(Outcome::Cancelled);
+        return Ok(Ending::Cancelled);
     };
     // JSON has no infinity, so what reads back holds none.
     let (fitted, report) = (model.to_stored()?, serde_json::to_string(&report)?);
     serde_json::from_str::<Model>(&fitted).and(serde_json::from_str::<Report>(&report))?;
-    Ok(Outcome::Ready { report, fitted: Some(fitted) })
+    Ok(Ending::Ready { report, fitted: Some(fitted) })
 }

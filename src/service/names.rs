@@ -2,8 +2,8 @@
 
 use uuid::Uuid;
 
-use super::{Code, Error, Result};
-use crate::import::excerpt;
+use crate::error::{Code, Error, Result};
+use crate::history::excerpt;
 
 const MAX_LENGTH: usize = 100;
 
@@ -11,9 +11,9 @@ const MAX_LENGTH: usize = 100;
 pub fn check(name: &str) -> Result<()> {
     check_line("name", name)?;
     if name.contains(['/', '@']) || [".", ".."].contains(&name) || Uuid::try_parse(name).is_ok() {
-        return Err(
-            Code::InvalidValue.because("`name` may not hold `/` or `@`, be only dots, or have the form of an id")
-        );
+        return Err(Code::InvalidValue
+            .because("`name` may not hold `/` or `@`, be only dots, or have the form of an id")
+            .in_parameter("name"));
     }
     Ok(())
 }
@@ -23,7 +23,7 @@ pub fn check_line(parameter: &str, text: &str) -> Result<()> {
         return Ok(());
     }
     let rule = format!("one line of 1 to {MAX_LENGTH} characters, with no space at either end");
-    Err(Code::InvalidValue.because(format!("`{parameter}` must be {rule}")))
+    Err(Code::InvalidValue.because(format!("`{parameter}` must be {rule}")).in_parameter(parameter))
 }
 
 /// Anything else names nothing, and is not worth a query. Postgres would also refuse a NUL in one.

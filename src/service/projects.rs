@@ -4,24 +4,14 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Service;
 use super::datasets::ROWS_A_READ;
-use super::{Code, Result, Service};
-use crate::history::{Column, Project};
-use crate::import::spell;
-use crate::store::{Dataset, Logged};
+use crate::error::{Code, Result};
+use crate::history::{Column, State, WorkItem, spell};
+use crate::store::Dataset;
 
 const USUAL_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[schema(as = ProjectState)]
-pub enum State {
-    Finished,
-    Open,
-    Dropped,
-}
 
 #[derive(Debug, Default, Serialize, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +38,7 @@ pub struct StoredProject {
     /// What it took or, if it is not finished, what it has used so far. Null if that is nothing.
     #[schema(example = 240)]
     pub effort: Option<f64>,
-    /// A finished project's other cells, as they were understood. Blank ones are left out.
+    /// Its other cells, as they were understood. Blank ones are left out.
     #[schema(value_type = Object)]
     pub values: IndexMap<String, String>,
 }
@@ -103,7 +93,6 @@ impl Service {
                 Cursor::Row(row) if row < dataset.place_count && state.is_none_or(|state| state == State::Finished) => {
                     (self.finished_after(&dataset, row).await?, Some(Cursor::Row(row + ROWS_A_READ)))
                 }
-                _ if state == Some(State::Finished) => break,
                 Cursor::Row(_) => self.unfinished_after(&dataset, "").await?,
                 Cursor::Id(id) => self.unfinished_after(&dataset, &id).await?,
             };
@@ -116,7 +105,9 @@ impl Service {
     async fn finished_after(&self, dataset: &Dataset, row: i64) -> Result<Vec<(Cursor, StoredProject)>> {
         let projects = self.store.projects(dataset.id, dataset.revision, row..row + ROWS_A_READ).await?;
         let rows = projects.into_iter().zip(row + 1..).filter_map(|(project, row)| Some((project?, row)));
-        Ok(rows.map(|(project, row)| (Cursor::Row(row), finished(project, row, &dataset.details.0.columns))).collect())
+        Ok(rows
+            .map(|(project, row)| (Cursor::Row(row), listed(project.into(), Some(row), &dataset.details.0.columns)))
+            .collect())
     }
 
     /// Also gives where to read on, unless these are the last.
@@ -126,25 +117,14 @@ impl Service {
         id: &str,
     ) -> Result<(Vec<(Cursor, StoredProject)>, Option<Cursor>)> {
         let logged = self.store.open_work_after(dataset.id, id, ROWS_A_READ as u32).await?;
-        let ids: Vec<_> = logged.iter().map(|logged| logged.folded_id.clone()).collect();
-        let known = self.store.projects_by_id(dataset, &ids).await?;
-        let has_finished = |logged: &Logged| known.get(&logged.folded_id).is_some_and(|(_, project)| project.is_some());
-        let unfinished = logged.into_iter().filter(|logged| !has_finished(logged)).map(|logged| {
-            let project = StoredProject {
-                id: Some(logged.id.unwrap_or_else(|| logged.folded_id.clone())),
-                row: None,
-                state: if logged.is_withdrawn { State::Dropped } else { State::Open },
-                effort: Some(logged.spent).filter(|spent| *spent > 0.0),
-                values: IndexMap::new(),
-            };
-            (Cursor::Id(logged.folded_id), project)
-        });
-        Ok((unfinished.collect(), ids.last().cloned().map(Cursor::Id)))
+        let next = logged.last().map(|last| Cursor::Id(last.folded_id.clone()));
+        let items = self.other_items(dataset, logged).await?.into_iter();
+        Ok((items.map(|(id, item)| (Cursor::Id(id), listed(item, None, &dataset.details.0.columns))).collect(), next))
     }
 }
 
-fn finished(Project { id, effort, values }: Project, row: i64, columns: &[Column]) -> StoredProject {
+fn listed(WorkItem { id, state, effort, values, .. }: WorkItem, row: Option<i64>, columns: &[Column]) -> StoredProject {
     let filled = columns.iter().zip(&values).filter(|(_, value)| !value.is_missing());
     let values = filled.map(|(column, value)| (column.name.clone(), spell(column, value))).collect();
-    StoredProject { id, row: Some(row), state: State::Finished, effort: Some(effort.get()), values }
+    StoredProject { id, row, state, effort: effort.map(|effort| effort.get()), values }
 }

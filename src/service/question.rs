@@ -3,26 +3,30 @@
 use std::str::FromStr;
 
 use clap::Args;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::{Code, Error, Result};
-use crate::import::excerpt;
+use crate::error::{Code, Error, Result};
+use crate::history::excerpt;
 use crate::methods::Confidence;
-use crate::present::backlog::Part;
 
 const MAX_LEVELS: usize = 100;
 const MAX_SIMILAR: usize = 100;
 /// More is likelier to be a percentage than a share.
 const MAX_SCOPE_GROWTH: f64 = 3.0;
 
-#[derive(Clone, Debug, Default, Serialize, Args)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema, IntoParams, Args)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
 #[command(next_help_heading = "What to ask", about = None, long_about = None)]
 pub struct Asked {
-    /// How sure a range must be, between 0 and 1 (repeatable) [default: 0.8]
+    /// How often the range should hold the real effort, between 0 and 1 (repeatable). By default, 0.8
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    #[param(required = false)]
     pub cl: Vec<f64>,
-    /// Also give the effort that will not be passed with this probability (repeatable)
+    /// Also give the effort that is enough with this probability (repeatable)
     #[arg(long, short, value_name = "PROBABILITY", allow_negative_numbers = true)]
+    #[param(required = false)]
     pub p: Vec<f64>,
     /// Also give the odds of staying within this effort
     #[arg(long, value_name = "EFFORT", allow_negative_numbers = true)]
@@ -30,11 +34,12 @@ pub struct Asked {
     /// Allow for work that is added later: 0.2 is 20% on top of what is to come
     #[arg(long, alias = "scope_growth", value_name = "SHARE", allow_negative_numbers = true)]
     pub scope_growth: Option<f64>,
-    /// Also list so many of the nearest past projects
+    /// Also list this many of the most similar past projects
     #[arg(long, value_name = "COUNT")]
     pub similar: Option<usize>,
     /// Also say which features push the estimate up or down
     #[arg(long)]
+    #[param(required = false)]
     pub why: bool,
 }
 
@@ -53,12 +58,18 @@ pub struct Question {
 }
 
 impl Asked {
-    /// What to ask of one of a backlog's totals.
-    pub fn of(&self, part: Part) -> Self {
-        match part {
-            Part::Whole => self.clone(),
-            Part::Group => Self { budget: None, similar: None, why: false, ..self.clone() },
+    /// Takes one parameter of a URL, and tells whether it was one of these.
+    pub fn set(&mut self, name: &str, text: &str) -> Result<bool> {
+        match name {
+            "cl" => self.cl.push(parameter(name, text)?),
+            "p" => self.p.push(parameter(name, text)?),
+            "budget" => once(&mut self.budget, name, parameter(name, text)?)?,
+            "scope_growth" => once(&mut self.scope_growth, name, parameter(name, text)?)?,
+            "similar" => once(&mut self.similar, name, parameter(name, text)?)?,
+            "why" => self.why = parameter(name, text)?,
+            _ => return Ok(false),
         }
+        Ok(true)
     }
 
     pub fn check(&self) -> Result<Question> {
@@ -89,6 +100,11 @@ impl Question {
     }
 }
 
+pub fn once<T>(slot: &mut Option<T>, name: &str, value: T) -> Result<()> {
+    let twice = || Code::InvalidValue.because(format!("`{name}` is given twice; a feature of that name is `x.{name}`"));
+    slot.replace(value).map_or(Ok(()), |_| Err(twice()))
+}
+
 /// Reads one of the parameters from text.
 pub fn parameter<T: FromStr>(name: &str, text: &str) -> Result<T> {
     text.trim().parse().map_err(|_| invalid(name, text))
@@ -100,7 +116,9 @@ pub(super) fn level(name: &str, level: f64) -> Result<Confidence> {
 
 fn levels(name: &str, levels: &[f64]) -> Result<Vec<Confidence>> {
     if levels.len() > MAX_LEVELS {
-        return Err(Code::TooLarge.because(format!("`{name}` has more than {MAX_LEVELS} levels, which is the limit")));
+        return Err(Code::TooLarge
+            .because(format!("`{name}` has more than {MAX_LEVELS} levels, which is the limit"))
+            .in_parameter(name));
     }
     levels.iter().map(|value| level(name, *value)).collect()
 }
@@ -117,5 +135,5 @@ fn invalid(name: &str, value: &str) -> Error {
         "why" => "true or false".into(),
         _ => "a plain number in the history's unit, zero or more".to_owned(),
     };
-    Code::InvalidValue.because(format!("`{name}` must be {rule}, not `{}`", excerpt(value)))
+    Code::InvalidValue.because(format!("`{name}` must be {rule}, not `{}`", excerpt(value))).in_parameter(name)
 }

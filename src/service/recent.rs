@@ -3,12 +3,13 @@
 
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use moka::future::Cache;
 
-use super::Result;
+use crate::error::Result;
 
 const LIFETIME: Duration = Duration::from_secs(1);
 const CAPACITY: u64 = 10_000;

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::{Code, Result, Service};
+use super::Service;
+use crate::error::{Code, Result};
 use crate::store::{Receipt, Retry};
 
 /// How long a twin that is still under way has to leave its reply.

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::{Code, Result, Service, names};
-use crate::history::fold;
-use crate::import::{Findings, excerpt};
+use super::{Service, names};
+use crate::error::{Code, Result};
+use crate::history::{excerpt, fold};
+use crate::import::Findings;
 use crate::present::count;
 use crate::store::{Change, Dataset, Edit, Page, RevisedRow, RevisionRecord};
 
@@ -80,7 +81,7 @@ impl Service {
         loop {
             let dataset = self.editable_dataset(reference).await?;
             let open: HashSet<_> =
-                self.store.open_work(dataset.id).await?.into_iter().map(|open| open.folded_id).collect();
+                self.store.open_work_of(dataset.id, &ids).await?.into_iter().map(|open| open.folded_id).collect();
             let (known, mut finished, mut unfinished) =
                 (self.store.projects_by_id(&dataset, &ids).await?, BTreeMap::new(), HashSet::new());
             for id in &ids {
@@ -121,7 +122,7 @@ impl Service {
             } else if let Some(undone) = record.undoes.filter(|_| revision.is_none()) {
                 return Err(Code::Ambiguous.because(format!(
                     "the latest change to `{name}` undid revision {undone} already; to undo another, name it with `revision`"
-                )));
+                )).in_parameter("revision"));
             }
             let rows = self.store.revised_rows(&dataset, &record).await?;
             let edits: Vec<_> = rows.iter().filter_map(|(&place, row)| reverse(place, row)).collect();

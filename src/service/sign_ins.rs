@@ -3,8 +3,9 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use uuid::Uuid;
 
-use super::keys::{digest, new_secret};
-use super::{Caller, Result, Service};
+use super::caller::{digest, new_secret};
+use super::{Caller, Service};
+use crate::error::Result;
 use crate::store::{self, Digests, SignIn, Ticket};
 
 const LINK_LIFETIME: TimeDelta = TimeDelta::minutes(15);

@@ -7,10 +7,10 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::forecasts::{FORECASTS_A_READ, decode};
-use super::{Code, KeptForecast, Result, Service, blocking, names};
+use super::{KeptForecast, Service, blocking, names};
+use crate::error::{Code, Result};
 use crate::evaluation::track_record::{Fact, Period, Promise, TrackRecord};
-use crate::history::{Column, Kind, Role, fold};
-use crate::import::{calendar_day, excerpt, suggest};
+use crate::history::{Column, Kind, Role, calendar_day, excerpt, fold, suggest};
 use crate::methods::Interval;
 use crate::present::{Answer, record};
 use crate::store::{Dataset, Logged, Page};
@@ -84,7 +84,9 @@ impl Service {
     /// Of those folded ids, by their keys.
     async fn facts(&self, id: Uuid, ids: &[String]) -> Result<HashMap<String, Fact>> {
         let (dataset, mut facts) = (self.dataset(&id.to_string()).await?, HashMap::<_, Fact>::new());
-        for Logged { folded_id, spent, seen_at, started_at, is_withdrawn, .. } in self.store.open_work(id).await? {
+        for Logged { folded_id, spent, seen_at, started_at, is_withdrawn, .. } in
+            self.store.open_work_of(id, ids).await?
+        {
             facts.insert(
                 key(id, &folded_id),
                 Fact { spent: Some((seen_at, spent)), started_at, is_withdrawn, ..Fact::default() },
@@ -113,7 +115,9 @@ fn grouping(columns: &[Column], asked: Option<&str>) -> Result<Option<String>> {
     let names = features.map(|column| column.name.as_str());
     let found = names.clone().find(|name| fold(name) == fold(asked)).ok_or_else(|| {
         let hint = suggest(asked, names, "features");
-        Code::UnknownName.because(format!("`group_by` is `{}`, which is not a feature; {hint}", excerpt(asked)))
+        Code::UnknownName
+            .because(format!("`group_by` is `{}`, which is not a feature; {hint}", excerpt(asked)))
+            .in_parameter("group_by")
     });
     Ok(Some(found?.to_owned()))
 }

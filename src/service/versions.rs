@@ -1,6 +1,7 @@
 //! Pinning a version, rolling back, and training again when a dataset changes.
 
-use super::{Code, Result, Service};
+use super::Service;
+use crate::error::{Code, Result};
 use crate::store::{ModelRecord, NewModel, Status};
 
 impl Service {
@@ -38,7 +39,7 @@ impl Service {
     }
 
     async fn serving_now(&self, name: &str) -> Result<ModelRecord> {
-        self.serving.forget();
+        self.models.forget();
         self.model(name).await
     }
 

@@ -7,21 +7,21 @@ use super::logistic;
 /// How a prediction on the linear scale is judged against an observation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loss {
-    /// The centre of errors of unit spread; a wild one pulls no harder than a large one (Huber).
-    Centre,
-    /// The median of errors of unit spread.
+    /// For the location of errors of unit spread. A wild error pulls no harder than a large one.
+    Huber,
+    /// For the median of errors of unit spread.
     Median,
-    /// The log of the mean of absolute errors.
-    Size,
-    /// The log odds of a yes (1) or no (0).
-    Odds,
+    /// For the log of the mean of absolute errors: a gamma likelihood with a log link.
+    Gamma,
+    /// For the log odds of a yes (1) or no (0).
+    Logistic,
 }
 
 const HUBER: f64 = 2.0;
 /// Absolute errors vary less than exponential ones do: normal errors give 1.75, Laplace errors 1.
-const SIZE_SHAPE: f64 = 1.4;
+const GAMMA_SHAPE: f64 = 1.4;
 /// An error past this many times the mean size counts as this many.
-const SIZE_CAP: f64 = 5.0;
+const GAMMA_CAP: f64 = 5.0;
 /// Twice the density of typical unit errors at their median.
 const MEDIAN_SLOPE: f64 = 0.9;
 
@@ -31,29 +31,29 @@ impl Loss {
     pub fn value(self, observed: f64, predicted: f64) -> f64 {
         let miss = (observed - predicted).abs();
         match self {
-            Self::Centre => miss.min(HUBER) * (miss - miss.min(HUBER) / 2.0),
+            Self::Huber => miss.min(HUBER) * (miss - miss.min(HUBER) / 2.0),
             Self::Median => MEDIAN_SLOPE * miss,
-            Self::Size => {
+            Self::Gamma => {
                 let ratio = observed * (-predicted).exp();
-                SIZE_SHAPE
-                    * (predicted + if ratio > SIZE_CAP { SIZE_CAP * (1.0 + (ratio / SIZE_CAP).ln()) } else { ratio })
+                GAMMA_SHAPE
+                    * (predicted + if ratio > GAMMA_CAP { GAMMA_CAP * (1.0 + (ratio / GAMMA_CAP).ln()) } else { ratio })
             }
-            Self::Odds => predicted.exp().ln_1p() - observed * predicted,
+            Self::Logistic => predicted.exp().ln_1p() - observed * predicted,
         }
     }
 
-    /// The pull on the prediction, and the information that the observation carries.
-    /// `doubt` is the prediction's own variance, which makes a large error less of a surprise.
+    /// The score (the slope of the log likelihood), and the information that the observation carries.
+    /// `variance` is that of the prediction itself, which makes a large error less of a surprise.
     #[inline]
-    pub fn pull(self, observed: f64, predicted: f64, doubt: f64) -> (f64, f64) {
+    pub fn score(self, observed: f64, predicted: f64, variance: f64) -> (f64, f64) {
         match self {
-            Self::Centre => {
-                let limit = HUBER * (1.0 + doubt).sqrt();
+            Self::Huber => {
+                let limit = HUBER * (1.0 + variance).sqrt();
                 ((observed - predicted).clamp(-limit, limit), 1.0)
             }
             Self::Median => (MEDIAN_SLOPE * (observed - predicted).signum(), MEDIAN_SLOPE * MEDIAN_SLOPE),
-            Self::Size => (SIZE_SHAPE * ((observed * (-predicted).exp()).min(SIZE_CAP) - 1.0), SIZE_SHAPE),
-            Self::Odds => {
+            Self::Gamma => (GAMMA_SHAPE * ((observed * (-predicted).exp()).min(GAMMA_CAP) - 1.0), GAMMA_SHAPE),
+            Self::Logistic => {
                 let chance = logistic(predicted);
                 (observed - chance, (chance * (1.0 - chance)).max(0.05))
             }
@@ -87,8 +87,8 @@ pub fn fit_in<const N: usize>(
         let (mut gradient, mut information) = (-prior * weights, prior);
         for observation in observations {
             let inputs = SVector::from(observation.inputs);
-            let (pull, curvature) = loss.pull(observation.observed, observation.offset + weights.dot(&inputs), 0.0);
-            gradient += inputs * (observation.weight * pull);
+            let (score, curvature) = loss.score(observation.observed, observation.offset + weights.dot(&inputs), 0.0);
+            gradient += inputs * (observation.weight * score);
             information += inputs * (observation.weight * curvature) * inputs.transpose();
         }
         let Some(step) = information.cholesky().map(|factor| factor.solve(&gradient)) else { break };
@@ -114,13 +114,13 @@ mod tests {
 
     #[test]
     fn each_loss_finds_its_own_summary() {
-        assert!((constant(Loss::Centre, &[0.0, 1.0, 2.0]) - 1.0).abs() < 1e-3);
-        assert!((constant(Loss::Size, &[1.0, 2.0, 6.0]) - 3f64.ln()).abs() < 1e-3);
-        assert!((constant(Loss::Odds, &[1.0, 1.0, 1.0, 0.0]) - 3f64.ln()).abs() < 1e-3);
+        assert!((constant(Loss::Huber, &[0.0, 1.0, 2.0]) - 1.0).abs() < 1e-3);
+        assert!((constant(Loss::Gamma, &[1.0, 2.0, 6.0]) - 3f64.ln()).abs() < 1e-3);
+        assert!((constant(Loss::Logistic, &[1.0, 1.0, 1.0, 0.0]) - 3f64.ln()).abs() < 1e-3);
     }
 
     #[test]
     fn a_wild_error_pulls_the_centre_only_so_far() {
-        assert_eq!(constant(Loss::Centre, &[0.0, 0.0, 0.0, 50.0]), constant(Loss::Centre, &[0.0, 0.0, 0.0, 5_000.0]));
+        assert_eq!(constant(Loss::Huber, &[0.0, 0.0, 0.0, 50.0]), constant(Loss::Huber, &[0.0, 0.0, 0.0, 5_000.0]));
     }
 }

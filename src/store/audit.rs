@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::receipts::Stamp;
-use super::{Page, Result, Retry, Store, now};
+use super::{Action, Page, Result, Retry, Store, now};
 
 tokio::task_local! {
     static AUTHOR: Author;
@@ -28,35 +28,6 @@ impl Author {
     pub async fn does<T>(self, work: impl Future<Output = T>) -> T {
         AUTHOR.scope(self, work).await
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "TEXT", rename_all = "snake_case")]
-pub enum Action {
-    Upload,
-    AddProjects,
-    RemoveProjects,
-    Undo,
-    DeleteDataset,
-    Train,
-    CancelTraining,
-    DeleteModel,
-    /// Rolling back is this too.
-    Pin,
-    Unpin,
-    StartRetraining,
-    StopRetraining,
-    Evaluate,
-    CancelEvaluation,
-    DeleteEvaluation,
-    KeepForecast,
-    RetractForecast,
-    Sync,
-    CancelSync,
-    CreateKey,
-    RevokeKey,
 }
 
 /// One change, and who made it.
@@ -86,7 +57,8 @@ pub(super) trait Record {
 for_both!(impl Record {
     async fn record(&mut self, action: Action, subject_id: Uuid, subject: Option<&str>) -> Result<()> {
         let Ok(Author { key_id, key_name, request_id, retry }) = AUTHOR.try_get() else { return Ok(()) };
-        let insert = sqlx::query("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
+        let insert = sqlx::query("INSERT INTO audit (id, made_at, key_id, key_name, action, subject_id, subject, request_id)
+                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
         let insert = insert.bind(Uuid::now_v7()).bind(now()).bind(key_id).bind(key_name).bind(action);
         insert.bind(subject_id).bind(subject).bind(request_id).execute(&mut *self).await?;
         match retry {

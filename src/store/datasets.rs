@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
-use super::models::Names;
+use super::names::Names;
 use super::receipts::FORGET_ORPHANED_REPLIES;
 use super::{Action, Json, Page, Result, Store};
 use crate::history::Column;

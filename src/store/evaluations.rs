@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::audit::Record;
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Action, Dataset, Job, Page, Queue, Result, Status, Store, json, now};
+use super::{Action, Dataset, Page, Queue, Result, Status, Store, Task, json, now};
 use crate::evaluation::{Evaluation, Plan};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -36,11 +36,12 @@ impl Store {
         let id = Uuid::now_v7();
         let record = on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
-            let sql = "INSERT INTO evaluations VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, NULL, NULL, NULL, $6, NULL) RETURNING *";
+            let sql = "INSERT INTO evaluations (id, dataset_id, dataset_revision, unit, recipe, status, progress, attempts, created_at)
+                       VALUES ($1, $2, $3, $4, $5, 'queued', 0, 0, $6) RETURNING *";
             let insert =
                 sqlx::query_as(sql).bind(id).bind(dataset.id).bind(dataset.revision).bind(&dataset.details.0.unit);
             let record = insert.bind(json(plan)?).bind(now()).fetch_one(&mut *transaction).await?;
-            transaction.enqueue(Queue::Evaluation, Job { id }).await?;
+            transaction.enqueue(Queue::Evaluation, Task { id }).await?;
             transaction.record(Action::Evaluate, id, Some(&dataset.name)).await?;
             transaction.commit().await?;
             record

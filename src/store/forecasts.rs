@@ -8,7 +8,7 @@ use super::audit::Record;
 use super::backend::Writable;
 use super::mirrors::PutItems;
 use super::{Action, CHUNK_ROWS, Page, Result, Store, now, push_list};
-use crate::trackers::Mirrored;
+use crate::mirror::Mirrored;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct ForecastRecord {

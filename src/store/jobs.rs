@@ -16,7 +16,10 @@ use super::{Action, Queue, Result, Store, now};
 #[sqlx(type_name = "TEXT", rename_all = "snake_case")]
 pub enum Status {
     Queued,
-    Training,
+    /// The job is running, whatever its kind.
+    #[serde(rename = "training")]
+    #[sqlx(rename = "training")]
+    Running,
     Ready,
     Failed,
     Cancelled,
@@ -24,13 +27,13 @@ pub enum Status {
 
 impl Status {
     pub fn has_ended(self) -> bool {
-        !matches!(self, Self::Queued | Self::Training)
+        !matches!(self, Self::Queued | Self::Running)
     }
 }
 
 /// How a job ends.
 #[derive(Debug)]
-pub enum Outcome {
+pub enum Ending {
     /// Both are JSON. Only a training has something `fitted`.
     Ready {
         report: String,
@@ -40,7 +43,7 @@ pub enum Outcome {
     Cancelled,
 }
 
-impl Outcome {
+impl Ending {
     pub fn status(&self) -> Status {
         match self {
             Self::Ready { .. } => Status::Ready,
@@ -155,11 +158,11 @@ impl Store {
 
     /// Ends a job, unless it has ended. So one that runs twice yields one result, and a cancelled one
     /// yields none. Tells whether this call ended it.
-    pub async fn end_job(&self, queue: Queue, id: Uuid, outcome: &Outcome) -> Result<bool> {
+    pub async fn end_job(&self, queue: Queue, id: Uuid, outcome: &Ending) -> Result<bool> {
         let (error, report, fitted) = match outcome {
-            Outcome::Ready { report, fitted } => (None, Some(report), fitted.as_ref()),
-            Outcome::Failed(error) => (Some(error), None, None),
-            Outcome::Cancelled => (None, None, None),
+            Ending::Ready { report, fitted } => (None, Some(report), fitted.as_ref()),
+            Ending::Failed(error) => (Some(error), None, None),
+            Ending::Cancelled => (None, None, None),
         };
         let sql = queue.update(
             "status = $2, error = $3, report = $4, finished_at = $5, progress = CASE WHEN $2 = 'ready' THEN 1 ELSE progress END
@@ -172,13 +175,13 @@ impl Store {
                 return Ok(false);
             }
             if let Some(fitted) = fitted {
-                sqlx::query("INSERT INTO fitted_models VALUES ($1, $2)")
+                sqlx::query("INSERT INTO fitted_models (model_id, fitted) VALUES ($1, $2)")
                     .bind(id)
                     .bind(fitted)
                     .execute(&mut *transaction)
                     .await?;
             }
-            if matches!(outcome, Outcome::Cancelled) {
+            if matches!(outcome, Ending::Cancelled) {
                 transaction.record(queue.cancelling(), id, None).await?;
             }
             transaction.commit().await?;

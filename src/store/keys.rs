@@ -53,7 +53,10 @@ impl Store {
         let key = Key { id: Uuid::now_v7(), name: name.to_owned(), role, created_at: now(), revoked_at: None };
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
-            let insert = sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, NULL)");
+            let insert = sqlx::query(
+                "INSERT INTO api_keys (id, name, role, digest, created_at)
+                       VALUES ($1, $2, $3, $4, $5)",
+            );
             insert
                 .bind(key.id)
                 .bind(name)

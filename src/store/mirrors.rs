@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 use sqlx::QueryBuilder;
 use uuid::Uuid;
 
-use super::{CHUNK_ROWS, Result, Store, json};
-use crate::history::fold;
-use crate::trackers::Mirrored;
+use super::backend::Writable;
+use super::{CHUNK_ROWS, Result, Store, json, push_list};
+use crate::mirror::Mirrored;
+use crate::trackers::Group;
 
 fn decoded(rows: Vec<String>) -> Result<Vec<Mirrored>> {
     rows.iter().map(|row| Ok(serde_json::from_str(row)?)).collect()
@@ -23,13 +24,17 @@ for_both!(impl PutItems {
     async fn put_items(&mut self, dataset: Uuid, items: &[Mirrored], pass: Option<Uuid>) -> Result<()> {
         for chunk in items.chunks(CHUNK_ROWS) {
             let encoded = chunk.iter().map(json).collect::<Result<Vec<_>>>()?;
-            let mut insert = QueryBuilder::new("INSERT INTO tracker_items ");
-            insert.push_values(chunk.iter().zip(encoded), |mut row, (Mirrored { item, .. }, encoded)| {
-                row.push_bind(dataset).push_bind(fold(&item.key).into_owned()).push_bind(&item.id);
-                row.push_bind(pass).push_bind(encoded);
+            let mut insert = QueryBuilder::new(
+                "INSERT INTO tracker_items (dataset_id, folded_key, item_id, seen_in, item, folded_parent, folded_groups) ",
+            );
+            insert.push_values(chunk.iter().zip(encoded), |mut row, (mirrored, encoded)| {
+                row.push_bind(dataset).push_bind(mirrored.folded_key()).push_bind(&mirrored.item.id);
+                row.push_bind(pass).push_bind(encoded).push_bind(mirrored.folded_parent());
+                row.push_bind(mirrored.item.groups.iter().map(Group::folded).collect::<String>());
             });
             insert.push(
                 " ON CONFLICT (dataset_id, folded_key) DO UPDATE SET item_id = excluded.item_id, item = excluded.item,
+                  folded_parent = excluded.folded_parent, folded_groups = excluded.folded_groups,
                   seen_in = coalesce(excluded.seen_in, tracker_items.seen_in)",
             );
             insert.build().persistent(false).execute(&mut *self).await?;
@@ -47,7 +52,8 @@ impl Store {
     }
 
     pub async fn set_mirror_state(&self, dataset: Uuid, state: &impl Serialize) -> Result<()> {
-        let sql = "INSERT INTO mirrors VALUES ($1, $2) ON CONFLICT (dataset_id) DO UPDATE SET state = $2";
+        let sql =
+            "INSERT INTO mirrors (dataset_id, state) VALUES ($1, $2) ON CONFLICT (dataset_id) DO UPDATE SET state = $2";
         on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(dataset)
             .bind(json(state)?)
@@ -79,18 +85,68 @@ impl Store {
 
     /// In the order asked.
     pub async fn items(&self, dataset: Uuid, folded_keys: &[String]) -> Result<Vec<Mirrored>> {
-        let mut found: HashMap<String, String> = HashMap::new();
+        let found = self.items_where(dataset, "folded_key", folded_keys).await?.into_iter();
+        let mut found: HashMap<_, _> = found.map(|item| (item.folded_key(), item)).collect();
+        Ok(folded_keys.iter().filter_map(|key| found.remove(key)).collect())
+    }
+
+    /// The mirror must be [linked](Self::link_items).
+    pub async fn children(&self, dataset: Uuid, folded_keys: &[String]) -> Result<Vec<Mirrored>> {
+        self.items_where(dataset, "folded_parent", folded_keys).await
+    }
+
+    async fn items_where(&self, dataset: Uuid, column: &'static str, values: &[String]) -> Result<Vec<Mirrored>> {
+        let mut rows: Vec<String> = Vec::new();
         on_either!(self.readers, |pool| {
-            for chunk in folded_keys.chunks(CHUNK_ROWS) {
-                let mut select = QueryBuilder::new("SELECT folded_key, item FROM tracker_items WHERE dataset_id = ");
-                let mut keys = select.push_bind(dataset).push(" AND folded_key IN (").separated(", ");
-                chunk.iter().for_each(|key| _ = keys.push_bind(key));
-                found.extend(
-                    select.push(")").build_query_as::<(String, String)>().persistent(false).fetch_all(pool).await?,
+            for chunk in values.chunks(CHUNK_ROWS) {
+                let mut select = QueryBuilder::new("SELECT item FROM tracker_items WHERE dataset_id = ");
+                select.push_bind(dataset).push(format!(" AND {column} IN"));
+                rows.extend(
+                    push_list(&mut select, chunk)
+                        .build_query_scalar::<String>()
+                        .persistent(false)
+                        .fetch_all(pool)
+                        .await?,
                 );
             }
         });
-        decoded(folded_keys.iter().filter_map(|key| found.remove(key)).collect())
+        decoded(rows)
+    }
+
+    /// Those that name the group themselves. The mirror must be [linked](Self::link_items).
+    pub async fn items_in(&self, dataset: Uuid, group: &Group) -> Result<Vec<Mirrored>> {
+        // Neither database's function for finding text is the other's.
+        let sql =
+            "SELECT item FROM tracker_items WHERE dataset_id = $1 AND replace(folded_groups, $2, '') <> folded_groups";
+        decoded(on_either!(self.readers, |pool| sqlx::query_scalar(sql)
+            .bind(dataset)
+            .bind(group.folded())
+            .fetch_all(pool)
+            .await?))
+    }
+
+    /// Fills in the parents and groups of items that an earlier version stored, or that were restored from an export.
+    pub async fn link_items(&self, dataset: Uuid) -> Result<()> {
+        let unlinked = "SELECT item FROM tracker_items WHERE dataset_id = $1 AND folded_groups IS NULL";
+        // A sync may store an item meanwhile, and that must stand.
+        let link = "UPDATE tracker_items SET folded_parent = $3, folded_groups = $4
+                    WHERE dataset_id = $1 AND folded_key = $2 AND folded_groups IS NULL";
+        let items = decoded(on_either!(self.readers, |pool| sqlx::query_scalar(unlinked)
+            .bind(dataset)
+            .fetch_all(pool)
+            .await?))?;
+        for chunk in items.chunks(CHUNK_ROWS) {
+            on_either!(self.writers, |pool| {
+                let mut transaction = pool.write().await?;
+                for item in chunk {
+                    let groups: String = item.item.groups.iter().map(Group::folded).collect();
+                    let update = sqlx::query(link).bind(dataset).bind(item.folded_key()).bind(item.folded_parent());
+                    update.bind(groups).execute(&mut *transaction).await?;
+                }
+                transaction.commit().await?;
+            });
+        }
+        Ok(())
     }
 
     /// There may be several, if the item's key has changed.

@@ -18,6 +18,7 @@ macro_rules! for_both {
     };
 }
 
+mod action;
 mod audit;
 mod backend;
 mod datasets;
@@ -29,7 +30,9 @@ mod jobs;
 mod keys;
 mod mirrors;
 mod models;
+mod names;
 mod open_work;
+mod outages;
 mod projects;
 mod queue;
 mod reachability;
@@ -39,27 +42,27 @@ mod sign_ins;
 mod syncs;
 mod versions;
 
-pub use audit::{Action, AuditEntry, Author};
+pub use action::Action;
+pub use audit::{AuditEntry, Author};
 pub use backend::Location;
 pub use datasets::{Dataset, Deletion, Details};
 pub use error::{Error, Result};
 pub use evaluations::EvaluationRecord;
 pub use export::{Contents, Export, ExportError};
 pub use forecasts::{ForecastRecord, NewForecast};
-pub use jobs::{Attempt, Outcome, Pending, Started, Status};
+pub use jobs::{Attempt, Ending, Pending, Started, Status};
 pub use keys::{Access, Key};
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
 pub use projects::{Change, Edit};
-pub use queue::{Job, Queue};
+pub use queue::{Queue, Task};
 pub use receipts::{Receipt, Retry};
 pub use revisions::{RevisedRow, RevisionRecord};
-pub use sign_ins::{Digests, SignIn, Ticket};
-pub use syncs::SyncRecord;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use sign_ins::{Digests, SignIn, Ticket};
 use sqlx::{PgPool, SqlitePool};
+pub use syncs::SyncRecord;
 use tokio::sync::watch;
 use uuid::Uuid;
 

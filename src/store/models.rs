@@ -5,31 +5,10 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
+use super::names::Names;
 use super::queue::Enqueue;
-use super::{Action, Dataset, Job, Json, Page, Queue, Result, Status, Store, json, now};
-use crate::methods::{Recipe, Report};
-
-pub(super) trait Names {
-    /// Holds off trainings under the name. One that was under way is seen only by the statements after this.
-    async fn lock_name(&mut self, name: &str) -> Result<()>;
-
-    /// It must be locked. A kept forecast holds on to its name, so that `name@version` goes on meaning the model that made it.
-    async fn forget_name_if_unused(&mut self, name: &str) -> Result<()>;
-}
-
-for_both!(impl Names {
-    async fn lock_name(&mut self, name: &str) -> Result<()> {
-        sqlx::query("UPDATE model_names SET retrains = retrains WHERE name = $1").bind(name).execute(self).await?;
-        Ok(())
-    }
-
-    async fn forget_name_if_unused(&mut self, name: &str) -> Result<()> {
-        let sql = "DELETE FROM model_names WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM models WHERE name = $1)
-                   AND NOT EXISTS (SELECT 1 FROM forecasts WHERE model_name = $1)";
-        sqlx::query(sql).bind(name).execute(self).await?;
-        Ok(())
-    }
-});
+use super::{Action, Dataset, Json, Page, Queue, Result, Status, Store, Task, json, now};
+use crate::model::{Recipe, Report};
 
 const BY_ID: &str = "SELECT * FROM model_records WHERE id = $1";
 
@@ -94,7 +73,7 @@ impl Store {
             // The dataset's lock comes before the name's, as when a dataset is deleted.
             let lock = sqlx::query("UPDATE datasets SET revision = revision WHERE id = $1");
             lock.bind(dataset.id).execute(&mut *transaction).await?;
-            let sql = "INSERT INTO model_names VALUES ($1, 1, coalesce($2, FALSE)) ON CONFLICT (name) DO UPDATE
+            let sql = "INSERT INTO model_names (name, last_version, retrains) VALUES ($1, 1, coalesce($2, FALSE)) ON CONFLICT (name) DO UPDATE
                        SET last_version = model_names.last_version + 1, retrains = coalesce($2, model_names.retrains)
                        RETURNING last_version";
             let version: i64 = sqlx::query_scalar(sql).bind(name).bind(retrains).fetch_one(&mut *transaction).await?;
@@ -104,12 +83,13 @@ impl Store {
             if automatic && rivals.fetch_one(&mut *transaction).await? > 0 {
                 return Ok(None);
             }
-            let sql = "INSERT INTO models VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, NULL, NULL, NULL, $8, NULL, $9, FALSE)";
+            let sql = "INSERT INTO models (id, name, version, dataset_id, dataset_revision, unit, recipe, status, progress, attempts, created_at, automatic, pinned)
+                       VALUES ($1, $2, $3, $4, $5, $6, $7, 'queued', 0, 0, $8, $9, FALSE)";
             let insert = sqlx::query(sql).bind(id).bind(name).bind(version).bind(dataset.id).bind(dataset.revision);
             let insert = insert.bind(&dataset.details.0.unit).bind(json(recipe)?).bind(now()).bind(automatic);
             insert.execute(&mut *transaction).await?;
             let record = sqlx::query_as(BY_ID).bind(id).fetch_one(&mut *transaction).await?;
-            transaction.enqueue(Queue::Training, Job { id }).await?;
+            transaction.enqueue(Queue::Training, Task { id }).await?;
             if !automatic {
                 transaction.record(Action::Train, id, Some(&format!("{name}@{version}"))).await?;
             }

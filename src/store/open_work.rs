@@ -1,6 +1,4 @@
-//! What uploads and syncs have said of work that is not finished.
-
-use std::collections::HashSet;
+//! A dataset's items that effort is not learned from, as they were last seen: open, dropped, or finished with no effort.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -9,43 +7,55 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
-use super::{Action, CHUNK_ROWS, Dataset, Result, Store, now, push_list};
-use crate::history::fold;
-use crate::import::OpenWork;
+use super::{Action, CHUNK_ROWS, Dataset, Result, Store, json, now, push_list};
+use crate::history::{Effort, State, WorkItem, fold};
 
 const ALL: &str = "SELECT * FROM open_work WHERE dataset_id = $1";
-const INSERT: &str = "INSERT INTO open_work (dataset_id, folded_id, id, spent, seen_at, started_at, is_withdrawn) ";
+const INSERT: &str = "INSERT INTO open_work (dataset_id, folded_id, item, spent, seen_at, started_at, is_withdrawn) ";
 
 #[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Logged {
     pub folded_id: String,
-    /// As it was written, unless it was stored in format 1.
-    pub id: Option<String>,
+    /// As JSON, unless it was stored in format 1.
+    item: Option<String>,
     pub spent: f64,
     pub seen_at: DateTime<Utc>,
     /// When it was first seen with work logged.
     pub started_at: Option<DateTime<Utc>>,
+    /// Whether it has ended with no effort to score a forecast by.
     pub is_withdrawn: bool,
 }
 
 impl Logged {
-    fn new(OpenWork { id, spent, is_withdrawn }: &OpenWork, seen_at: DateTime<Utc>) -> Self {
-        Self {
+    fn new(id: &str, item: &WorkItem, seen_at: DateTime<Utc>) -> Result<Self> {
+        Ok(Self {
             folded_id: fold(id).into_owned(),
-            id: Some(id.clone()),
-            spent: *spent,
+            item: Some(json(item)?),
+            spent: item.spent(),
             seen_at,
-            started_at: (*spent > 0.0).then_some(seen_at),
-            is_withdrawn: *is_withdrawn,
-        }
+            started_at: item.effort.map(|_| seen_at),
+            is_withdrawn: item.state != State::Open,
+        })
+    }
+
+    /// One of format 1 has no values.
+    pub fn item(&self) -> Result<WorkItem> {
+        let bare = || WorkItem {
+            id: Some(self.folded_id.clone()),
+            state: if self.is_withdrawn { State::Dropped } else { State::Open },
+            effort: Effort::new(self.spent),
+            values: Vec::new(),
+            has_open_children: false,
+        };
+        Ok(self.item.as_deref().map_or_else(|| Ok(bare()), serde_json::from_str)?)
     }
 }
 
 pub(super) trait NoteOpenWork {
-    /// Their ids must differ.
-    async fn note_open_work(&mut self, dataset: Uuid, open: &[OpenWork], seen_at: DateTime<Utc>) -> Result<()>;
+    /// Their ids must differ. One with no id cannot be found again, and is not kept.
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[WorkItem], seen_at: DateTime<Utc>) -> Result<()>;
 
-    async fn open_work_among(&mut self, dataset: Uuid, folded_ids: &HashSet<String>) -> Result<Vec<Logged>>;
+    async fn open_work_among(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<Vec<Logged>>;
 
     async fn forget_open_work(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<()>;
 
@@ -56,19 +66,22 @@ pub(super) trait NoteOpenWork {
 }
 
 for_both!(impl NoteOpenWork {
-    async fn note_open_work(&mut self, dataset: Uuid, open: &[OpenWork], seen_at: DateTime<Utc>) -> Result<()> {
-        let update = "DO UPDATE SET id = excluded.id, spent = excluded.spent, seen_at = excluded.seen_at,
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[WorkItem], seen_at: DateTime<Utc>) -> Result<()> {
+        let update = "DO UPDATE SET item = excluded.item, spent = excluded.spent, seen_at = excluded.seen_at,
                       started_at = coalesce(open_work.started_at, excluded.started_at), is_withdrawn = excluded.is_withdrawn";
-        let rows: Vec<_> = open.iter().map(|open| Logged::new(open, seen_at)).collect();
+        let rows = open.iter().filter_map(|item| Some(Logged::new(item.id.as_deref()?, item, seen_at)));
+        let rows = rows.collect::<Result<Vec<_>>>()?;
         self.insert_open_work(dataset, &rows, update).await
     }
 
-    async fn open_work_among(&mut self, dataset: Uuid, folded_ids: &HashSet<String>) -> Result<Vec<Logged>> {
-        if folded_ids.is_empty() {
-            return Ok(Vec::new());
+    async fn open_work_among(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<Vec<Logged>> {
+        let mut found = Vec::new();
+        for chunk in folded_ids.chunks(CHUNK_ROWS) {
+            let mut select = QueryBuilder::new("SELECT * FROM open_work WHERE dataset_id = ");
+            select.push_bind(dataset).push(" AND folded_id IN");
+            found.extend(push_list(&mut select, chunk).build_query_as::<Logged>().persistent(false).fetch_all(&mut *self).await?);
         }
-        let all: Vec<Logged> = sqlx::query_as(ALL).bind(dataset).fetch_all(self).await?;
-        Ok(all.into_iter().filter(|logged| folded_ids.contains(&logged.folded_id)).collect())
+        Ok(found)
     }
 
     async fn forget_open_work(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<()> {
@@ -90,7 +103,7 @@ for_both!(impl NoteOpenWork {
         for chunk in rows.chunks(CHUNK_ROWS) {
             let mut insert = QueryBuilder::new(INSERT);
             insert.push_values(chunk, |mut row, logged| {
-                row.push_bind(dataset).push_bind(&logged.folded_id).push_bind(&logged.id).push_bind(logged.spent);
+                row.push_bind(dataset).push_bind(&logged.folded_id).push_bind(&logged.item).push_bind(logged.spent);
                 row.push_bind(logged.seen_at).push_bind(logged.started_at);
                 row.push_bind(logged.is_withdrawn);
             });
@@ -103,7 +116,7 @@ for_both!(impl NoteOpenWork {
 
 impl Store {
     /// For an upload or a sync that changes no project, and so makes no revision.
-    pub async fn note_open_work(&self, dataset: &Dataset, open: &[OpenWork]) -> Result<()> {
+    pub async fn note_open_work(&self, dataset: &Dataset, open: &[WorkItem]) -> Result<()> {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             transaction.note_open_work(dataset.id, open, now()).await?;
@@ -111,6 +124,11 @@ impl Store {
             transaction.commit().await?;
         });
         Ok(())
+    }
+
+    /// Of those of these folded ids that it holds.
+    pub async fn open_work_of(&self, dataset: Uuid, folded_ids: &[String]) -> Result<Vec<Logged>> {
+        on_either!(self.readers, |pool| pool.acquire().await?.open_work_among(dataset, folded_ids).await)
     }
 
     /// It may list work that has since finished.

@@ -1,7 +1,7 @@
 //! A dataset's rows. An upload is staged in chunks that nothing reads, then published by one short
 //! transaction, so it is stored whole or not at all and SQLite's one writer stays free.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -12,8 +12,7 @@ use super::audit::Record;
 use super::backend::Writable;
 use super::open_work::NoteOpenWork;
 use super::{Action, CHUNK_ROWS, Dataset, Details, Error, Json, Result, RevisionRecord, Store, json, now};
-use crate::history::{Project, fold};
-use crate::import::OpenWork;
+use crate::history::{Project, WorkItem, fold};
 
 /// An upload that is still unpublished after this long belongs to a process that died.
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
@@ -30,8 +29,8 @@ struct Staged {
 /// What makes a revision, beside its edits to finished projects.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
-    /// A file or a sync, with the open work that it lists.
-    Upload(&'a [OpenWork]),
+    /// A file or a sync, with those of its items that are no projects.
+    Upload(&'a [WorkItem]),
     /// With the folded ids that it names.
     Removal(&'a [String]),
     Undo(&'a RevisionRecord),
@@ -39,11 +38,11 @@ pub enum Change<'a> {
 
 impl Change<'_> {
     /// The folded ids of the open work that it changes.
-    fn open_ids(self) -> HashSet<String> {
+    fn open_ids(self) -> Vec<String> {
         match self {
-            Self::Upload(open) => open.iter().map(|open| fold(&open.id).into_owned()).collect(),
-            Self::Removal(ids) => ids.iter().cloned().collect(),
-            Self::Undo(_) => HashSet::new(),
+            Self::Upload(open) => open.iter().filter_map(|item| Some(fold(item.id.as_deref()?).into_owned())).collect(),
+            Self::Removal(ids) => ids.to_vec(),
+            Self::Undo(_) => Vec::new(),
         }
     }
 }
@@ -96,10 +95,11 @@ impl Store {
         name: &str,
         details: Details,
         projects: &[Project],
-        open: &[OpenWork],
+        open: &[WorkItem],
     ) -> Result<Dataset> {
         let (id, created_at) = (Uuid::now_v7(), now());
-        let sql = "INSERT INTO datasets VALUES ($1, NULL, 0, 0, 0, $2, $3, $3)";
+        let sql = "INSERT INTO datasets (id, revision, row_count, place_count, details, created_at, updated_at)
+                       VALUES ($1, 0, 0, 0, $2, $3, $3)";
         on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(id)
             .bind(json(&details)?)
@@ -161,7 +161,8 @@ impl Store {
                 let encoded = chunk.iter().map(|(.., project)| json(project)).collect::<Result<Vec<_>>>()?;
                 bytes += encoded.iter().map(|project| project.len() + ROW_OVERHEAD_BYTES).sum::<usize>();
                 self.keep_room_to_delete(bytes)?;
-                let mut insert = QueryBuilder::new("INSERT INTO projects ");
+                let mut insert =
+                    QueryBuilder::new("INSERT INTO projects (dataset_id, place, upload_id, folded_id, project) ");
                 insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, id, _), encoded)| {
                     let folded_id = id.map(|id| fold(id).into_owned());
                     row.push_bind(upload.dataset)
@@ -187,7 +188,7 @@ impl Store {
     async fn publish(&self, upload: Staged, revised: &Dataset, change: Change<'_>) -> Result<bool> {
         // A tracker's dataset cannot be undone, and nor can a first upload.
         let may_be_undone = revised.revision > 1 && revised.details.0.source.is_none();
-        let open_ids = if may_be_undone { change.open_ids() } else { HashSet::new() };
+        let open_ids = if may_be_undone { change.open_ids() } else { Vec::new() };
         let undoes = if let Change::Undo(undone) = change { Some(undone.revision) } else { None };
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;

@@ -41,32 +41,34 @@ impl Queue {
 
 /// Names the row that holds all that the job needs.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct Task {
     pub id: Uuid,
 }
 
-impl Job {
-    fn task(self) -> Result<apalis::prelude::Task<Vec<u8>>> {
+impl Task {
+    fn encoded(self) -> Result<apalis::prelude::Task<Vec<u8>>> {
         Ok(TaskBuilder::new(serde_json::to_vec(&self)?).max_attempts(UNLIMITED_ATTEMPTS).build())
     }
 }
 
 pub(super) trait Enqueue {
-    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()>;
+    async fn enqueue(&mut self, queue: Queue, job: Task) -> Result<()>;
 }
 
 impl Enqueue for PgConnection {
-    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
-        apalis_postgres::queries::push_tasks(self, queue.name(), vec![job.task()?]).await.map_err(|error| match error {
-            apalis_postgres::Error::Database(cause) => cause.into(),
-            error => Error::Queue(error.into()),
-        })
+    async fn enqueue(&mut self, queue: Queue, job: Task) -> Result<()> {
+        apalis_postgres::queries::push_tasks(self, queue.name(), vec![job.encoded()?]).await.map_err(
+            |error| match error {
+                apalis_postgres::Error::Database(cause) => cause.into(),
+                error => Error::Queue(error.into()),
+            },
+        )
     }
 }
 
 impl Enqueue for SqliteConnection {
-    async fn enqueue(&mut self, queue: Queue, job: Job) -> Result<()> {
-        apalis_sqlite::queries::push_tasks(self, queue.name(), &[job.task()?]).await.map_err(|error| match error {
+    async fn enqueue(&mut self, queue: Queue, job: Task) -> Result<()> {
+        apalis_sqlite::queries::push_tasks(self, queue.name(), &[job.encoded()?]).await.map_err(|error| match error {
             apalis_sqlite::Error::Database(cause) => cause.into(),
             error => Error::Queue(error.into()),
         })
@@ -95,7 +97,7 @@ impl Store {
         queue: Queue,
         at_once: usize,
         stop: CancellationToken,
-        handler: impl Fn(Job) -> F + Clone + Send + Sync + 'static,
+        handler: impl Fn(Task) -> F + Clone + Send + Sync + 'static,
     ) -> Result<()>
     where
         F: Future<Output = std::result::Result<(), E>> + Send + 'static,
@@ -118,7 +120,7 @@ impl Store {
                 let config = config.heartbeat_interval(HEARTBEAT).missed_heartbeats(MISSED_HEARTBEATS);
                 let wake = Strategy::new().stream(WatchStream::new(self.job_queued.subscribe())).interval(POLL);
                 WorkerBuilder::new(format!("{}-{}", queue.name(), Uuid::now_v7()))
-                    .backend($storage::<Job>::new($pool).with_config(config).poll_with_strategy(Rearmed(wake)))
+                    .backend($storage::<Task>::new($pool).with_config(config).poll_with_strategy(Rearmed(wake)))
                     .concurrency(at_once)
                     .build(handler)
                     .run_until(drained)

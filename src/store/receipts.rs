@@ -39,7 +39,8 @@ pub(super) trait Stamp {
 
 for_both!(impl Stamp {
     async fn stamp(&mut self, retry: &Retry, action: Action, subject_id: Uuid) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO receipts VALUES ($1, $2, $3, $4, $5, NULL)").bind(&retry.digest[..]);
+        let insert = sqlx::query("INSERT INTO receipts (digest, fingerprint, made_at, action, subject_id)
+                       VALUES ($1, $2, $3, $4, $5)").bind(&retry.digest[..]);
         insert.bind(&retry.fingerprint[..]).bind(now()).bind(action).bind(subject_id).execute(self).await?;
         Ok(())
     }

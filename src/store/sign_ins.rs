@@ -38,7 +38,12 @@ impl Store {
     ) -> Result<()> {
         let digest = if key.is_some() { &digests.of_a_key } else { &digests.of_the_operator };
         on_either!(self.writers, |pool| {
-            let insert = sqlx::query("INSERT INTO sign_ins VALUES ($1, $2, $3, $4)").bind(&digest[..]).bind(key);
+            let insert = sqlx::query(
+                "INSERT INTO sign_ins (digest, key_id, is_link, expires_at)
+                       VALUES ($1, $2, $3, $4)",
+            )
+            .bind(&digest[..])
+            .bind(key);
             insert.bind(ticket == Ticket::Link).bind(expires_at).execute(pool).await?;
         });
         Ok(())

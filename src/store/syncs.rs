@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::audit::Record;
 use super::backend::Writable;
 use super::queue::Enqueue;
-use super::{Action, Job, Queue, Result, Status, Store, now};
+use super::{Action, Queue, Result, Status, Store, Task, now};
 
 /// Of each connection.
 const KEPT_SYNCS: i64 = 200;
@@ -36,12 +36,13 @@ for_both!(impl QueueSync {
             return Ok(waiting);
         }
         let id = Uuid::now_v7();
-        let sql = "INSERT INTO syncs VALUES ($1, $2, $3, 'queued', 0, 0, NULL, NULL, NULL, $4, NULL) RETURNING *";
+        let sql = "INSERT INTO syncs (id, connection, recipe, status, progress, attempts, created_at)
+                       VALUES ($1, $2, $3, 'queued', 0, 0, $4) RETURNING *";
         let record = sqlx::query_as(sql).bind(id).bind(connection).bind(recipe).bind(now()).fetch_one(&mut *self).await?;
         let sql = "DELETE FROM syncs WHERE connection = $1 AND finished_at IS NOT NULL
                    AND id < (SELECT id FROM syncs WHERE connection = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)";
         sqlx::query(sql).bind(connection).bind(KEPT_SYNCS).execute(&mut *self).await?;
-        self.enqueue(Queue::Sync, Job { id }).await?;
+        self.enqueue(Queue::Sync, Task { id }).await?;
         Ok(record)
     }
 });
@@ -62,7 +63,7 @@ impl Store {
 
     /// Queues a sync if the period has passed since any instance last did.
     pub async fn create_sync_if_due(&self, connection: &str, recipe: &str, period: TimeDelta) -> Result<()> {
-        let sql = "INSERT INTO schedules VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2
+        let sql = "INSERT INTO schedules (connection, fired_at) VALUES ($1, $2) ON CONFLICT (connection) DO UPDATE SET fired_at = $2
                    WHERE schedules.fired_at <= $3";
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
@@ -92,8 +93,8 @@ impl Store {
             .await?))
     }
 
-    pub async fn nudge(&self, connection: &str, item_id: &str) -> Result<()> {
-        let sql = "INSERT INTO nudges VALUES ($1, $2, $3) ON CONFLICT (connection, item_id) DO UPDATE SET stamp = $3";
+    pub async fn note_change_to(&self, connection: &str, item_id: &str) -> Result<()> {
+        let sql = "INSERT INTO nudges (connection, item_id, stamp) VALUES ($1, $2, $3) ON CONFLICT (connection, item_id) DO UPDATE SET stamp = $3";
         on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(connection)
             .bind(item_id)
@@ -104,14 +105,14 @@ impl Store {
         Ok(())
     }
 
-    /// Each item's id, with the stamp of its latest nudge.
-    pub async fn nudges(&self, connection: &str) -> Result<Vec<(String, Uuid)>> {
+    /// Each item's id, with the stamp of its latest notice from a webhook.
+    pub async fn notices(&self, connection: &str) -> Result<Vec<(String, Uuid)>> {
         let sql = "SELECT item_id, stamp FROM nudges WHERE connection = $1 ORDER BY stamp";
         Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(connection).fetch_all(pool).await?))
     }
 
     /// One that has come since stays.
-    pub async fn forget_nudge(&self, connection: &str, item_id: &str, stamp: Uuid) -> Result<()> {
+    pub async fn forget_notice(&self, connection: &str, item_id: &str, stamp: Uuid) -> Result<()> {
         let sql = "DELETE FROM nudges WHERE connection = $1 AND item_id = $2 AND stamp = $3";
         on_either!(self.writers, |pool| sqlx::query(sql)
             .bind(connection)

@@ -1,75 +1,11 @@
-//! The operator's file of connections. It names the variables that hold secrets, and holds none itself.
+//! The operator's file of connections, and each connection's row in the table of vendors.
 
-use reqwest::Url;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use reqwest::header::HeaderMap;
+use serde::Deserialize;
 
-use super::{Error, Result};
-use crate::import::{Dialect, Tracker};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[schema(as = TrackerKind)]
-pub enum Kind {
-    JiraCloud,
-    JiraDc,
-    Gitlab,
-    Redmine,
-    AzureDevops,
-    Github,
-}
-
-/// Where a forecast is put on its ticket.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum WriteBack {
-    #[default]
-    Off,
-    Comment,
-    Field,
-}
-
-/// `docs/trackers.md` says what each setting means.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Connection {
-    pub name: String,
-    pub kind: Kind,
-    pub url: String,
-    pub project: String,
-    token_env: String,
-    pub(super) user: Option<String>,
-    webhook_secret_env: Option<String>,
-    #[serde(default = "usual_minutes")]
-    pub every_minutes: u32,
-    #[serde(default = "usual_seconds")]
-    pub(super) timeout_seconds: u32,
-    #[serde(default)]
-    pub write_back: WriteBack,
-    pub write_field: Option<String>,
-    #[serde(default)]
-    pub dry_run: bool,
-    #[serde(default)]
-    pub(super) people: bool,
-    #[serde(default)]
-    done: Vec<String>,
-    #[serde(default)]
-    dropped: Vec<String>,
-    pub(super) points_field: Option<String>,
-    pub(super) effort_field: Option<String>,
-    pub(super) estimate_field: Option<String>,
-    hours_per_unit: Option<f64>,
-}
-
-fn usual_minutes() -> u32 {
-    15
-}
-
-fn usual_seconds() -> u32 {
-    60
-}
+use super::vendors::VENDORS;
+use super::{Adapter, Api, Connection, Error, Forged, Result, Vendor};
+use crate::history::list;
 
 pub fn read_config(text: &str) -> Result<Vec<Connection>> {
     #[derive(Deserialize)]
@@ -85,108 +21,44 @@ pub fn read_config(text: &str) -> Result<Vec<Connection>> {
     })?;
     for (place, connection) in connections.iter().enumerate() {
         let is_twice = connections[..place].iter().any(|earlier| earlier.name == connection.name);
-        if let Some(fault) = is_twice.then_some("another connection has this `name`").or(connection.fault()) {
-            return Err(Error::new(format!("connection `{}`: {fault}", connection.name)));
+        let refusal = |fault: &str| Error::new(format!("connection `{}`: {fault}", connection.name));
+        let (_, api) = find(&connection.kind)
+            .ok_or_else(|| refusal(&format!("`kind` must be one of {}", list(apis().map(|(_, api)| api.kind)))))?;
+        let twice = is_twice.then_some("another connection has this `name`");
+        if let Some(fault) = twice.or(connection.fault()).or((api.fault)(connection)) {
+            return Err(refusal(fault));
         }
     }
     Ok(connections)
 }
 
-impl Connection {
-    /// How many hours a 1 in the tracker's fields stands for.
-    pub fn hours_per_unit(&self) -> f64 {
-        self.hours_per_unit.unwrap_or(1.0)
-    }
-
-    fn fault(&self) -> Option<&'static str> {
-        let is_plain = |url: Url| {
-            ["http", "https"].contains(&url.scheme())
-                && url.username().is_empty()
-                && url.password().is_none()
-                && url.query().is_none()
-        };
-        let has_own_fields = matches!(self.kind, Kind::Github | Kind::AzureDevops);
-        let faults = [
-            (
-                !Url::parse(&self.url).is_ok_and(is_plain),
-                "`url` must be such as https://example.com, with no password or query",
-            ),
-            (self.project.trim().is_empty(), "`project` is empty"),
-            (
-                self.kind == Kind::JiraCloud && self.user.is_none(),
-                "Jira Cloud needs `user`, the email address that the token belongs to",
-            ),
-            (
-                (self.write_back == WriteBack::Field) != self.write_field.is_some(),
-                "`write_back = \"field\"` and `write_field` go together",
-            ),
-            (
-                self.kind == Kind::Gitlab && self.points_field.is_some(),
-                "GitLab's points are its weight; leave out `points_field`",
-            ),
-            (
-                self.kind == Kind::Gitlab && self.write_field.is_some(),
-                "GitLab's API has no custom fields; use `write_back = \"comment\"`",
-            ),
-            (
-                !has_own_fields
-                    && (self.effort_field.is_some() || self.estimate_field.is_some() || self.hours_per_unit.is_some()),
-                "`effort_field`, `estimate_field` and `hours_per_unit` are for GitHub and Azure DevOps only",
-            ),
-            (
-                self.hours_per_unit.is_some_and(|hours| !(1e-6..=1e6).contains(&hours)),
-                "`hours_per_unit` must be above zero",
-            ),
-            (self.timeout_seconds == 0, "`timeout_seconds` must be above zero"),
-        ];
-        faults.into_iter().find_map(|(is_so, fault)| is_so.then_some(fault))
-    }
-
-    pub(super) fn token(&self) -> Result<String> {
-        secret(&self.token_env).ok_or_else(|| {
-            // What does not look like a variable's name may be the token itself.
-            let is_name = self.token_env.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-            let named = if is_name { format!(", `{}`,", self.token_env) } else { String::new() };
-            Error::new(format!("the variable that `token_env` names{named} is not set"))
-        })
-    }
-
-    pub(super) fn webhook_secret(&self) -> Option<String> {
-        secret(self.webhook_secret_env.as_ref()?)
-    }
-
-    pub fn has_webhook(&self) -> bool {
-        self.webhook_secret().is_some()
-    }
-
-    /// Tells one tracker's project from another. The address is no part of it, since servers move.
-    pub fn source(&self) -> String {
-        format!("{} {}", self.kind, self.project)
-    }
-
-    /// That of the tracker's file export.
-    pub fn dialect(&self) -> Dialect {
-        let tracker = match self.kind {
-            Kind::JiraCloud | Kind::JiraDc => Tracker::Jira,
-            Kind::Gitlab => Tracker::Gitlab,
-            Kind::Redmine => Tracker::Redmine,
-            Kind::AzureDevops => Tracker::AzureDevops,
-            Kind::Github => Tracker::None,
-        };
-        Dialect { tracker: Some(tracker), done: self.done.clone(), dropped: self.dropped.clone(), ..Dialect::default() }
-    }
-
-    /// A field that is read must never be written: that would touch the team's figures, and feed the model its own.
-    pub(super) fn refuse_to_write<'a>(&self, field: &str, read: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        if read.into_iter().any(|read| read.trim().eq_ignore_ascii_case(field.trim())) {
-            return Err(Error::new(
-                "`write_field` is a field that effortcast learns from; make a custom field for the forecast",
-            ));
-        }
-        Ok(())
-    }
+fn apis() -> impl Iterator<Item = (&'static Vendor, &'static Api)> {
+    VENDORS.iter().flat_map(|vendor| vendor.apis.iter().map(move |api| (vendor, api)))
 }
 
-fn secret(variable: &str) -> Option<String> {
-    std::env::var(variable).ok().map(|secret| secret.trim().to_owned()).filter(|secret| !secret.is_empty())
+fn find(kind: &str) -> Option<(&'static Vendor, &'static Api)> {
+    apis().find(|(_, api)| api.kind == kind)
+}
+
+impl Connection {
+    fn row(&self) -> (&'static Vendor, &'static Api) {
+        find(&self.kind).expect("`read_config` has checked the kind")
+    }
+
+    pub fn vendor(&self) -> &'static Vendor {
+        self.row().0
+    }
+
+    pub fn api(&self) -> &'static Api {
+        self.row().1
+    }
+
+    pub async fn open(&self) -> Result<Box<dyn Adapter>> {
+        (self.api().open)(self).await
+    }
+
+    /// The id of the item that a delivery is about, if it is about one.
+    pub fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> std::result::Result<Option<String>, Forged> {
+        self.api().webhook.read(&self.webhook_secret().ok_or(Forged)?, headers, body)
+    }
 }

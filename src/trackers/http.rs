@@ -5,16 +5,17 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use backon::{ExponentialBuilder, Retryable};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LINK, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url, redirect};
 use serde_json::Value;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep_until};
 
 use super::{Connection, Error, Result};
 
-const ATTEMPTS: u32 = 5;
+const ATTEMPTS: usize = 5;
 /// It doubles with each attempt.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// Asked to wait for longer, a sync fails, and the next one takes up where it left off.
@@ -49,6 +50,15 @@ enum Failure {
     /// It may have been.
     Passing(Option<Duration>, Error),
     Lasting(Error),
+}
+
+impl Failure {
+    fn asked_pause(&self) -> Option<Duration> {
+        match self {
+            Self::Limited(pause, _) | Self::Passing(pause, _) => *pause,
+            Self::Lasting(_) => None,
+        }
+    }
 }
 
 pub fn install_tls() {
@@ -114,26 +124,29 @@ impl Http {
     }
 
     async fn persist(&self, request: RequestBuilder, may_repeat: bool) -> Result<Reply> {
-        let mut attempt = 0;
-        loop {
+        let attempt = || async {
             let quiet_until = *self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner);
             sleep_until(quiet_until).await;
-            let request = request.try_clone().ok_or_else(|| Error::new("a request could not be made"))?;
-            let (asked, error) = match self.attempt(request).await {
-                Ok(reply) => return Ok(reply),
-                Err(Failure::Limited(asked, error)) => (asked, error),
-                Err(Failure::Passing(asked, error)) if may_repeat => (asked, error),
-                Err(Failure::Passing(_, error) | Failure::Lasting(error)) => return Err(error),
-            };
-            let pause = asked.unwrap_or(FIRST_PAUSE * 2u32.pow(attempt));
-            attempt += 1;
-            if pause > MAX_PAUSE {
-                return Err(Error::new(format!("{error}, and asks for a pause of {} seconds", pause.as_secs())));
-            } else if attempt == ATTEMPTS {
-                return Err(Error::new(format!("{error}, after {ATTEMPTS} attempts")));
+            let request =
+                request.try_clone().ok_or_else(|| Failure::Lasting(Error::new("a request could not be made")))?;
+            match self.attempt(request).await {
+                Err(Failure::Passing(_, error)) if !may_repeat => Err(Failure::Lasting(error)),
+                outcome => outcome,
             }
-            sleep(pause).await;
-        }
+        };
+        let retries = attempt
+            .retry(ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_times(ATTEMPTS - 1))
+            .when(|failure| !matches!(failure, Failure::Lasting(_)))
+            .adjust(|failure, usual| usual.and(failure.asked_pause().or(usual)).filter(|pause| *pause <= MAX_PAUSE));
+        retries.await.map_err(|failure| match (failure.asked_pause(), failure) {
+            (_, Failure::Lasting(error)) => error,
+            (Some(pause), Failure::Limited(_, error) | Failure::Passing(_, error)) if pause > MAX_PAUSE => {
+                Error::new(format!("{error}, and asks for a pause of {} seconds", pause.as_secs()))
+            }
+            (_, Failure::Limited(_, error) | Failure::Passing(_, error)) => {
+                Error::new(format!("{error}, after {ATTEMPTS} attempts"))
+            }
+        })
     }
 
     async fn attempt(&self, request: RequestBuilder) -> std::result::Result<Reply, Failure> {
@@ -197,12 +210,8 @@ impl Http {
     }
 
     fn next_query(&self, links: &str) -> Option<String> {
-        let link = links
-            .split('<')
-            .filter_map(|link| link.split_once('>'))
-            .find(|(_, about)| about.contains(r#"rel="next""#))?
-            .0;
-        Some(self.base.join(link).ok()?.query()?.to_owned())
+        let next = parse_link_header::parse_with_rel(links).ok()?.remove("next")?;
+        Some(self.base.join(&next.raw_uri).ok()?.query()?.to_owned())
     }
 }
 

@@ -6,7 +6,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::import::{Dialect, Standing, Vocabulary};
+use super::Vocabulary;
+use crate::history::{Kind, fold};
 
 /// A model reads the first 200 words of a text.
 const MAX_TEXT: usize = 1_500;
@@ -28,6 +29,17 @@ pub enum Field {
     Assignee,
 }
 
+impl Field {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Estimate | Self::Points => Kind::Number,
+            Self::Summary | Self::Description => Kind::Text,
+            Self::Components | Self::Labels => Kind::Labels,
+            Self::Type | Self::Priority | Self::Area | Self::Assignee => Kind::Category,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Features(BTreeMap<Field, String>);
 
@@ -42,7 +54,7 @@ impl Features {
 
     /// A number that is not above zero counts as not given, as trackers write 0 for that.
     pub fn set(&mut self, field: Field, value: Option<String>) {
-        let is_number = matches!(field, Field::Estimate | Field::Points);
+        let is_number = field.kind() == Kind::Number;
         let is_given = |value: &String| {
             if is_number {
                 value.parse().is_ok_and(|number: f64| (1e-9..1e15).contains(&number))
@@ -111,19 +123,39 @@ pub enum GroupKind {
 }
 
 /// Something that gets a total.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, utoipa::IntoParams)]
 #[schema(as = ItemGroup)]
+#[into_params(parameter_in = Query)]
 pub struct Group {
     pub kind: GroupKind,
     /// An epic's is its key.
     #[schema(example = "4.2")]
+    #[param(example = "4.2")]
     pub name: String,
+}
+
+impl Group {
+    /// The same for every spelling of its name. It starts and ends a line, so that none is part of another.
+    pub fn folded(&self) -> String {
+        format!("\n{} {}\n", self.kind, fold(&self.name))
+    }
 }
 
 impl GroupKind {
     pub(super) fn named(self, names: impl IntoIterator<Item = String>) -> impl Iterator<Item = Group> {
         names.into_iter().map(move |name| Group { kind: self, name })
     }
+}
+
+/// What a row or a ticket says of how far its work has come.
+pub struct RawItem<'a> {
+    pub has_ended: bool,
+    pub status: Option<&'a str>,
+    pub resolution: Option<&'a str>,
+    /// Labels and links, which can mark it as dropped.
+    pub marks: Vec<&'a str>,
+    /// Its own effort, without its children's.
+    pub spent: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -152,23 +184,15 @@ impl Item {
         self.spent > 0.0 || self.phase != Phase::Waiting
     }
 
-    /// By the rules of a file export, but for those on parents.
-    pub fn standing(&self, labels: Option<&str>, dialect: &Dialect) -> Standing {
-        let words = Vocabulary { dialect, resolved_is_finished: true };
-        if self.phase != Phase::Closed && words.asked(&self.status).is_none() {
-            return Standing::Open;
+    /// `labels` are those that it has now.
+    pub fn raw<'a>(&'a self, labels: Option<&'a str>, words: Vocabulary) -> RawItem<'a> {
+        RawItem {
+            has_ended: self.phase == Phase::Closed || words.asked(&self.status).is_some(),
+            status: Some(&self.status),
+            resolution: self.resolution.as_deref(),
+            marks: labels.into_iter().flat_map(|labels| labels.split(';')).collect(),
+            spent: self.spent,
         }
-        let labels = labels.into_iter().flat_map(|labels| labels.split(';'));
-        words
-            .dropped(self.resolution.as_deref().into_iter().chain([&*self.status]).chain(labels))
-            .unwrap_or(Standing::Finished)
-    }
-
-    /// A resolution that was taken as finished work for want of knowing it.
-    pub fn unknown_resolution(&self, dialect: &Dialect) -> Option<&str> {
-        self.resolution
-            .as_deref()
-            .filter(|word| Vocabulary { dialect, resolved_is_finished: true }.meaning(word).is_none())
     }
 }
 
@@ -206,12 +230,13 @@ impl ChangeLog {
         self.worked(at + TimeDelta::milliseconds(1));
     }
 
-    /// Sets each field that it knows of to what it held when work began, if it knows when that was.
-    pub fn rewind(mut self, features: &mut Features) {
-        let Some(began) = self.began else { return };
+    /// Sets each field that it knows of to what it held when work began, and says when that was, if it knows.
+    pub fn rewind(mut self, features: &mut Features) -> Option<DateTime<Utc>> {
+        let began = self.began?;
         self.changes.sort_by_key(|change| change.at);
         let later = self.changes.split_off(self.changes.partition_point(|change| change.at < began));
         later.into_iter().rev().for_each(|change| features.set(change.field, change.before));
         self.changes.into_iter().for_each(|change| features.set(change.field, change.after));
+        Some(began)
     }
 }

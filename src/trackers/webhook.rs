@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::lenient::Lenient;
-use super::{Connection, Kind};
 
 const MAX_ID_LENGTH: usize = 200;
 
@@ -18,28 +17,34 @@ const MAX_ID_LENGTH: usize = 200;
 #[derive(Debug)]
 pub struct Forged;
 
-impl Connection {
-    /// The id of the item that a delivery is about, if it is about one.
-    pub fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Option<String>, Forged> {
-        let secret = self.webhook_secret().ok_or(Forged)?;
+/// How a tracker's deliveries are checked and read.
+pub struct Webhook {
+    /// Any one of them will do.
+    pub proofs: &'static [Proof],
+    /// Where in the JSON the item's id may be, in order of preference.
+    pub id_paths: &'static [&'static str],
+}
+
+/// How a delivery shows that it knows the secret.
+pub enum Proof {
+    /// This header holds an HMAC of the body.
+    Signature(&'static str),
+    /// This header holds the secret itself.
+    Header(&'static str),
+    /// The secret is the password of Basic authentication.
+    Password,
+}
+
+impl Webhook {
+    pub(super) fn read(&self, secret: &str, headers: &HeaderMap, body: &[u8]) -> Result<Option<String>, Forged> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let is_signed = |name| header(name).is_some_and(|signature| is_signed(&secret, body, signature));
-        let is_secret = |given: &[u8]| bool::from(Sha256::digest(given).ct_eq(&Sha256::digest(&secret)));
-        let has_password = || header("authorization").and_then(password).is_some_and(|given| is_secret(&given));
-        let (is_genuine, places): (_, &[_]) = match self.kind {
-            Kind::JiraCloud => (is_signed("x-hub-signature"), &["/issue/id", "/worklog/issueId"]),
-            Kind::JiraDc => (is_signed("x-hub-signature") || has_password(), &["/issue/id", "/worklog/issueId"]),
-            Kind::Gitlab => {
-                (header("x-gitlab-token").is_some_and(|given| is_secret(given.as_bytes())), &["/object_attributes/iid"])
-            }
-            Kind::Redmine => (is_signed("x-redmine-signature-256"), &["/data/issue/id", "/data/time_entry/issue/id"]),
-            // In an update, `resource.id` is the number of the update, and `workItemId` may be 0.
-            Kind::AzureDevops => (has_password(), &["/resource/workItemId", "/resource/revision/id", "/resource/id"]),
-            Kind::Github => {
-                (is_signed("x-hub-signature-256"), &["/projects_v2_item/content_node_id", "/issue/node_id"])
-            }
+        let is_secret = |given: &[u8]| bool::from(Sha256::digest(given).ct_eq(&Sha256::digest(secret)));
+        let holds = |proof: &Proof| match proof {
+            Proof::Signature(name) => header(name).is_some_and(|signature| is_signed(secret, body, signature)),
+            Proof::Header(name) => header(name).is_some_and(|given| is_secret(given.as_bytes())),
+            Proof::Password => header("authorization").and_then(password).is_some_and(|given| is_secret(&given)),
         };
-        if !is_genuine {
+        if !self.proofs.iter().any(holds) {
             return Err(Forged);
         }
         let event: Value = serde_json::from_slice(body).unwrap_or_default();
@@ -48,7 +53,7 @@ impl Connection {
                 && id.len() <= MAX_ID_LENGTH
                 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-=".contains(&byte))
         };
-        Ok(places.iter().filter_map(|place| event.pointer(place)?.text()).find(is_id))
+        Ok(self.id_paths.iter().filter_map(|path| event.pointer(path)?.text()).find(is_id))
     }
 }
 

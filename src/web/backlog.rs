@@ -11,11 +11,12 @@ use super::columns;
 use super::fields::{Dropped, Fields};
 use super::model::{Model, Ready};
 use super::page::{Page, drawn, render, render_with};
-use crate::history::today;
-use crate::import::{Backlog, Filter, Selection, excerpt};
+use crate::error::{Code, Error, Result};
+use crate::history::excerpt;
+use crate::import::{BacklogOptions, Filter};
 use crate::present::backlog::Plan;
 use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
-use crate::service::{Code, Error, Inquiry, KeptForecast, Result, Service, Subject, Together, blocking};
+use crate::service::{KeptForecast, Service, Subject, blocking};
 use crate::store::Access;
 
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -30,7 +31,6 @@ struct BacklogPage {
 }
 
 struct View {
-    backlog: Backlog,
     plan: Plan,
     plot: String,
 }
@@ -46,9 +46,14 @@ impl View {
         let warned = (warned > 0).then(|| {
             format!("A feature is missing or unlike the history in {}; the spreadsheet says which.", items(warned))
         });
-        let left_out =
-            self.backlog.findings.left_out.iter().map(|group| format!("Left out: {}", present::left_out(group, unit)));
-        left_out.chain(self.backlog.findings.warnings.iter().cloned()).chain(warned).collect()
+        let left_out = self
+            .plan
+            .backlog
+            .findings
+            .left_out
+            .iter()
+            .map(|group| format!("Left out: {}", present::left_out(group, unit)));
+        left_out.chain(self.plan.backlog.findings.warnings.iter().cloned()).chain(warned).collect()
     }
 }
 
@@ -61,11 +66,11 @@ pub async fn estimate(State(service): State<Arc<Service>>, Ready(model): Ready, 
     let view = view(&service, &model, dropped).await;
     match (&view, fields.text("action")) {
         (Ok(view), format @ ("xlsx" | "csv")) => {
-            return download(view.plan.sheets(&view.backlog), format == "csv").await;
+            return download(view.plan.sheets(), format == "csv").await;
         }
         (Ok(view), "keep") => {
             model.viewer.must_have(Access::Write)?;
-            let items = view.backlog.items.iter().map(|item| item.work.clone()).collect();
+            let items = view.plan.backlog.items.iter().map(|item| item.work.clone()).collect();
             let total = Subject::Total { name: fields.text("id").into(), items };
             kept = Some(service.keep_forecast(Some(&model.id()), fields.asked()?.check()?, total).await);
         }
@@ -76,20 +81,15 @@ pub async fn estimate(State(service): State<Arc<Service>>, Ready(model): Ready, 
 }
 
 async fn view(service: &Service, model: &Model, Dropped { file, fields }: Dropped) -> Result<View> {
-    let (asked, dialect) = (fields.asked()?, columns::dialect(&fields)?);
-    let served = service.served(Some(&model.id())).await?;
-    let earlier = model.dataset.details.0.dialect.clone();
+    let (question, dialect) = (fields.asked()?.check()?.drawn(), columns::dialect(&fields)?);
+    let inquiry = service.inquire(Some(&model.id()), question).await?;
     let filter = fields.get("where").map(str::parse::<Filter>).transpose();
     let filter = filter.map_err(|mend| Code::InvalidValue.because(format!("the filter is not understood; {mend}")))?;
     blocking(move || {
-        let selection = Selection { filters: filter.as_slice(), group_by: fields.get("group_by"), are_rivals: false };
-        let backlog = Backlog::read(&file, served.columns(), (&dialect, &earlier), selection, today())?;
-        let plan = Plan::of(&backlog, |work, part| {
-            let inquiry =
-                Inquiry { served: served.clone(), precedents: None, question: asked.of(part).check()?.drawn() };
-            inquiry.answer_all(work, Together::Summed)
-        })?;
-        Ok(View { plot: drawn(plots::chances(&plan.total))?, backlog, plan })
+        let group_by = fields.get("group_by").map(Into::into);
+        let options = BacklogOptions { filters: Vec::from_iter(filter), group_by, ..BacklogOptions::default() };
+        let plan = inquiry.backlog(&file, &dialect, &options)?;
+        Ok(View { plot: drawn(plots::chances(&plan.total))?, plan })
     })
     .await
 }

@@ -3,27 +3,13 @@
 use indexmap::IndexSet;
 
 use super::fields::Fields;
-use crate::history::{Column, Kind, Project, Role};
-use crate::import::{Dialect, Findings, Options, excerpt, spell};
+use crate::error::{Code, Result};
+use crate::history::{Column, Kind, Project, Role, excerpt, spell};
+use crate::import::{Dialect, Findings, Options};
 use crate::present;
-use crate::service::{Code, Result};
 
 /// Before a column's name, the field that says what it is for.
 const PREFIX: &str = "use.";
-/// Each is the upload's option of that name.
-pub const USES: [(&str, &str); 11] = [
-    ("target", "Actual effort"),
-    ("estimate", "The team's estimate"),
-    ("id", "Id"),
-    ("date", "Date finished"),
-    ("created", "Date raised"),
-    ("release", "Release"),
-    ("feature", "Feature"),
-    ("categorical", "Feature: a category"),
-    ("labels", "Feature: labels"),
-    ("text", "Feature: free text"),
-    ("ignore", "Left out"),
-];
 const SKIPPED_SHOWN: usize = 50;
 
 /// A file as it was read.
@@ -105,6 +91,7 @@ fn read_as(column: &Column) -> &'static str {
         (Role::Id, _) => "Id",
         (Role::Date, _) => "Date finished",
         (Role::Created, _) => "Date raised",
+        (Role::Started, _) => "Date started",
         (Role::Ignored, _) if column.release => "Release",
         (Role::Ignored, _) => "Left out",
         (Role::Feature, Kind::Number) => "Feature: a number",
@@ -147,6 +134,7 @@ pub fn options(fields: &Fields) -> Result<Options> {
         id: one("id")?,
         date: one("date")?,
         created: one("created")?,
+        started: one("started")?,
         estimate: one("estimate")?,
         release: one("release")?,
         feature: all("feature"),

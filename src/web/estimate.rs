@@ -10,11 +10,12 @@ use super::fields::Fields;
 use super::model::{self, Model, Ready};
 use super::page::{Page, drawn, render_with};
 use super::session::Writer;
-use crate::history::Role;
-use crate::import::{Work, excerpt};
-use crate::methods::Why;
+use crate::error::Result;
+use crate::history::{Role, excerpt};
+use crate::import::Work;
+use crate::model::Why;
 use crate::present::{self, Answer, advice, percent, plots};
-use crate::service::{Asked, Error, KeptForecast, Result, Service, Subject, blocking};
+use crate::service::{Asked, KeptForecast, Service, Subject, blocking};
 
 const SIMILAR: usize = 5;
 const FEATURES_SHOWN: usize = 4;
@@ -91,7 +92,7 @@ async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View>
     let (question, work) = (Asked { similar: Some(SIMILAR), why: true, ..fields.asked()? }.check()?, work(fields)?);
     let inquiry = service.inquire(Some(&model.id()), question.drawn()).await?;
     blocking(move || {
-        let answer = inquiry.answer(&inquiry.served.describer.describe(&work).map_err(Error::from)?, work.spent);
+        let answer = inquiry.answer(&inquiry.served.describer.describe(&work)?, work.spent);
         let subject = if work.features.is_empty() { "With nothing known of it, a project" } else { "This project" };
         Ok(View {
             sentence: present::range(subject, answer.estimate, &answer.intervals, inquiry.served.unit.as_deref()),

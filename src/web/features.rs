@@ -1,9 +1,8 @@
 //! A form made from a model's features.
 
 use super::fields::Fields;
-use crate::history::{Column, History, Kind, Profile, Role, TimeUnit, fold};
-use crate::import::DAYS_OPEN;
-use crate::methods::{Driver, Precedents};
+use crate::history::{Column, DAYS_OPEN, Kind, Profile, Role, TimeUnit, TrainingSet, fold};
+use crate::model::{Driver, Precedents};
 use crate::present::figure;
 
 /// Before a feature's name, so that none is taken for one of the form's own fields.
@@ -29,7 +28,7 @@ pub enum Control {
 
 /// Those that matter most, and the others.
 pub fn inputs(precedents: &Precedents, drivers: &[Driver], unit: &str, fields: &Fields) -> (Vec<Input>, Vec<Input>) {
-    let history @ History { columns, .. } = precedents.history();
+    let history @ TrainingSet { columns, .. } = precedents.history();
     let rank = |column: &Column| {
         (
             column.role != Role::Estimate,

@@ -8,8 +8,9 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::page::Refusal;
 use crate::api::{Body, Expected, Upload};
-use crate::import::excerpt;
-use crate::service::{Asked, Code, Result, Service, parameter};
+use crate::error::{Code, Result};
+use crate::history::excerpt;
+use crate::service::{Asked, Service, parameter};
 
 const USUAL_CONFIDENCE: u8 = 80;
 

@@ -12,8 +12,9 @@ use super::fields::{Dropped, Fields};
 use super::model::{self, Model};
 use super::page::{Page, render_with};
 use super::session::Writer;
+use crate::error::{Code, Result};
 use crate::present::{self, count, percent};
-use crate::service::{Adding, Code, Result, Revision, Service, Training};
+use crate::service::{Adding, Revision, Service, Training};
 use crate::store::{self, ModelRecord, Status};
 
 const VERSIONS_SHOWN: u32 = 20;
@@ -41,7 +42,7 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
 
 pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
-    let _until_stored = file.place.clone();
+    let _until_stored = file.permit.clone();
     let adding = Adding { dry_run: false, confirm: fields.get("confirm").is_some() };
     let revision =
         service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, adding).await;
@@ -64,7 +65,7 @@ pub async fn change(
         "unpin" => service.unpin(name).await,
         "follow" => service.set_retraining(name, true).await,
         "unfollow" => service.set_retraining(name, false).await,
-        "cancel" => service.cancel(&format!("{name}@{}", fields.text("version"))).await,
+        "cancel" => service.cancel_training(&format!("{name}@{}", fields.text("version"))).await,
         "train" => {
             service
                 .train(Training { dataset, name: Some(name.clone()), recipe: record.recipe.0.clone(), retrain: None })

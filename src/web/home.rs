@@ -10,9 +10,10 @@ use super::fields::Fields;
 use super::model;
 use super::page::{Page, render};
 use super::session::Writer;
-use crate::methods::Recipe;
+use crate::error::{Code, Result};
+use crate::model::Recipe;
 use crate::present;
-use crate::service::{Caller, Code, ConnectionState, Result, Service, Training};
+use crate::service::{Caller, ConnectionState, Service, Training};
 use crate::store::{self, Dataset, ModelRecord};
 
 const MAX_LISTED: u32 = 200;

@@ -14,10 +14,8 @@ mod page;
 mod record;
 mod releases;
 mod session;
+mod terms;
 mod upload;
-
-pub use estimate::estimate_path;
-pub use session::going_to;
 
 use std::sync::Arc;
 
@@ -29,14 +27,16 @@ use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{any, get, post};
+pub use estimate::estimate_path;
+use page::{HOME, Refusal};
+pub use session::going_to;
 use tower_http::csrf::CsrfLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
+use crate::error::Code;
 use crate::present::STYLE;
-use crate::service::{Code, Service};
-use page::Refusal;
+use crate::service::Service;
 
-const HOME: &str = "/app";
 const HEADERS: [(HeaderName, &str); 4] = [
     (CONTENT_SECURITY_POLICY, "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"),
     (X_CONTENT_TYPE_OPTIONS, "nosniff"),

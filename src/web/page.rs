@@ -5,8 +5,11 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 
 use crate::api;
+use crate::error::{Code, Error};
 use crate::present::plots::Drawn;
-use crate::service::{Caller, Code, Error};
+use crate::service::Caller;
+
+pub const HOME: &str = "/app";
 
 pub type Page = Result<Response, Refusal>;
 
@@ -29,7 +32,7 @@ impl<E: Into<Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let Error { code, detail } = self.0;
+        let (code, detail) = (self.0.code, self.0.for_page());
         let title = match code {
             Code::NotFound => "Nothing here",
             Code::Forbidden => "Not allowed",

@@ -11,10 +11,11 @@ use super::fields::Fields;
 use super::model::{self, Model, Ready};
 use super::page::{Page, drawn, render_with};
 use super::session::Writer;
-use crate::import::excerpt;
+use crate::error::Result;
+use crate::history::excerpt;
 use crate::present::backlog::Plan;
 use crate::present::{self, advice, bounds, count, percent, plots};
-use crate::service::{ConnectionState, GroupSummary, GroupTotal, Result, Service, SyncOptions};
+use crate::service::{ConnectionState, GroupSummary, GroupTotal, Service, SyncOptions};
 use crate::trackers::Group;
 
 const GROUPS_SHOWN: usize = 300;
@@ -70,7 +71,7 @@ async fn view(service: &Service, connection: &str, group: Group, fields: &Fields
     Ok(View {
         sentence: present::range(&summary.subject(), total.estimate, &total.intervals, unit.as_deref()),
         plot: drawn((!estimates.is_empty()).then(|| plots::chances(&total)).transpose())?,
-        plan: Plan { estimates, total, groups: Vec::new() },
+        plan: Plan { estimates, total, groups: Vec::new(), backlog: Default::default() },
     })
 }
 

@@ -5,19 +5,20 @@ use std::sync::Arc;
 use askama::Template;
 use axum::Extension;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::header::{COOKIE, ORIGIN, SET_COOKIE};
+use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use cookie::time::Duration;
-use cookie::{Cookie, SameSite};
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
+use chrono::{TimeDelta, Utc};
 
 use super::HOME;
 use super::fields::Fields;
 use super::page::{Page, Refusal, render, render_with};
 use crate::api::RequestId;
-use crate::service::{Caller, Error, Result, Service, Token};
+use crate::error::{Error, Result};
+use crate::service::{Caller, Service, Token};
 use crate::store::Access;
 
 const COOKIE_NAME: &str = "effortcast_session";
@@ -99,14 +100,14 @@ pub async fn sign_in(State(service): State<Arc<Service>>, headers: HeaderMap, fi
 
 pub async fn sign_out(State(service): State<Arc<Service>>, headers: HeaderMap) -> Page {
     service.sign_out(&session(&headers).unwrap_or_default()).await?;
-    Ok(([(SET_COOKIE, cookie("", Duration::ZERO, &headers))], Redirect::to(SIGN_IN)).into_response())
+    Ok((cookie("", TimeDelta::zero(), &headers), Redirect::to(SIGN_IN)).into_response())
 }
 
 fn enter(token: Result<Token>, headers: &HeaderMap, fields: &Fields) -> Page {
     match token {
         Ok(Token { secret, expires_at }) => {
-            let lifetime = Duration::seconds((expires_at - chrono::Utc::now()).num_seconds());
-            Ok(([(SET_COOKIE, cookie(&secret, lifetime, headers))], Redirect::to(next(fields))).into_response())
+            let lifetime = expires_at - Utc::now();
+            Ok((cookie(&secret, lifetime, headers), Redirect::to(next(fields))).into_response())
         }
         Err(error) => render_with(Some(&error), &SignIn { viewer: None, next: next(fields), error: Some(&error) }),
     }
@@ -119,15 +120,16 @@ fn next(fields: &Fields) -> &str {
 }
 
 fn session(headers: &HeaderMap) -> Option<String> {
-    let lines = headers.get_all(COOKIE).iter().filter_map(|line| line.to_str().ok());
-    let found = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE_NAME);
-    found.map(|cookie| cookie.value().to_owned())
+    CookieJar::from_headers(headers).get(COOKIE_NAME).map(|cookie| cookie.value().to_owned())
 }
 
 /// Lax, so that a link from a chat or a ticket opens signed in. No GET changes anything.
-fn cookie(secret: &str, lifetime: Duration, headers: &HeaderMap) -> String {
+fn cookie(secret: &str, lifetime: TimeDelta, headers: &HeaderMap) -> CookieJar {
     let is_https = |name: &str| headers.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
-    let cookie =
-        Cookie::build((COOKIE_NAME, secret)).path(HOME).http_only(true).same_site(SameSite::Lax).max_age(lifetime);
-    cookie.secure(is_https("x-forwarded-proto") || is_https(ORIGIN.as_str())).to_string()
+    let cookie = Cookie::build((COOKIE_NAME, secret.to_owned()))
+        .path(HOME)
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .max_age(lifetime.to_std().unwrap_or_default().try_into().unwrap_or_default());
+    CookieJar::new().add(cookie.secure(is_https("x-forwarded-proto") || is_https(ORIGIN.as_str())))
 }

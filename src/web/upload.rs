@@ -5,15 +5,17 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::State;
 
-use super::columns::{self, Account, Line, USES};
+use super::columns::{self, Account, Line};
 use super::fields::{Dropped, Fields};
 use super::home;
 use super::page::{Page, render, render_with};
 use super::session::Writer;
+use super::terms::USES;
+use crate::error::{Error, Result};
 use crate::import::{self, Dialect};
-use crate::methods::Recipe;
+use crate::model::Recipe;
 use crate::present::count;
-use crate::service::{Caller, Error, Reading, Result, Service, blocking};
+use crate::service::{Caller, Reading, Service, blocking};
 
 #[derive(Default, Template)]
 #[template(path = "upload.html")]
@@ -39,7 +41,7 @@ pub async fn show(Writer(viewer): Writer) -> Page {
 
 pub async fn read(State(service): State<Arc<Service>>, Writer(viewer): Writer, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
-    let _until_stored = file.place.clone();
+    let _until_stored = file.permit.clone();
     let (mut page, reading) = blocking(move || Ok(preview(&file, fields))).await?;
     page.viewer = Some(viewer);
     if let Some(reading) = reading.filter(|_| page.fields.get("train").is_some()) {

@@ -1,5 +1,6 @@
-use effortcast::history::{Guess, Value};
-use effortcast::import::{Backlog, Describer, Dialect, Error, Selection};
+use effortcast::error::Error;
+use effortcast::history::{NumberRange, Value};
+use effortcast::import::{Backlog, BacklogOptions, Describer, Dialect};
 
 use crate::read;
 use crate::trackers::JIRA;
@@ -11,8 +12,11 @@ pub fn backlog(history: &str, file: &str, filters: &[&str]) -> Result<Backlog, E
         file.as_bytes(),
         &history.history.columns,
         (&Dialect::default(), &history.dialect),
-        Selection { filters: &filters, ..Selection::default() },
-        "2026-03-16".parse().unwrap(),
+        &BacklogOptions {
+            filters,
+            today: file.contains("Created").then(|| "2026-03-16".parse().unwrap()),
+            ..BacklogOptions::default()
+        },
     )
 }
 
@@ -115,7 +119,7 @@ fn a_range_is_a_guess_among_numbers_and_a_value_among_categories() {
         let project = describer.describe(&item.work).unwrap();
         assert_eq!(
             (&project.values[1], project.guesses),
-            (&Value::Text(range.into()), vec![Guess { column: 2, low: 30.0, high: 60.0 }])
+            (&Value::Text(range.into()), vec![NumberRange { column: 2, low: 30.0, high: 60.0 }])
         );
     }
 }

@@ -1,6 +1,6 @@
 //! What each column is taken for.
 
-use effortcast::history::{Column, History, Kind, Role, Value};
+use effortcast::history::{Column, Kind, Role, TrainingSet, Value};
 use effortcast::import::{self, Describer, Dialect};
 use effortcast::stats::random::stream;
 use rand::RngExt;
@@ -130,7 +130,7 @@ fn what_numbers_the_work_is_its_id_unless_a_column_is_named_as_one() {
 #[test]
 fn an_estimate_in_another_unit_is_compared_in_the_targets() {
     let import = read("Estimate (days),Actual hours\n2,20\n3,21\n", "estimate=Estimate (days)");
-    let History { columns, projects } = import.history;
+    let TrainingSet { columns, projects } = import.history.training_set();
     assert_eq!(Column::team_estimate(&columns, &projects[0].values), Some(16.0));
 }
 
@@ -161,7 +161,7 @@ fn a_stray_word_among_numbers_is_reported_with_its_row() {
         ),
         "",
     );
-    assert_eq!((import.history.columns[2].kind, import.history.projects.len()), (Kind::Number, 40));
+    assert_eq!((import.history.columns[2].kind, import.history.training_set().projects.len()), (Kind::Number, 40));
     warns(&import, "`tbd` on row 13");
 }
 
@@ -184,7 +184,11 @@ fn a_subtotal_is_known_by_its_sums_whatever_it_is_called() {
     for label in ["Q#", "202# Total", "Q# subtotal", "Total Q#", "Total for quarter #", "202#", ""] {
         let sections: String =
             ["1", "2", "3"].map(|number| format!("{quarter}{},75,750\n", label.replace('#', number))).concat();
-        assert_eq!(read(format!("name,size,effort\n{sections}"), "").history.projects.len(), 12, "{label}");
+        assert_eq!(
+            read(format!("name,size,effort\n{sections}"), "").history.training_set().projects.len(),
+            12,
+            "{label}"
+        );
     }
 }
 
@@ -196,7 +200,7 @@ fn headings_that_carry_their_sums_and_averages_of_sections_are_no_projects() {
         format!("All work,150,1500\nWeb,75,750\n{quarter}Apps,75,750\n{quarter}"),
         format!("{quarter}Q1 average,19,188\n{quarter}Q2 total,75,750\nQ2 avg,19,188\nMin,,100\nMax,,330\n"),
     ] {
-        assert_eq!(read(format!("name,size,effort\n{rows}"), "").history.projects.len(), 8, "{rows}");
+        assert_eq!(read(format!("name,size,effort\n{rows}"), "").history.training_set().projects.len(), 8, "{rows}");
     }
 }
 
@@ -223,7 +227,7 @@ fn a_length_of_time_is_counted_in_its_own_columns_unit() {
 fn a_project_that_only_looks_like_a_total_is_kept() {
     let file =
         "summary,points,effort\nLog in,1,1\nLog out,2,1\nTotal price is wrong,,5\nAdd search,,7\nSum,3,2\nExport,5,9\n";
-    assert_eq!(read(file, "").history.projects.len(), 6);
+    assert_eq!(read(file, "").history.training_set().projects.len(), 6);
 }
 
 #[test]
@@ -232,7 +236,10 @@ fn a_rating_keeps_the_files_own_words() {
     let history =
         effortcast::import::read(file.as_bytes(), &effortcast::import::Options::for_target("effort")).unwrap().history;
     assert_eq!(history.columns[1].levels[..4], ["lowest", "low", "medium", "high"]);
-    assert_eq!(history.values(1).filter_map(|value| value.number()).collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(
+        history.training_set().values(1).filter_map(|value| value.number()).collect::<Vec<_>>(),
+        [1.0, 2.0, 3.0, 4.0]
+    );
 }
 
 /// Sixty projects whose effort is in proportion to `driver`, with this much noise, and one further column.
@@ -282,7 +289,7 @@ fn nothing_is_left_out_just_for_predicting_well() {
 fn another_unit_converts_the_figures_or_is_refused() {
     let file = "id,Estimate,Actual hours\nA,20,16\nB,40,1d 4h\n";
     let import = read(file, "unit=person-days");
-    let estimate = Column::team_estimate(&import.history.columns, &import.history.projects[0].values);
+    let estimate = Column::team_estimate(&import.history.columns, &import.history.training_set().projects[0].values);
     assert_eq!((efforts(&import), estimate, import.unit.as_deref()), (vec![2.0, 1.5], Some(2.5), Some("person-days")));
     let later = b"id,Actual hours\nC,4\n";
     let later = import::read_more(later, import.history.columns, &Dialect::default(), &import.dialect).unwrap();

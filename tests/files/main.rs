@@ -42,7 +42,7 @@ fn with_role(import: &Import, role: Role) -> Vec<&str> {
 }
 
 fn efforts(import: &Import) -> Vec<f64> {
-    import.history.projects.iter().map(|project| project.effort.get()).collect()
+    import.history.training_set().projects.iter().map(|project| project.effort.get()).collect()
 }
 
 fn reasons(import: &Import) -> Vec<(&str, usize, f64)> {

@@ -66,22 +66,15 @@ fn damaged(file: &[u8], damage: &[(Index, usize, Vec<u8>)], keep_length: bool) -
 fn is_sound_or_refused(file: &[u8]) {
     let Ok(import) = import::read(file, &Options::default()) else { return };
     let (columns, asked) = (import.history.columns, Dialect::default());
-    for project in &import.history.projects {
+    for project in &import.history.training_set().projects {
         assert!(
             project.values.len() == columns.len()
                 && project.values.iter().filter_map(Value::number).all(f64::is_finite)
         );
     }
-    Backlog::read(
-        file,
-        &columns,
-        (&asked, &import.dialect),
-        import::Selection::default(),
-        chrono::NaiveDate::default(),
-    )
-    .ok();
+    Backlog::read(file, &columns, (&asked, &import.dialect), &import::BacklogOptions::default()).ok();
     let again = import::read_more(file, columns, &asked, &import.dialect);
-    assert!(again.is_err() || again.unwrap().history.projects == import.history.projects);
+    assert!(again.is_err() || again.unwrap().history.training_set().projects == import.history.training_set().projects);
 }
 
 proptest! {
@@ -99,7 +92,7 @@ proptest! {
         }
         let import = read(writer.into_inner().unwrap(), "text=note");
         prop_assert_eq!(efforts(&import), rows.iter().map(|(_, quarters)| f64::from(*quarters) / 4.0).collect::<Vec<_>>());
-        prop_assert!(import.history.values(0).zip(&rows).all(|(value, (note, _))| *value == Value::Text(["x", note, "x"].concat().into())));
+        prop_assert!(import.history.training_set().values(0).zip(&rows).all(|(value, (note, _))| *value == Value::Text(["x", note, "x"].concat().into())));
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use chrono::NaiveDate;
 use effortcast::import::{Describer, Import};
-use effortcast::methods::{Confidence, Interval, Model, Progress, Recipe};
+use effortcast::methods::{Confidence, Interval, Progress};
+use effortcast::model::{Model, Recipe};
 use serde_json::{Value, json};
 
 use crate::{read, refused};
@@ -14,7 +15,7 @@ const COMPLEXITY: usize = 4;
 const EFFORT: usize = 6;
 
 fn answer(import: &Import) -> [Interval; 2] {
-    let model = Model::fit(&import.history, &Recipe::default(), &Progress::default()).unwrap().model;
+    let model = Model::fit(&import.history.training_set(), &Recipe::default(), &Progress::default()).unwrap().model;
     ["", "500"].map(|quote| {
         let project = [("size", "40"), ("kind", "réparation"), ("complexity", "high"), ("quoted hours", quote)];
         let forecast = model.forecast(&Describer::new(model.columns()).read(project).unwrap());
@@ -29,7 +30,7 @@ pub fn gives_the_same(files: impl IntoIterator<Item = impl AsRef<[u8]>>) {
     for file in files {
         let import = read(&file, "");
         assert_eq!(
-            (import.history.projects.len(), answer(&import)),
+            (import.history.training_set().projects.len(), answer(&import)),
             (24, expected),
             "{}",
             String::from_utf8_lossy(file.as_ref())

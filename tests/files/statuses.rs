@@ -41,7 +41,11 @@ fn open_work_is_known_however_the_sheet_marks_it() {
         let later =
             import::read_more(only_open.as_bytes(), import.history.columns, &Dialect::default(), &import.dialect)
                 .unwrap();
-        assert_eq!((later.history.projects.len(), later.open.len()), (0, 1), "{file}");
+        assert_eq!(
+            Vec::from_iter(later.history.items.iter().map(|item| item.state)),
+            [effortcast::history::State::Open],
+            "{file}"
+        );
     }
 }
 

@@ -1,8 +1,10 @@
 //! Exports of trackers need no options.
 
-use effortcast::history::{Role, Value};
-use effortcast::import::{self, Describer, Dialect, Tracker, calendar_day};
-use effortcast::methods::{Model, Progress, Recipe};
+use effortcast::history::{Role, Value, calendar_day};
+use effortcast::import::{self, Describer, Dialect};
+use effortcast::methods::Progress;
+use effortcast::model::{Model, Recipe};
+use effortcast::trackers::Tracker;
 
 use crate::{efforts, read, reasons, refused, warns, with_role};
 
@@ -23,8 +25,8 @@ Invoice layout,PAY-8,108,107,Sub-task,To Do,,a,06/Mar/26 9:15 AM,,2.0,web,pdf,54
 fn jira() {
     let import = read(JIRA, "");
     assert_eq!(
-        (import.dialect.tracker, import.unit.as_deref(), efforts(&import)),
-        (Some(Tracker::Jira), Some("hours"), vec![2.0, 4.0, 1.5])
+        (import.dialect.tracker.and_then(Tracker::name), import.unit.as_deref(), efforts(&import)),
+        (Some("Jira"), Some("hours"), vec![2.0, 4.0, 1.5])
     );
     assert_eq!(with_role(&import, Role::Feature), ["Summary", "Issue Type", "Labels", "Custom field (Story Points)"]);
     assert_eq!(
@@ -32,7 +34,7 @@ fn jira() {
         ["Issue key", "Resolved", "Created", "Original Estimate"]
     );
     assert_eq!(
-        import.history.projects[0].values[11..13],
+        import.history.training_set().projects[0].values[11..13],
         [Value::Labels(["api".into(), "web".into()].into()), Value::Number(8.0)]
     );
     let expected = [
@@ -81,7 +83,10 @@ fn a_later_upload_is_read_by_the_first_ones_decisions() {
     )
     .unwrap();
     assert_eq!(
-        (efforts(&later), calendar_day(later.history.projects[0].values[0].number().unwrap()).to_string()),
+        (
+            efforts(&later),
+            calendar_day(later.history.training_set().projects[0].values[0].number().unwrap()).to_string()
+        ),
         (vec![1234.0], "2026-04-03".into())
     );
 }
@@ -100,7 +105,7 @@ fn sprints_teach_the_effort_of_a_point_though_capacity_never_changes() {
     let rows: String =
         (1..=12).map(|sprint| format!("{sprint},{},{}\n", 21 + sprint * 7 % 19, 44 + sprint % 3)).collect();
     let history = read(format!("sprint,points,person_days\n{rows}"), "").history;
-    let model = Model::fit(&history, &Recipe::default(), &Progress::default()).unwrap().model;
+    let model = Model::fit(&history.training_set(), &Recipe::default(), &Progress::default()).unwrap().model;
     let [some, many] = ["20", "200"]
         .map(|points| model.forecast(&Describer::new(&history.columns).read([("points", points)]).unwrap()).point);
     assert!((27.0..33.0).contains(&some) && (many / some - 10.0).abs() < 0.1, "{some} {many}");
@@ -128,8 +133,11 @@ fn gitlab_in_both_of_its_forms() {
         .replace(",600", ",10m")
         .replace("3600,1800", "1h,30m");
     for import in [issues, work_items].map(|file| read(file, "")) {
-        assert_eq!((import.dialect.tracker, efforts(&import)), (Some(Tracker::Gitlab), vec![1.5, 10.0]));
-        assert_eq!(import.history.values(6).collect::<Vec<_>>(), [&Value::Missing, &Value::Number(8.0)]);
+        assert_eq!(
+            (import.dialect.tracker.and_then(Tracker::name), efforts(&import)),
+            (Some("GitLab"), vec![1.5, 10.0])
+        );
+        assert_eq!(import.history.training_set().values(6).collect::<Vec<_>>(), [&Value::Missing, &Value::Number(8.0)]);
         assert_eq!(with_role(&import, Role::Feature), ["Title", "Labels", "Weight"]);
     }
 }
@@ -166,10 +174,13 @@ fn redmine_in_english_german_and_french() {
     ] {
         let import = read(file, "");
         assert_eq!(
-            (import.dialect.tracker, efforts(&import), with_role(&import, Role::Feature).len()),
-            (Some(Tracker::Redmine), vec![1.5, 2.5], 2)
+            (import.dialect.tracker.and_then(Tracker::name), efforts(&import), with_role(&import, Role::Feature).len()),
+            (Some("Redmine"), vec![1.5, 2.5], 2)
         );
-        assert_eq!(calendar_day(import.history.projects[0].values[9].number().unwrap()).to_string(), "2026-03-04");
+        assert_eq!(
+            calendar_day(import.history.training_set().projects[0].values[9].number().unwrap()).to_string(),
+            "2026-03-04"
+        );
     }
 }
 
@@ -183,7 +194,10 @@ fn azure_devops_as_a_tree() {
         5,Bug,Slow,,Resolved,Fixed,,,,2,\n\
         6,Task,Old,,Removed,,,,,3,\n";
     let import = read(file, "");
-    assert_eq!((import.dialect.tracker, efforts(&import)), (Some(Tracker::AzureDevops), vec![4.0, 5.0]));
+    assert_eq!(
+        (import.dialect.tracker.and_then(Tracker::name), efforts(&import)),
+        (Some("Azure DevOps"), vec![4.0, 5.0])
+    );
     assert_eq!(reasons(&import)[0], ("its time is the sum of its children's", 1, 9.0));
-    assert_eq!(import.history.projects[1].values[2], Value::Text("Query".into()));
+    assert_eq!(import.history.training_set().projects[1].values[2], Value::Text("Query".into()));
 }

@@ -35,9 +35,10 @@ fn results_come_in_the_order_asked_and_go_with_their_dataset() {
 #[test]
 fn a_long_evaluation_shows_progress_leaves_room_for_training_and_can_be_cancelled() {
     let app = App::start();
-    app.upload("bids", bids(300));
-    let request =
-        json!({"dataset": "bids", "scheme": {"kind": "cv", "repeats": 100}, "methods": [{"method": "synb-rvm-paper"}]});
+    app.upload("bids", bids(30));
+    app.upload("slow", bids(20));
+    app.hold_jobs("slow");
+    let request = json!({"dataset": "slow", "methods": [{"method": "atlm"}]});
     let path = format!("/evaluations/{}", app.post("/evaluations", request).expect(202)["id"].as_str().unwrap());
     eventually(|| (number(&app.get(&path).expect(200)["progress"]) > 0.0).then_some(()));
     app.train(json!({"dataset": "bids"}));

@@ -48,7 +48,7 @@ impl Home {
     /// The binary, with no setting but where its data is.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_effortcast"));
-        command.env_clear().env("EFFORTCAST_DATA_DIR", self.folder());
+        command.env_clear().env("EFFORTCAST_DATA_DIR", self.folder()).env("EFFORTCAST_TEST_HOLDS", self.folder());
         command.envs(self.postgres_url().map(|url| ("DATABASE_URL", url)));
         command
     }
@@ -192,9 +192,23 @@ impl App {
         Reply::to(self.request(Method::GET, path).header("Prefer", "respond-async, wait=300")).expect(200)
     }
 
-    /// Asks for the paper's whole tuning, which takes long enough to be interrupted. Gives the model's path.
-    pub fn train_slowly(&self, dataset: &str) -> String {
-        self.post("/models", json!({"dataset": dataset, "method": "synb-rvm-paper"})).job()
+    /// Every job on the dataset then goes on running until it is released.
+    pub fn hold_jobs(&self, dataset: &str) {
+        std::fs::write(self.hold(dataset), "").unwrap();
+    }
+
+    pub fn release_jobs(&self, dataset: &str) {
+        std::fs::remove_file(self.hold(dataset)).unwrap();
+    }
+
+    fn hold(&self, dataset: &str) -> std::path::PathBuf {
+        self.home.folder().join(self.get(&format!("/datasets/{dataset}")).expect(200)["id"].as_str().unwrap())
+    }
+
+    /// Gives the path of a training that does not end by itself.
+    pub fn train_and_hold(&self, dataset: &str) -> String {
+        self.hold_jobs(dataset);
+        self.post("/models", json!({"dataset": dataset})).job()
     }
 
     /// Returns once the job at this path shows progress.

@@ -1,6 +1,6 @@
 //! Made-up histories.
 
-use effortcast::import::calendar_day;
+use effortcast::history::calendar_day;
 use effortcast::stats::random::stream;
 use rand::RngExt;
 use rand_distr::StandardNormal;

@@ -51,7 +51,16 @@ fn a_promotion_a_deletion_and_a_revoked_key_reach_another_instance() {
     let delays = changes.map(|(change, answer)| {
         change();
         let start = Instant::now();
-        eventually(|| (ask() == answer).then(|| start.elapsed()))
+        eventually(|| {
+            // The promise is 2 seconds. It is timed from before the question, so a slow machine cannot break it.
+            let waited = start.elapsed();
+            let is_seen = ask() == answer;
+            assert!(
+                is_seen || waited < std::time::Duration::from_secs(2),
+                "the other instance does not answer {answer} yet"
+            );
+            is_seen.then(|| start.elapsed())
+        })
     });
     println!("figure: a change reached another instance within {:.2?}", delays.iter().max().unwrap());
 }
@@ -59,8 +68,9 @@ fn a_promotion_a_deletion_and_a_revoked_key_reach_another_instance() {
 #[test]
 fn long_evaluations_do_not_starve_training() {
     let app = App::start();
-    app.upload("slow", bids(1_500));
-    let plan = json!({"dataset": "slow", "scheme": {"kind": "cv", "folds": 10, "repeats": 30}, "methods": [{"method": "synb-rvm-paper"}]});
+    app.upload("slow", bids(20));
+    app.hold_jobs("slow");
+    let plan = json!({"dataset": "slow", "methods": [{"method": "atlm"}]});
     let paths = [(); 3].map(|()| app.post("/evaluations", &plan).job());
     let statuses = || json!(paths.each_ref().map(|path| app.get(path).expect(200)["status"].take()));
     eventually(|| (statuses() == json!(["training", "training", "queued"])).then_some(()));

@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::harness::{ADMIN_KEY, App, Home, Reply, eventually};
 use crate::histories::bids;
 
-fn start_slow_training(app: &App, rows: usize) -> String {
-    app.upload("slow", bids(rows));
-    let path = app.train_slowly("slow");
+fn start_held_training(app: &App) -> String {
+    app.upload("slow", bids(30));
+    let path = app.train_and_hold("slow");
     app.under_way(&path);
     path
 }
@@ -16,7 +16,7 @@ fn start_slow_training(app: &App, rows: usize) -> String {
 #[test]
 fn estimates_and_short_jobs_flow_while_a_long_one_runs_until_it_is_cancelled() {
     let app = App::start();
-    let path = start_slow_training(&app, 1_500);
+    let path = start_held_training(&app);
     app.learn("bids", bids(20));
     app.get("/estimate?model=bids&size=50").expect(200);
     app.get("/estimate?model=slow&size=50").refused(409, "model_not_ready", "still being trained");
@@ -30,8 +30,9 @@ fn estimates_and_short_jobs_flow_while_a_long_one_runs_until_it_is_cancelled() {
 #[test]
 fn a_wait_that_runs_out_answers_202_and_the_old_version_serves_meanwhile() {
     let app = App::start();
-    app.learn("bids", bids(1_500));
-    let request = app.request(Method::POST, "/models").json(&json!({"dataset": "bids", "method": "synb-rvm-paper"}));
+    app.learn("bids", bids(20));
+    app.hold_jobs("bids");
+    let request = app.request(Method::POST, "/models").json(&json!({"dataset": "bids"}));
     assert_eq!(Reply::to(request.header("Prefer", "wait=1")).expect(202)["version"], 2);
     assert_eq!(app.get("/estimate?size=50").expect(200)["model"]["version"], 1);
     assert_eq!(app.post("/models/bids/cancel", "").expect(200)["version"], 2);
@@ -41,20 +42,22 @@ fn a_wait_that_runs_out_answers_202_and_the_old_version_serves_meanwhile() {
 #[test]
 fn a_training_survives_a_kill_and_learns_the_revision_that_it_was_given() {
     let app = App::start();
-    let (path, home) = (start_slow_training(&app, 300), app.home.clone());
-    app.post("/datasets/slow/projects", bids(310)).expect(200);
+    let (path, home) = (start_held_training(&app), app.home.clone());
+    app.post("/datasets/slow/projects", bids(40)).expect(200);
     assert_eq!(app.get(&path).expect(200)["status"], "training");
     drop(app);
 
-    let model = App::start_in(&home).ended(&path);
-    assert_eq!((&model["status"], &model["report"]["rows"]), (&json!("ready"), &json!(300)));
+    let app = App::start_in(&home);
+    app.release_jobs("slow");
+    let model = app.ended(&path);
+    assert_eq!((&model["status"], &model["report"]["rows"]), (&json!("ready"), &json!(30)));
 }
 
 #[cfg(unix)]
 #[test]
 fn orderly_stops_hand_a_training_back_however_often() {
     let mut app = App::start();
-    let path = start_slow_training(&app, 1_500);
+    let path = start_held_training(&app);
     for _ in 0..4 {
         app.terminate();
         app = App::start_in(&app.home);
@@ -68,7 +71,7 @@ fn orderly_stops_hand_a_training_back_however_often() {
 fn an_orderly_stop_answers_the_requests_under_way() {
     let (mut app, file) = (App::with(&Home::new(), &[]), bids(50));
     let mut upload = app.begin_post("/datasets?name=bids&target=effort", file.len());
-    let (path, idle) = (start_slow_training(&app, 1_500), app.connect());
+    let (path, idle) = (start_held_training(&app), app.connect());
     let mut waiting = app.connect();
     write!(
         waiting,
@@ -92,8 +95,8 @@ fn an_orderly_stop_answers_the_requests_under_way() {
 fn a_job_that_keeps_killing_its_worker_fails_and_one_beside_it_does_not() {
     let home = Home::new();
     let mut app = App::with(&home, &[]);
-    app.upload("slow", bids(1_500));
-    let paths = [(); 2].map(|()| app.train_slowly("slow"));
+    app.upload("slow", bids(20));
+    let paths = [(); 2].map(|()| app.train_and_hold("slow"));
     let started = |count: usize| eventually(|| home.logged("job started").get(count - 1).cloned());
     // Both die with the worker twice. The third time, only one is running.
     for count in [2, 4, 5] {
@@ -111,7 +114,7 @@ fn a_job_that_keeps_killing_its_worker_fails_and_one_beside_it_does_not() {
 #[test]
 fn deleting_its_dataset_ends_a_training() {
     let app = App::start();
-    let path = start_slow_training(&app, 1_500);
+    let path = start_held_training(&app);
     app.delete("/datasets/slow?cascade=true").expect(204);
     app.get(&path).refused(404, "not_found", "model");
     app.learn("slow", bids(20));

@@ -28,8 +28,8 @@ fn a_full_queue_refuses_more_until_one_leaves() {
 #[test]
 fn a_job_that_passes_its_time_fails_and_says_so() {
     let app = App::with(&Home::new(), &["--job-seconds", "1"]);
-    app.upload("slow", bids(1_500));
-    let model = app.ended(&app.train_slowly("slow"));
+    app.upload("slow", bids(20));
+    let model = app.ended(&app.train_and_hold("slow"));
     assert!(model["status"] == "failed" && model["error"].as_str().unwrap().contains("JOB_SECONDS"), "{model}");
 }
 

@@ -1,5 +1,6 @@
 use effortcast::import::{Describer, Options, read};
-use effortcast::methods::{Model, Progress, Recipe};
+use effortcast::methods::Progress;
+use effortcast::model::{Model, Recipe};
 use serde_json::json;
 
 use crate::harness::{App, number, pluck};

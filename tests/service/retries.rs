@@ -81,8 +81,9 @@ fn a_key_is_its_senders_own_and_for_one_request_that_succeeded() {
 #[test]
 fn a_retry_after_a_crash_is_pointed_to_what_the_first_try_made() {
     let app = App::start();
-    app.upload("slow", bids(1_500));
-    let training = json!({"dataset": "slow", "method": "synb-rvm-paper"});
+    app.upload("slow", bids(20));
+    app.hold_jobs("slow");
+    let training = json!({"dataset": "slow"});
     let first = post(&app, "a", "/models", &training).header("Prefer", "wait=300");
     let (first, home) = (std::thread::spawn(|| first.send()), app.home.clone());
     let id = eventually(|| app.get("/models").expect(200)["items"][0]["id"].as_str().map(String::from));

@@ -1,8 +1,9 @@
 //! Work under way, guessed sizes, reasons, precedents, and where a total's risk lies.
 
-use effortcast::history::{Description, Guess, Value};
+use effortcast::history::{Description, NumberRange, Value};
 use effortcast::import::{Describer, Options, read};
-use effortcast::methods::{Caveat, Model, Precedents, Progress, Recipe, Trained, Why};
+use effortcast::methods::{Caveat, Progress};
+use effortcast::model::{Model, Precedents, Recipe, Trained, Why};
 use effortcast::stats::random::stream;
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -20,7 +21,7 @@ fn team() -> (Trained, Precedents) {
         format!("P{id},{size:.1},{screens:.1},{colour:.1},{language},{effort:.0}\n")
     });
     let file = format!("id,size,screens,colour,language,effort\n{}", rows.collect::<String>());
-    let history = read(file.as_bytes(), &Options::for_target("effort")).unwrap().history;
+    let history = read(file.as_bytes(), &Options::for_target("effort")).unwrap().history.training_set();
     let trained = Model::fit(&history, &Recipe::default(), &Progress::default()).unwrap();
     let precedents = Precedents::new(history, &trained.report.drivers);
     (trained, precedents)
@@ -86,8 +87,11 @@ fn every_method_answers_soundly_for_guesses_and_work_under_way() {
         for (spent, (low, high)) in
             [0.0, 1e-9, 300.0, 1e30].into_iter().zip([(1e-30, 1e30), (-5.0, 5.0), (0.0, 90.0), (10.0, 20.0)])
         {
-            let project =
-                Description { spent, guesses: vec![Guess { column, low, high }], ..trial.later[0].project.clone() };
+            let project = Description {
+                spent,
+                guesses: vec![NumberRange { column, low, high }],
+                ..trial.later[0].project.clone()
+            };
             let effort = model.forecast(&project).effort;
             let quantiles = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-12].map(|probability| effort.quantile(probability));
             assert!(
@@ -179,7 +183,7 @@ fn risk_lies_with_the_uncertain_and_a_budget_reaches_as_far_as_the_totals_say() 
     let (model, projects) =
         (fit(&trial.history), trial.later.iter().map(|later| later.project.clone()).collect::<Vec<_>>());
     let forecasts: Vec<_> = projects.iter().map(|project| model.forecast(project)).collect();
-    let sum = effortcast::methods::Sum::of(&forecasts).unwrap();
+    let sum = effortcast::model::Sum::of(&forecasts).unwrap();
     let shares = sum.risk_shares();
     assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
     let of_research = |of: &dyn Fn(usize) -> f64| {

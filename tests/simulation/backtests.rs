@@ -1,21 +1,22 @@
 //! Evaluations never see what they test, and their verdicts are right.
 
 use effortcast::evaluation::{self, Evaluation, Fit, Plan, Scheme, Standing};
-use effortcast::history::{Effort, History, Role, Value};
+use effortcast::history::{Effort, Role, TrainingSet, Value};
 use effortcast::import::{self, Options};
-use effortcast::methods::{Method, Model, Progress, Recipe};
+use effortcast::methods::Progress;
+use effortcast::model::{Method, Model, Recipe};
 use effortcast::present;
 use serde_json::json;
 
 use crate::tally::method;
 use crate::worlds::World;
 
-fn evaluate(history: &History, scheme: Option<Scheme>, method: Method) -> Evaluation {
+fn evaluate(history: &TrainingSet, scheme: Option<Scheme>, method: Method) -> Evaluation {
     let plan = Plan { scheme, methods: vec![method], ..Plan::default() };
     evaluation::run(history, &plan, &plan.splits(history).unwrap(), Progress::default().whole()).unwrap()
 }
 
-fn backtest(history: &History) -> (Evaluation, String) {
+fn backtest(history: &TrainingSet) -> (Evaluation, String) {
     let evaluation = evaluate(history, None, Method::default());
     let words = present::verdict(&evaluation).join(" ");
     (evaluation, words)
@@ -69,7 +70,7 @@ fn the_measures_are_those_of_the_papers() {
         "id,x,effort\n{}T1,1,5\nT2,1,10\nT3,1,40\n",
         (0..8).map(|row| format!("P{row},{row},{}\n", [5, 15][row % 2])).collect::<String>()
     );
-    let history = import::read(file.as_bytes(), &Options::for_target("effort")).unwrap().history;
+    let history = import::read(file.as_bytes(), &Options::for_target("effort")).unwrap().history.training_set();
     let scheme = Scheme::Holdout { test: ["T1", "T2", "T3"].map(String::from).into() };
     // Every estimate is 10, so the errors are -5, 0 and 30.
     let scores = evaluate(&history, Some(scheme), method("linear", json!({"features": []}))).results.remove(0).scores;

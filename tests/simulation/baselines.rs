@@ -1,14 +1,15 @@
 //! Each baseline learns what it should, and each kind of interval holds as well as it can.
 
-use effortcast::history::History;
+use effortcast::history::TrainingSet;
 use effortcast::import::{self, Describer, Options};
-use effortcast::methods::{Caveat, Confidence, Forecast, Model, Progress, Recipe};
+use effortcast::methods::{Caveat, Confidence, Progress};
+use effortcast::model::{Forecast, Model, Recipe};
 use serde_json::{Value, json};
 
 use crate::tally::{Tally, method};
 use crate::worlds::World;
 
-fn fit(history: &History, name: &str, params: Value) -> Model {
+fn fit(history: &TrainingSet, name: &str, params: Value) -> Model {
     Model::fit_bare(history, &Recipe { method: method(name, params), seed: 1 }, Progress::default().whole()).unwrap()
 }
 
@@ -17,7 +18,7 @@ fn ask(file: &str, name: &str, params: Value, project: &[(&str, &str)]) -> Forec
         feature: file.lines().next().unwrap().split(',').skip(1).map(String::from).collect(),
         ..Options::for_target("effort")
     };
-    let history = import::read(file.as_bytes(), &options).unwrap().history;
+    let history = import::read(file.as_bytes(), &options).unwrap().history.training_set();
     fit(&history, name, params).forecast(&Describer::new(&history.columns).read(project.iter().copied()).unwrap())
 }
 

@@ -1,8 +1,9 @@
 //! In each kind of history, intervals hold their level and are nearly as narrow as the truth allows.
 
-use effortcast::history::{Description, Effort};
-use effortcast::import::{self, Describer, spell};
-use effortcast::methods::{Confidence, Model, Progress, Recipe};
+use effortcast::history::{Description, Effort, spell};
+use effortcast::import::{self, Describer};
+use effortcast::methods::{Confidence, Progress};
+use effortcast::model::{Model, Recipe};
 use effortcast::stats::random::stream;
 use effortcast::stats::summary::mean;
 use rand::RngExt;
@@ -151,7 +152,7 @@ fn a_rare_kind_of_work_is_learned_in_a_long_history() {
         });
         let options = serde_html_form::from_str(&format!("{option}={column}")).unwrap();
         let file = format!("size,{column},effort\n{}", rows.collect::<String>());
-        let model = fit(&import::read(file.as_bytes(), &options).unwrap().history);
+        let model = fit(&import::read(file.as_bytes(), &options).unwrap().history.training_set());
         for (value, truth) in [("firmware", 62.5), ("w1", 250.0)] {
             let project = Describer::new(model.columns()).read([("size", "50"), (column, value)]).unwrap();
             let effort = model.forecast(&project).effort;

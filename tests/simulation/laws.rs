@@ -1,11 +1,11 @@
 //! What every method owes, on any history.
 
-use effortcast::history::{Description, Effort, Guess, History, Value};
+use effortcast::history::{Description, Effort, NumberRange, TrainingSet, Value};
 use effortcast::import::{self, Dialect, Options};
-use effortcast::methods::{Cancelled, Distribution, Grown, Model, Progress, Recipe};
+use effortcast::methods::{Cancelled, Distribution, Progress};
+use effortcast::model::{Grown, Model, Recipe};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-
 use serde_json::json;
 
 use crate::tally::method;
@@ -29,7 +29,7 @@ fn recipes() -> [Recipe; 11] {
     methods.map(|(name, params)| Recipe { method: method(name, params), seed: 3 })
 }
 
-fn fit(history: &History, recipe: &Recipe) -> Model {
+fn fit(history: &TrainingSet, recipe: &Recipe) -> Model {
     Model::fit(history, recipe, &Progress::default()).unwrap().model
 }
 
@@ -92,7 +92,7 @@ fn punctual_team() -> Model {
         format!("{estimate},{}\n", if row % 11 == 0 { estimate * (row as f64).sin().exp() } else { estimate })
     });
     let file = format!("estimate,effort\n{}", rows.collect::<String>());
-    fit(&import::read(file.as_bytes(), &Options::default()).unwrap().history, &Recipe::default())
+    fit(&import::read(file.as_bytes(), &Options::default()).unwrap().history.training_set(), &Recipe::default())
 }
 
 #[test]
@@ -203,7 +203,7 @@ proptest! {
                 Description { spent: used * model.forecast(&later.project).effort.median(), ..later.project.clone() }
             });
             let mut projects: Vec<_> = begun.collect();
-            let guess = projects[0].values[0].number().map(|size| Guess { column: 0, low: size / 2.0, high: 2.0 * size });
+            let guess = projects[0].values[0].number().map(|size| NumberRange { column: 0, low: size / 2.0, high: 2.0 * size });
             projects[0].guesses.extend(guess);
             let parts: Vec<_> = model.forecast_all(&projects).into_iter().map(|forecast| forecast.effort).collect();
             parts.iter().zip(&projects).for_each(|(effort, project)| assert_lawful(&**effort, project.spent));
@@ -234,7 +234,7 @@ proptest! {
             labels: vec![name("tags")], text: vec![name("title")],
             dialect: Dialect { done: vec![name("(blank)")], ..Dialect::default() }, ..Options::for_target("effort")
         };
-        let history = import::read(format!("x,y,quote,kind,tags,title,done,raised,effort\n{rows}").as_bytes(), &options).unwrap().history;
+        let history = import::read(format!("x,y,quote,kind,tags,title,done,raised,effort\n{rows}").as_bytes(), &options).unwrap().history.training_set();
         prop_assume!(history.projects.iter().any(|project| project.effort != history.projects[0].effort));
 
         let mut projects: Vec<_> = history.projects.iter().take(4).map(Description::from).collect();

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use effortcast::history::History;
-use effortcast::methods::{Confidence, Distribution, Method, Model, Progress, Recipe};
+use effortcast::history::TrainingSet;
+use effortcast::methods::{Confidence, Distribution, Progress};
+use effortcast::model::{Method, Model, Recipe};
 use rayon::prelude::*;
 
 use crate::worlds::{Later, World};
@@ -12,7 +13,7 @@ pub fn method(name: &str, params: serde_json::Value) -> Method {
     serde_json::from_value(serde_json::json!({"method": name, "params": params})).unwrap()
 }
 
-pub fn fit(history: &History) -> Model {
+pub fn fit(history: &TrainingSet) -> Model {
     Model::fit(history, &Recipe::default(), &Progress::default()).unwrap().model
 }
 

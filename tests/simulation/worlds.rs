@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use effortcast::history::{Description, History};
-use effortcast::import::{self, Options, calendar_day};
+use effortcast::history::{Description, TrainingSet, calendar_day};
+use effortcast::import::{self, Options};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Exp1, StandardNormal};
@@ -74,7 +74,7 @@ pub const RELEASE: usize = 40;
 
 /// A history, and the work that came after it.
 pub struct Trial {
-    pub history: History,
+    pub history: TrainingSet,
     pub later: Vec<Later>,
 }
 
@@ -141,7 +141,7 @@ impl World {
             categorical: named("client").into_iter().collect(),
             ..Options::for_target("effort")
         };
-        let mut history = import::read(csv.as_bytes(), &options).unwrap().history;
+        let mut history = import::read(csv.as_bytes(), &options).unwrap().history.training_set();
         let later = history.projects.split_off(past).into_iter().zip(&rows[past..]).map(|(project, row)| Later {
             project: Description::from(&project),
             effort: project.effort.get(),

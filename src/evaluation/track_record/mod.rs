@@ -4,21 +4,20 @@ mod cases;
 mod drift;
 mod tally;
 
-pub use cases::{Fact, Promise};
-pub use drift::{Drift, Sign};
-pub use tally::{Bias, Kept, Tally, Team};
-
 use std::collections::{BTreeMap, HashMap};
 
+use cases::{Case, Cases};
+pub use cases::{Fact, Promise};
 use chrono::{Datelike, NaiveDate};
+pub use drift::{Drift, Sign};
 use serde::{Deserialize, Serialize};
+pub use tally::{Bias, Kept, Tally, Team};
 use utoipa::ToSchema;
 
 use super::{MAX_POINTS, Point};
 use crate::history::fold;
 use crate::methods::{Confidence, Interval};
 use crate::stats::random::spaced;
-use cases::{Case, Cases};
 
 /// Of each list.
 const MAX_LISTED: usize = 100;
@@ -49,11 +48,11 @@ pub struct TrackRecord {
     /// The latest 100 versions of the model.
     pub versions: Vec<Slice>,
     /// Open work that has used more than its upper bound: the 100 that have used most.
-    pub certain_misses: Vec<Outcome>,
+    pub certain_misses: Vec<ScoredForecast>,
     pub certain_miss_count: usize,
     pub totals: Tally,
     /// The latest 100.
-    pub each_total: Vec<Outcome>,
+    pub each_total: Vec<ScoredForecast>,
     /// A sample of the scored projects.
     pub points: Vec<Point>,
 }
@@ -68,7 +67,7 @@ pub struct Slice {
 
 /// What was promised of a project or a total, and what has come of it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Outcome {
+pub struct ScoredForecast {
     pub id: String,
     pub estimate: f64,
     pub interval: Interval,
@@ -123,7 +122,7 @@ impl TrackRecord {
             slices(if group_by.is_some() { &projects } else { &[] }, |case| fold(&group(case)).into_owned(), group);
         groups.sort_by_key(|group| std::cmp::Reverse(group.tally.open + group.tally.scored));
         groups.truncate(MAX_LISTED);
-        let outcomes = |cases: &[Case]| cases.iter().map(|case| Outcome::of(case, cl)).collect::<Vec<_>>();
+        let outcomes = |cases: &[Case]| cases.iter().map(|case| ScoredForecast::of(case, cl)).collect::<Vec<_>>();
         let mut certain_misses = outcomes(&projects);
         certain_misses.retain(|outcome| outcome.actual.is_none() && outcome.held.is_some());
         certain_misses.sort_by(|a, b| b.spent.total_cmp(&a.spent));
@@ -151,7 +150,7 @@ impl TrackRecord {
     }
 }
 
-impl Outcome {
+impl ScoredForecast {
     fn of(case: &Case, cl: f64) -> Self {
         let interval = *case.usual(cl);
         Self {

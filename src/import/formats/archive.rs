@@ -5,8 +5,9 @@ use std::io::{self, BufReader, Cursor, Read};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::workbook::{MAX_DENSE_CELLS, damaged};
-use crate::import::{Error, MAX_BYTES};
+use super::refusals::{MAX_DENSE_CELLS, damaged};
+use crate::error::{Code, Error};
+use crate::import::MAX_BYTES;
 
 /// The XML of a sheet takes several times the bytes of the same cells as CSV.
 const MAX_UNPACKED: u64 = 4 * MAX_BYTES as u64;
@@ -27,7 +28,7 @@ pub fn inspect(bytes: &[u8]) -> Result<bool, Error> {
             io::copy(&mut part.take(limit + 1), &mut io::sink()).map_err(damaged)?
         };
         if size > limit {
-            return Err(Error::TooLarge("the workbook unpacks past the limit of 100 MB of text, or 400 MB with its markup; save the one sheet as CSV".into()));
+            return Err(Code::TooLarge.because("the workbook unpacks past the limit of 100 MB of text, or 400 MB with its markup; save the one sheet as CSV"));
         }
         left -= size;
     }
@@ -66,7 +67,7 @@ fn check_repeats(content: impl Read) -> Result<(), Error> {
             bytes = bytes.saturating_add(held.saturating_mul(sheet.copies.0 * sheet.copies.1));
         }
         if bytes > 2 * MAX_BYTES as u64 || sheet.cells().saturating_add(cells) > MAX_DENSE_CELLS as u64 {
-            return Err(super::workbook::too_many_cells());
+            return Err(super::refusals::too_many_cells());
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Weka's ARFF. Its values may be in either kind of quotes, after spaces, which a CSV reader does not allow.
 
-use super::typed_number;
-use crate::import::Error;
+use super::typed::typed_number;
+use crate::error::{Code, Error};
 use crate::import::table::{MAX_COLUMNS, Row, Table};
 
 pub fn begins(text: &str) -> bool {
@@ -22,9 +22,8 @@ pub fn read(text: &str) -> Result<Table, Error> {
     }
     for (number, mut line) in lines {
         if line.starts_with('{') {
-            return Err(Error::Unreadable(format!(
-                "line {number} is sparse ARFF, which is not read; save the file with every value"
-            )));
+            return Err(Code::UnreadableFile
+                .because(format!("line {number} is sparse ARFF, which is not read; save the file with every value")));
         }
         let mut cells = csv::StringRecord::new();
         while cells.len() <= MAX_COLUMNS {

@@ -4,7 +4,7 @@ use std::io::{Read, Take};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use crate::import::Error;
+use crate::error::{Code, Error};
 use crate::import::table::{
     IsHeading, MAX_COLUMNS, MAX_ROW_BYTES, Row, TITLE_ROWS, Table, find_header, too_long_a_row, too_many_columns,
 };
@@ -62,12 +62,15 @@ impl Rows<'_> {
     fn next(&mut self) -> Result<Option<Row>, Error> {
         let start = self.reader.position().byte() as usize;
         self.allow_one_row();
-        let has_row = self.reader.read_record(&mut self.cells).map_err(|error| Error::Unreadable(error.to_string()))?;
+        let has_row = self
+            .reader
+            .read_record(&mut self.cells)
+            .map_err(|error| Code::UnreadableFile.because(error.to_string()))?;
         let (end, breaks) = (self.reader.position().byte() as usize, self.cells.as_slice().matches('\n').count());
         let raw = self.text.get(start..end).unwrap_or_default();
         if breaks > 0 && raw.matches('"').count() % 2 == 1 {
             let line = self.text[..end - raw.trim_start().len()].matches('\n').count() + 1;
-            return Err(Error::Unreadable(format!(
+            return Err(Code::UnreadableFile.because(format!(
                 "a quotation mark on line {line} is not closed, so the rows below it run together; close or remove it"
             )));
         }

@@ -8,9 +8,10 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::typed_number;
+use super::typed::typed_number;
+use crate::error::{Code, Error};
+use crate::history::excerpt;
 use crate::import::table::{MAX_ROW_BYTES, Row, Table, too_long_a_row};
-use crate::import::{Error, excerpt};
 
 const SHAPE: &str = r#"a list of projects, such as [{"size": 40, "effort": 212}]"#;
 
@@ -30,7 +31,7 @@ pub fn read(text: &str) -> Result<Table, Error> {
         #[serde(borrow)]
         projects: &'a RawValue,
     }
-    let unreadable = |error| Error::Unreadable(format!("the JSON must be {SHAPE}: {error}"));
+    let unreadable = |error| Code::UnreadableFile.because(format!("the JSON must be {SHAPE}: {error}"));
     let list = match serde_json::from_str::<Wrapped>(text).ok().filter(|_| text.trim_start().starts_with('{')) {
         Some(wrapped) => wrapped.projects.get(),
         None if text.trim_start().starts_with('[') => text,
@@ -96,7 +97,7 @@ fn add_project(table: &mut Table, number: usize, project: &RawValue) -> Result<(
         return Err(too_long_a_row(number));
     }
     let fields: IndexMap<String, &RawValue> = serde_json::from_str(project.get()).map_err(|_| {
-        Error::Unreadable(format!("the JSON must be {SHAPE}, and project {number} is not such an object"))
+        Code::UnreadableFile.because(format!("the JSON must be {SHAPE}, and project {number} is not such an object"))
     })?;
     let mut cells = Vec::new();
     for (name, value) in fields.iter().filter(|(name, _)| !name.trim().is_empty()) {
@@ -107,7 +108,8 @@ fn add_project(table: &mut Table, number: usize, project: &RawValue) -> Result<(
         let is_number = value.get().starts_with(|mark: char| mark == '-' || mark.is_ascii_digit());
         cells[column] = if is_number { Some(typed_number(value.get())) } else { as_cell(value) }.ok_or_else(|| {
             let name = excerpt(name);
-            Error::Unreadable(format!("project {number}: `{name}` is nested; give a number, text or a list of labels"))
+            Code::UnreadableFile
+                .because(format!("project {number}: `{name}` is nested; give a number, text or a list of labels"))
         })?;
     }
     table.add_row(Row { number, cells: cells.iter().collect() })

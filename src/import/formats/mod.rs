@@ -4,33 +4,37 @@ mod archive;
 mod arff;
 mod delimited;
 mod json;
+mod refusals;
+mod typed;
 mod workbook;
+
+use std::borrow::Cow;
 
 pub use json::as_cell;
 pub use workbook::Choice;
 
-use std::borrow::Cow;
-
-use super::Error;
 use super::table::{IsHeading, MAX_BYTES, Table};
+use crate::error::{Code, Error};
 
 /// Also gives the sheet that was read, if the file is a workbook.
 pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table, Option<String>), Error> {
     if bytes.len() > MAX_BYTES {
-        return Err(Error::TooLarge("the file is larger than 100 MB, which is the limit".into()));
+        return Err(Code::TooLarge.because("the file is larger than 100 MB, which is the limit"));
     }
     if workbook::begins(bytes) {
         return workbook::read(bytes, sheet, is_heading).map(|(table, sheet)| (table, Some(sheet)));
     }
     if sheet.asked.is_some() {
-        return Err(Error::Invalid("`sheet` is for a workbook, and this file is not one; leave it out".into()));
+        return Err(Code::InvalidValue
+            .because("`sheet` is for a workbook, and this file is not one; leave it out")
+            .in_parameter("sheet"));
     }
     let text = decode(bytes);
     let table = match text.trim_start() {
-        "" => Err(Error::Unreadable("the file is empty; send the file itself as the request's body".into())),
+        "" => Err(Code::UnreadableFile.because("the file is empty; send the file itself as the request's body")),
         _ if text.starts_with("%PDF") => Err(not_a_table()),
         _ if text.contains('\0') => {
-            Err(Error::Unreadable("the file holds NUL bytes, so it is not text; save it as CSV or xlsx".into()))
+            Err(Code::UnreadableFile.because("the file is neither text nor a workbook; save it as CSV or xlsx"))
         }
         start
             if ["<?xml", "<!doc", "<html"]
@@ -41,7 +45,7 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
         }
         _ if json::begins(&text) => json::read(&text),
         start if json::begins_below_a_remark(start) => {
-            Err(Error::Unreadable("the file is JSON with a comment or code fence above it; take that out".into()))
+            Err(Code::UnreadableFile.because("the file is JSON with a comment or code fence above it; take that out"))
         }
         _ if arff::begins(&text) => arff::read(&one_line_end(&text)),
         _ => delimited::read(&one_line_end(&text), is_heading),
@@ -50,7 +54,8 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
 }
 
 fn not_a_table() -> Error {
-    Error::Unreadable("the file is not a table; save it as CSV, TSV, xlsx, xls, ods, ARFF, JSON or JSON Lines".into())
+    Code::UnreadableFile
+        .because("the file is not a table; save it as CSV, TSV, xlsx, xls, ods, ARFF, JSON or JSON Lines")
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -65,11 +70,4 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Readers count line feeds only, and rows must be numbered as a spreadsheet shows them.
 fn one_line_end(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n") + "\n"
-}
-
-/// A number that the format stores as a number, spelled so that no one takes its point to group thousands.
-fn typed_number(text: &str) -> Cow<'_, str> {
-    let has_three_decimals =
-        text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3 && !decimals.contains(['e', 'E']));
-    if has_three_decimals { format!("{text}0").into() } else { text.into() }
 }

@@ -1,22 +1,20 @@
 //! xlsx, xls and ods, and the choice of their sheet.
 
-use std::fmt::Display;
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx};
 use csv::StringRecord;
 
-use super::{archive, typed_number};
-use crate::history::fold;
-use crate::import::Error;
+use super::archive;
+use super::refusals::{MAX_DENSE_CELLS, damaged, too_many_cells};
+use super::typed::typed_number;
+use crate::error::{Code, Error};
+use crate::history::{excerpt, fold, list, suggest};
 use crate::import::table::{IsHeading, MAX_BYTES, MAX_COLUMNS, Row, Table, too_many_columns};
-use crate::import::wording::{excerpt, list, suggest};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
-/// The readers of xls and ods hold every cell of every sheet at once, the empty ones too.
-pub const MAX_DENSE_CELLS: usize = 10_000_000;
 const MAX_SHEETS: usize = 200;
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -31,19 +29,6 @@ pub struct Choice<'a> {
 
 pub fn begins(bytes: &[u8]) -> bool {
     bytes.starts_with(ZIP) || bytes.starts_with(COMPOUND_FILE)
-}
-
-pub fn damaged(cause: impl Display) -> Error {
-    let cause = excerpt(&cause.to_string());
-    Error::Unreadable(format!(
-        "the file is not a workbook that can be read ({cause}); save it again as xlsx or CSV, with no password"
-    ))
-}
-
-pub fn too_many_cells() -> Error {
-    Error::TooLarge(
-        "the workbook passes the limit of 10,000,000 cells or 200 MB of text; save the one sheet as CSV".into(),
-    )
 }
 
 pub fn read(bytes: &[u8], choice: Choice, is_heading: IsHeading) -> Result<(Table, String), Error> {
@@ -77,10 +62,8 @@ fn choose(mut book: Book, choice: Choice, is_heading: IsHeading) -> Result<(Tabl
     }
     if let Some(asked) = choice.asked {
         let hint = suggest(asked, sheets.iter().map(|sheet| sheet.name.as_str()), "sheets");
-        return Err(Error::UnknownName(format!(
-            "`sheet` names `{}`, which the workbook does not have; {hint}",
-            excerpt(asked)
-        )));
+        return Err(Code::UnknownName
+            .because(format!("`sheet` names `{}`, which the workbook does not have; {hint}", excerpt(asked))));
     }
     let (mut fitting, mut filled) = (Vec::new(), Vec::new());
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible).take(MAX_SHEETS) {
@@ -92,12 +75,11 @@ fn choose(mut book: Book, choice: Choice, is_heading: IsHeading) -> Result<(Tabl
         }
     }
     match if fitting.is_empty() { filled } else { fitting }.as_slice() {
-        [] => Err(Error::Unreadable("no sheet of the workbook has a header with rows below it".into())),
+        [] => Err(Code::UnreadableFile.because("no sheet of the workbook has a header with rows below it")),
         [only] => choose(book, Choice { asked: Some(only), earlier: None }, is_heading),
-        several => Err(Error::Ambiguous(format!(
-            "the sheets {} could each be the one; choose with `sheet=NAME`",
-            list(several.iter().copied())
-        ))),
+        several => Err(Code::Ambiguous
+            .because(format!("the data could be in any of the sheets {}", list(several.iter().copied())))
+            .remedy("sheet", "", "to say which")),
     }
 }
 

@@ -3,41 +3,11 @@
 //! The fit sees its bases only through their inner products, and asks for a row of those only when
 //! that basis enters the model.
 
+mod problem;
 mod search;
 
-use nalgebra::{DMatrix, DVector};
-
+pub use problem::{Posterior, Problem, Settings};
 use search::Search;
-
-/// A regression, as inner products.
-pub struct Problem<'a> {
-    pub rows: usize,
-    /// yᵀy
-    pub energy: f64,
-    /// φⱼᵀy for each basis.
-    pub projections: &'a [f64],
-    /// φⱼᵀφⱼ for each basis. One of length zero is never chosen.
-    pub squared_lengths: &'a [f64],
-    /// Writes φⱼᵀφₘ for every m.
-    pub gram_row: &'a dyn Fn(usize, &mut [f64]),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// The log evidence, in nats, that a basis must bring to be in the model.
-    pub charge: f64,
-    pub max_bases: usize,
-}
-
-/// The chosen bases, which may be none, and the Gaussian over their weights.
-#[derive(Clone, Debug)]
-pub struct Posterior {
-    pub bases: Vec<usize>,
-    pub mean: DVector<f64>,
-    pub covariance: DMatrix<f64>,
-    /// The variance of the noise.
-    pub noise: f64,
-}
 
 pub fn fit(problem: &Problem, settings: Settings) -> Posterior {
     const MAX_STEPS: usize = 2_000;
@@ -55,6 +25,7 @@ pub fn fit(problem: &Problem, settings: Settings) -> Posterior {
 
 #[cfg(test)]
 mod tests {
+    use nalgebra::{DMatrix, DVector};
     use rand_distr::{Distribution, StandardNormal};
 
     use super::*;
@@ -64,7 +35,7 @@ mod tests {
         DMatrix::from_iterator(rows, columns, StandardNormal.sample_iter(stream(seed, 0)).take(rows * columns))
     }
 
-    fn fit_design(design: &DMatrix<f64>, target: &DVector<f64>, charge: f64) -> Posterior {
+    fn fit_design(design: &DMatrix<f64>, target: &DVector<f64>, penalty: f64) -> Posterior {
         let gram = design.tr_mul(design);
         let (projections, squared_lengths) = (design.tr_mul(target), gram.diagonal());
         let problem = Problem {
@@ -74,7 +45,7 @@ mod tests {
             squared_lengths: squared_lengths.as_slice(),
             gram_row: &|basis, row| row.copy_from_slice(gram.column(basis).as_slice()),
         };
-        fit(&problem, Settings { charge, max_bases: 50 })
+        fit(&problem, Settings { penalty, max_bases: 50 })
     }
 
     fn sparse_problem(seed: u64) -> (DMatrix<f64>, DVector<f64>) {

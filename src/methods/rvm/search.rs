@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
                 (best, ratio) = (Some(basis), q * q / s);
             }
         }
-        let gain = 0.5 * (ratio - 1.0 - ratio.ln()) - self.settings.charge;
+        let gain = 0.5 * (ratio - 1.0 - ratio.ln()) - self.settings.penalty;
         best.map(|basis| (gain, Step::Add { basis, alpha: self.sparsity[basis] / (ratio - 1.0) }))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
         // s and q leave the basis itself out of C. The posterior gives them with least loss of digits.
         let (variance, alpha) = (self.sigma[(member, member)], self.members[member].alpha);
         let (s, q) = (1.0 / variance - alpha, self.mu[member] / variance);
-        let share = |alpha: f64| 0.5 * ((alpha / (alpha + s)).ln() + q * q / (alpha + s)) - self.settings.charge;
+        let share = |alpha: f64| 0.5 * ((alpha / (alpha + s)).ln() + q * q / (alpha + s)) - self.settings.penalty;
         let best = s * s / (q * q - s);
         if s > 0.0 && q * q > s && share(best) > 0.0 {
             (share(best) - share(alpha), Step::Reestimate { member, alpha: best })

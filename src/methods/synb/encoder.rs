@@ -1,4 +1,4 @@
-//! A project's values as a point: a flag for each common category, label and gap, then a score for each number.
+//! A project's values as a point: an indicator for each common category, label and blank, then a z-score for each number.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,82 +6,90 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::number::Scale;
+use super::Priors;
+use super::scaling::Scale;
 use crate::history::{Column, Kind, Project, Role, Value};
 use crate::methods::scope::fingerprint;
 
-/// The commonest values get a flag each; the rest are left to the online terms.
-const MAX_FLAGS: usize = 120;
-const MAX_FLAGS_A_COLUMN: usize = 50;
-/// With this many gaps in a column, or values seen only once, the history itself shows what they cost.
-const ENOUGH_TO_LEARN: usize = 25;
-/// In a short history so many gaps are enough, if a fifth of the projects have one.
-pub const FEWEST_TO_LEARN: usize = 8;
-/// Stands for a gap among a column's values.
-pub const GAP: u64 = 0;
+/// The commonest values get an indicator each: so many in all, and in one column. The rest are left to the sparse terms.
+const MAX_INDICATORS: (usize, usize) = (120, 50);
+/// The key of a blank, among those of a column's values.
+pub const BLANK: u64 = 0;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Encoder {
-    pub flagged: Vec<Flagged>,
-    pub numbers: Vec<Number>,
+    pub factors: Vec<Factor>,
+    pub numbers: Vec<(usize, Scale)>,
     pub texts: Vec<usize>,
-    pub flag_count: usize,
-    /// If efforts are learned as multiples of the team's estimate: its column, and how many units of effort one of
-    /// that column's is.
+    pub indicator_count: usize,
+    /// The column of the team's estimates, if effort is learned as a multiple of them, and one unit of it as effort.
     anchor: Option<(usize, f64)>,
 }
 
-/// A column of categories or labels, or a column of numbers that has gaps.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Flagged {
+/// A column of categories or labels, or the blanks of a column of numbers.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Factor {
     pub column: usize,
-    pub kind: Kind,
-    /// The axis of each value that has a flag.
+    pub is_category: bool,
+    is_labels: bool,
+    /// The axis of each value that has an indicator.
     pub axes: BTreeMap<u64, usize>,
     pub span: Range<usize>,
     /// How many projects have each value.
     counts: BTreeMap<u64, usize>,
-    pub knows_gaps: bool,
-    pub knows_newcomers: bool,
+    /// Whether so many values occur once that a new one is just another of those.
+    has_many_singletons: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Number {
-    pub column: usize,
-    pub scale: Scale,
-}
-
-impl Flagged {
+impl Factor {
     pub fn count(&self, key: u64) -> usize {
         self.counts.get(&key).copied().unwrap_or(0)
     }
 
     /// The fingerprints of what a value holds.
     pub fn keys<'a>(&self, value: &'a Value) -> impl Iterator<Item = u64> + use<'a> {
-        let gap = (value.is_missing() && self.kind != Kind::Labels).then_some(GAP);
-        value.texts().iter().map(|text| fingerprint(text)).chain(gap)
+        let blank = (value.is_missing() && !self.is_labels).then_some(BLANK);
+        value.texts().iter().map(|text| fingerprint(text)).chain(blank)
+    }
+
+    /// If the value is a category that the history never had: each indicator's axis, with its mean in the history.
+    fn means_if_new(&self, value: &Value) -> Vec<(usize, f64)> {
+        if !self.is_category || self.has_many_singletons || self.keys(value).any(|key| self.count(key) > 0) {
+            return Vec::new();
+        }
+        let projects = self.counts.values().sum::<usize>() as f64;
+        self.axes.iter().map(|(&key, &axis)| (axis, self.count(key) as f64 / projects)).collect()
     }
 }
 
 impl Encoder {
     /// The team's estimate is a number only if it is the `anchor`. Otherwise just its absence counts.
-    pub fn fit(columns: &[Column], projects: &[&Project], anchor: Option<usize>) -> Self {
+    pub fn fit(columns: &[Column], projects: &[&Project], anchor: Option<usize>, priors: &Priors) -> Self {
         let predictors = || columns.iter().enumerate().filter(|(_, column)| column.role.predicts());
         let numeric = predictors().filter(|(position, column)| {
             column.kind.is_numeric() && (column.role != Role::Estimate || anchor == Some(*position))
         });
-        let numbers = numeric.collect::<Vec<_>>().into_par_iter().filter_map(|(column, _)| {
-            let known = projects
-                .iter()
-                .filter_map(|project| Some((project.values[column].number()?, project.effort.get().ln())));
-            let (values, log_efforts): (Vec<_>, Vec<_>) = known.unzip();
-            Some(Number { column, scale: Scale::fit(&values, &log_efforts, anchor == Some(column))? })
+        let numbers = Vec::from_iter(numeric).into_par_iter().filter_map(|(column, _)| {
+            let known = |project: &&Project| Some((project.values[column].number()?, project.effort.get().ln()));
+            let (values, log_efforts): (Vec<_>, Vec<_>) = projects.iter().filter_map(known).unzip();
+            Some((column, Scale::fit(&values, &log_efforts, anchor == Some(column))?))
         });
-        let flaggable = predictors().filter(|(_, column)| column.kind != Kind::Text);
-        let flagged = flag(flaggable.map(|(position, column)| (position, column.kind)).collect(), projects);
+        let factors =
+            predictors().filter(|(_, column)| column.kind != Kind::Text).map(|(column, Column { kind, .. })| {
+                let (is_category, is_labels) = (*kind == Kind::Category, *kind == Kind::Labels);
+                let (mut factor, mut counts) =
+                    (Factor { column, is_category, is_labels, ..Factor::default() }, BTreeMap::new());
+                for key in projects.iter().flat_map(|project| factor.keys(&project.values[column])) {
+                    *counts.entry(key).or_default() += 1;
+                }
+                factor.has_many_singletons =
+                    counts.values().filter(|count| **count == 1).count() >= priors.enough_examples;
+                Factor { counts, ..factor }
+            });
+        let mut factors: Vec<_> = factors.filter(|factor| !factor.counts.is_empty()).collect();
         Self {
-            flag_count: flagged.last().map_or(0, |last| last.span.end),
-            flagged,
+            indicator_count: assign_indicators(&mut factors, projects.len()),
+            factors,
             anchor: anchor.map(|column| (column, Column::effort_per_unit(columns, column))),
             numbers: numbers.collect(),
             texts: predictors().filter(|(_, column)| column.kind == Kind::Text).map(|(position, _)| position).collect(),
@@ -94,88 +102,62 @@ impl Encoder {
     }
 
     pub fn dimensions(&self) -> usize {
-        self.flag_count + self.numbers.len()
+        self.indicator_count + self.numbers.len()
     }
 
-    /// A missing number scores as the mean.
+    /// A blank number and a new category stand at the history's mean.
     pub fn point(&self, values: &[Value]) -> Vec<f64> {
-        let mut point = Vec::with_capacity(self.dimensions());
-        point.resize(self.flag_count, 0.0);
-        for flagged in &self.flagged {
-            for axis in flagged.keys(&values[flagged.column]).filter_map(|key| flagged.axes.get(&key)) {
-                point[*axis] = 1.0;
-            }
+        let mut point = vec![0.0; self.dimensions()];
+        for factor in &self.factors {
+            let value = &values[factor.column];
+            factor.keys(value).filter_map(|key| factor.axes.get(&key)).for_each(|&axis| point[axis] = 1.0);
+            factor.means_if_new(value).into_iter().for_each(|(axis, mean)| point[axis] = mean);
         }
-        point.extend(
-            self.numbers
-                .iter()
-                .map(|number| values[number.column].number().map_or(0.0, |value| number.scale.score(value))),
-        );
+        for (score, (column, scale)) in point[self.indicator_count..].iter_mut().zip(&self.numbers) {
+            *score = values[*column].number().map_or(0.0, |value| scale.score(value));
+        }
         point
     }
 
-    pub fn flagged(&self, column: usize) -> Option<&Flagged> {
-        self.flagged.binary_search_by_key(&column, |flagged| flagged.column).ok().map(|index| &self.flagged[index])
+    /// The variance that a project's blank numbers leave: Σ β², as each z-score has a variance of 1.
+    pub fn blank_variance(&self, values: &[Value], slopes: &[f64]) -> f64 {
+        let numbers = self.numbers.iter().zip(&slopes[self.indicator_count..]);
+        numbers.filter(|((column, _), _)| values[*column].is_missing()).map(|(_, slope)| slope * slope).sum()
     }
 
-    /// A column's number and its axis.
-    pub fn number(&self, column: usize) -> Option<(usize, &Number)> {
-        let index = self.numbers.binary_search_by_key(&column, |number| number.column).ok()?;
-        Some((self.flag_count + index, &self.numbers[index]))
-    }
-
-    /// The axes that hold a column's value.
-    pub fn axes(&self, column: usize) -> Range<usize> {
-        let of_flags = || self.flagged(column).map_or(0..0, |flagged| flagged.span.clone());
-        self.number(column).map_or_else(of_flags, |(axis, _)| axis..axis + 1)
-    }
-
-    /// The axes of the numbers that a project lacks.
-    pub fn gaps(&self, values: &[Value]) -> impl Iterator<Item = usize> {
-        let numbers = self.numbers.iter().zip(self.flag_count..);
-        numbers.filter(|(number, _)| values[number.column].is_missing()).map(|(_, axis)| axis)
+    /// The variance to add for what lies outside the history. A new category adds the variance of the known ones'
+    /// effects. A number that lies d standard deviations outside adds (d × extrapolation × (|β| + noise))².
+    pub fn novelty(&self, values: &[Value], slopes: &[f64], noise: f64, priors: &Priors) -> f64 {
+        let of_categories = self.factors.iter().map(|factor| {
+            let shares = factor.means_if_new(&values[factor.column]);
+            let moment = |power| shares.iter().map(|&(axis, share)| share * slopes[axis].powi(power)).sum::<f64>();
+            (moment(2) - moment(1).powi(2)).max(0.0)
+        });
+        let numbers = self.numbers.iter().zip(&slopes[self.indicator_count..]);
+        let of_numbers = numbers.filter_map(|((column, scale), slope)| {
+            let score = scale.score(values[*column].number()?);
+            Some(((score - scale.within(score)) * priors.extrapolation * (slope.abs() + noise)).powi(2))
+        });
+        of_categories.chain(of_numbers).sum()
     }
 }
 
-pub fn shows_what_gaps_mean(gaps: usize, projects: usize) -> bool {
-    gaps >= (projects / 5).clamp(FEWEST_TO_LEARN, ENOUGH_TO_LEARN)
-}
-
-fn flag(columns: Vec<(usize, Kind)>, projects: &[&Project]) -> Vec<Flagged> {
-    let counted = columns.into_par_iter().filter_map(|(column, kind)| {
-        let mut flagged = Flagged {
-            column,
-            kind,
-            axes: BTreeMap::new(),
-            span: 0..0,
-            counts: BTreeMap::new(),
-            knows_gaps: false,
-            knows_newcomers: false,
-        };
-        let mut counts = BTreeMap::<u64, usize>::new();
-        for key in projects.iter().flat_map(|project| flagged.keys(&project.values[column])) {
-            *counts.entry(key).or_default() += 1;
-        }
-        flagged.knows_gaps = shows_what_gaps_mean(counts.get(&GAP).copied().unwrap_or(0), projects.len());
-        flagged.knows_newcomers = counts.values().filter(|count| **count == 1).count() >= ENOUGH_TO_LEARN;
-        let mut common: Vec<_> = counts.iter().map(|(&key, &count)| (count, key)).collect();
-        common.retain(|(count, _)| (2..projects.len()).contains(count));
-        common.sort_unstable_by(|a, b| b.cmp(a));
-        common.truncate(MAX_FLAGS_A_COLUMN);
-        (!counts.is_empty()).then_some((Flagged { counts, ..flagged }, common))
-    });
-    let counted: Vec<_> = counted.collect();
-    let mut ranked: Vec<_> =
-        counted.iter().flat_map(|(flagged, common)| common.iter().map(|&value| (value, flagged.column))).collect();
-    ranked.sort_unstable_by(|a, b| b.cmp(a));
-    let first_left_out = ranked.get(MAX_FLAGS).copied();
-    let mut next_axis = 0;
-    let assign = |(mut flagged, common): (Flagged, Vec<(usize, u64)>)| {
-        let kept = common.into_iter().filter(|&value| Some((value, flagged.column)) > first_left_out);
-        flagged.axes = kept.map(|(_, key)| key).zip(next_axis..).collect();
-        flagged.span = next_axis..next_axis + flagged.axes.len();
-        next_axis = flagged.span.end;
-        flagged
-    };
-    counted.into_iter().map(assign).collect()
+/// Gives an axis to each of the commonest values, unless one project or all have it. Returns how many there are.
+fn assign_indicators(factors: &mut [Factor], projects: usize) -> usize {
+    let mut ranked = Vec::new();
+    for (place, factor) in factors.iter().enumerate() {
+        let varying = factor.counts.iter().filter(|(_, count)| (2..projects).contains(count));
+        let mut own: Vec<_> = varying.map(|(&key, &count)| (count, key, place)).collect();
+        own.sort_unstable();
+        ranked.extend(own.into_iter().rev().take(MAX_INDICATORS.1));
+    }
+    ranked.sort_unstable();
+    let mut next = 0;
+    for (place, factor) in factors.iter_mut().enumerate() {
+        let own = ranked.iter().rev().take(MAX_INDICATORS.0).filter(|(.., owner)| *owner == place);
+        factor.axes = own.map(|&(_, key, _)| key).zip(next..).collect();
+        factor.span = next..next + factor.axes.len();
+        next = factor.span.end;
+    }
+    next
 }

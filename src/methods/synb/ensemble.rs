@@ -1,37 +1,35 @@
-//! The bags of synthetic projects, and the RVM on each.
+//! The synthetic bootstrap (Song, Minku and Yao, Algorithm 1), with an RVM on each bag.
+//!
+//! A bag is drawn with replacement, and each repeat is displaced toward a partner: x ← (1 − ρ) x + ρ x′. The ensemble's
+//! location is the mean of the bags' votes, and for a past project that of the bags which did not draw it.
+//!
+//! Projects have robust weights, by iteratively reweighted least squares: w = σ² / max(σ² + blank variance, (error / k)²).
 
 use nalgebra::{DMatrix, DVector};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Depth;
-use super::bases::Bases;
+use super::Priors;
+use super::bases::{Bases, MAX_SAMPLE};
 use super::encoder::Encoder;
-use super::eras::{self, Eras};
+use super::periods::Periods;
 use super::pooled::{self, Pool, Sample};
 use crate::history::Value;
 use crate::methods::bag::{self, Member};
-use crate::methods::progress::{Cancelled, Share};
+use crate::methods::{Cancelled, Subtask};
 use crate::stats::random::{Random, spaced, stream};
 use crate::stats::summary::mean;
-use crate::stats::vector::squared_distance;
-use crate::stats::vector::{add_scaled, wide};
+use crate::stats::vector::{add_scaled, squared_distance, wide};
 
-pub const BAGS: usize = 48;
-/// A bag of a long history draws only this many projects; the online terms then read every one.
+/// Bags of a long history differ little, so there are as many as draw [`MAX_DRAWS`] projects in all, within these bounds.
+const BAGS: (usize, usize) = (16, 48);
+const MAX_DRAWS: usize = 24_000;
+/// A bag of a long history draws only this many projects. The sparse terms then read every one.
 const MAX_BAG_ROWS: usize = 1_200;
-/// A repeat moves toward the furthest of this many projects of its own bag. Lenders from outside the
-/// bag would leak into it, and the furthest of all would lend the same few outliers to every bag.
-const RIVAL_PARTNERS: usize = 6;
-/// ρ
-const DISPLACEMENT: f64 = 0.1;
-/// Near-copies make a bag overstate its evidence, so a basis costs more there.
-const BAG_SURCHARGE: f64 = 1.5;
-const MAX_PILOT_ROWS: usize = 2_500;
-const SETTLING_ROUNDS: usize = 8;
-/// A project that lies more deviations than this from the fit counts for less.
-const SUSPECT_ERROR: f64 = 2.5;
+/// The bags draw from the latest projects whose bases fit in about this many cells.
+const MAX_CELLS: usize = 8_000_000;
+const REWEIGHTING_ROUNDS: usize = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ensemble {
@@ -41,122 +39,114 @@ pub struct Ensemble {
     mean_target: f64,
     /// For each axis, the mean weight of its linear basis.
     pub slopes: Vec<f64>,
-    /// The variance of the change of pace that is to come.
-    pub drift: f64,
-    /// The share of the history that a bag draws. Variance between bags is that of a model of so many projects.
-    pub bag_share: f64,
+    /// The share of the history that a bag draws. The variance between bags is that of a model of only so much.
+    bag_share: f64,
 }
 
-/// A project to learn from.
 pub struct Example<'a> {
     pub values: &'a [Value],
     pub target: f64,
-    /// Its place in the history, from 0 to 1. With no dates, all work is at 1.
+    /// Its place in the history, from 0 to 1.
     pub time: f64,
+    pub is_used: bool,
 }
 
-/// The bags that a project was drawn into, as bits.
+/// The bags that drew a project, as bits.
 #[derive(Clone, Copy, Default)]
-pub struct Drawn(u64);
+pub struct InBag(u64);
 
-/// What the bags say of a project.
-#[derive(Clone, Copy)]
-pub struct Votes(pub [f64; BAGS]);
-
-impl Votes {
-    /// The mean and variance among the bags that did not see the project.
-    pub fn tally(&self, drawn: Drawn) -> (f64, f64) {
-        let unseen = if drawn.0.count_ones() as usize + 2 > BAGS { u64::MAX } else { !drawn.0 };
-        let votes = || self.0.iter().enumerate().filter(|(bag, _)| unseen >> bag & 1 == 1).map(|(_, vote)| *vote);
-        let (centre, count) = (mean(votes()), votes().count() as f64);
-        (centre, votes().map(|vote| (vote - centre).powi(2)).sum::<f64>() / (count - 1.0))
+impl InBag {
+    /// The mean and variance of the other bags' votes, or of all if fewer than two are left.
+    fn out_of_bag(self, votes: &[f64]) -> (f64, f64) {
+        let drawn = if self.0.count_ones() as usize + 2 > votes.len() { 0 } else { self.0 };
+        let others = || votes.iter().enumerate().filter(|(bag, _)| drawn >> bag & 1 == 0).map(|(_, vote)| *vote);
+        let (centre, count) = (mean(others()), others().count() as f64);
+        (centre, others().map(|vote| (vote - centre).powi(2)).sum::<f64>() / (count - 1.0))
     }
 }
 
-struct Design {
+struct Design<'a> {
     points: Vec<Vec<f64>>,
     /// A column for each project.
     bases: DMatrix<f64>,
     targets: Vec<f64>,
-    /// How much each project counts: less if its effort looks mistyped, or it lacks a number that matters.
-    trust: Vec<f64>,
+    weights: Vec<f64>,
+    priors: &'a Priors,
 }
 
 impl Ensemble {
-    /// The examples are in order of time.
+    /// The examples are in order of time. Also says which bags drew each.
     pub fn fit(
         encoder: &Encoder,
-        examples: &[Example],
-        (seed, depth): (u64, Depth),
-        share: Share,
-    ) -> Result<(Self, Vec<Drawn>), Cancelled> {
+        all: &[Example],
+        priors: &Priors,
+        seed: u64,
+        share: Subtask,
+    ) -> Result<(Self, Vec<InBag>), Cancelled> {
+        let mut rows: Vec<_> = (0..all.len()).filter(|&row| all[row].is_used).collect();
+        rows.drain(..rows.len().saturating_sub(MAX_CELLS / (encoder.dimensions() + 400)));
+        let examples: Vec<_> = rows.iter().map(|&row| &all[row]).collect();
         let mean_target = mean(examples.iter().map(|example| example.target));
         let points: Vec<_> = examples.par_iter().map(|example| encoder.point(example.values)).collect();
         let times: Vec<_> = examples.iter().map(|example| example.time).collect();
-        let bases = Bases::new(encoder, &points, Eras::of(&times), &mut stream(seed, BAGS as u64));
-        let mut design =
-            Design::new(&bases, points, &times, examples.iter().map(|example| example.target - mean_target).collect());
-        let pools = design.settle(encoder, &bases, examples, share.part(0.2))?;
-        let count = depth.bags(examples.len());
+        let periods = Periods::of(&times, priors.periods);
+        let bases = Bases::new(encoder, &points, periods, priors, &mut stream(seed, BAGS.1 as u64));
+        let targets = examples.iter().map(|example| example.target - mean_target).collect();
+        let mut design = Design::new(&bases, points, &times, targets, priors);
+
+        // The more bases are on offer, the likelier that one fits by chance.
+        let penalty = (bases.len() as f64).ln();
+        let pools = design.reweight(encoder, &bases, &examples, penalty, share.part(0.3))?;
+        let count = (MAX_DRAWS / examples.len()).clamp(BAGS.0, BAGS.1);
         let bags = (0..count).into_par_iter().map(|index| {
             let members = design.draw(&mut stream(seed, index as u64));
-            let mut weights = pooled::fit(&design.sample(&members), &pools, BAG_SURCHARGE * charge(&bases)).weights;
-            // No forecast knows the luck of its spell, so the errors that calibrate it must not either.
-            weights.as_mut_slice()[bases.spells()].fill(0.0);
-            share.part(0.8).one_of(count).finish()?;
-            Ok((weights, members))
+            let mut weights = pooled::fit(&design.sample(&members), &pools, priors.bag_penalty * penalty).weights;
+            // No forecast knows the effect of its own period, so the errors that calibrate it must not either.
+            weights.as_mut_slice()[bases.period_effects()].fill(0.0);
+            share.part(0.7).one_of(count).finish().map(|()| (weights, members))
         });
         let bags = bags.collect::<Result<Vec<_>, _>>()?;
-        let bags = || bags.iter().cycle().take(BAGS);
-        let mut drawn = vec![Drawn::default(); examples.len()];
-        for (index, (_, members)) in bags().enumerate() {
-            members.iter().for_each(|member| drawn[member.row].0 |= 1 << index);
+        let mut in_bags = vec![InBag::default(); all.len()];
+        for (index, (_, members)) in bags.iter().enumerate() {
+            members.iter().for_each(|member| in_bags[rows[member.row]].0 |= 1 << index);
         }
-        let of_basis = |basis: usize| bags().map(move |(weights, _)| weights[basis]);
-        let slopes = bases.axes().map(|basis| mean(of_basis(basis))).collect();
-        let drift = eras::drift(&bases.steps().map(|basis| mean(of_basis(basis))).collect::<Vec<_>>());
-        let bag_share = (MAX_BAG_ROWS as f64 / examples.len() as f64).min(1.0);
-        Ok((
-            Self {
-                weights: (0..bases.len()).flat_map(of_basis).collect(),
-                bases,
-                mean_target,
-                slopes,
-                drift,
-                bag_share,
-            },
-            drawn,
-        ))
+        let of_basis = |basis: usize| bags.iter().map(move |(weights, _)| weights[basis]);
+        let slopes = bases.linear().map(|basis| mean(of_basis(basis))).collect();
+        let (weights, bag_share) =
+            ((0..bases.len()).flat_map(of_basis).collect(), MAX_BAG_ROWS as f64 / rows.len() as f64);
+        Ok((Self { bases, weights, mean_target, slopes, bag_share: bag_share.min(1.0) }, in_bags))
     }
 
-    /// Roughly, in bytes.
-    pub fn size(&self) -> usize {
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
         size_of_val(&self.weights[..])
     }
 
-    pub fn vote(&self, point: &[f64], time: f64) -> Votes {
+    pub fn votes(&self, point: &[f64], time: f64) -> Vec<f64> {
         wide(
             #[inline(always)]
             || {
                 let mut bases = vec![0.0; self.bases.len()];
                 self.bases.evaluate(point, time, &mut bases);
-                let mut votes = [self.mean_target; BAGS];
-                for (basis, weights) in bases.iter().zip(self.weights.as_chunks::<BAGS>().0) {
+                let mut votes = vec![self.mean_target; self.weights.len() / bases.len()];
+                for (basis, weights) in bases.iter().zip(self.weights.chunks_exact(votes.len())) {
                     add_scaled(&mut votes, *basis, weights);
                 }
-                Votes(votes)
+                votes
             },
         )
     }
+
+    /// A project's location on log effort, and the variance that is particular to it.
+    pub fn combine(&self, encoder: &Encoder, values: &[Value], votes: &[f64], in_bag: InBag) -> (f64, f64) {
+        let (location, between_bags) = in_bag.out_of_bag(votes);
+        let variance = self.bag_share * between_bags + encoder.blank_variance(values, &self.slopes);
+        (location + encoder.estimate(values).map_or(0.0, f64::ln), variance)
+    }
 }
 
-/// In nats. The more bases are on offer, the likelier that one fits by chance.
-fn charge(bases: &Bases) -> f64 {
-    (bases.len() as f64).ln()
-}
-
-impl Design {
-    fn new(bases: &Bases, points: Vec<Vec<f64>>, times: &[f64], targets: Vec<f64>) -> Self {
+impl<'a> Design<'a> {
+    fn new(bases: &Bases, points: Vec<Vec<f64>>, times: &[f64], targets: Vec<f64>, priors: &'a Priors) -> Self {
         let mut values = DMatrix::zeros(bases.len(), points.len());
         values.as_mut_slice().par_chunks_mut(bases.len()).zip(&points).zip(times).for_each(|((out, point), time)| {
             wide(
@@ -164,63 +154,69 @@ impl Design {
                 || bases.evaluate(point, *time, out),
             );
         });
-        Self { bases: values, trust: vec![1.0; targets.len()], points, targets }
+        Self { bases: values, weights: vec![1.0; targets.len()], points, targets, priors }
     }
 
-    /// Finds the pools' variances and each project's trust. This is done once, on real projects:
-    /// in a bag, near-copies would pass for a history with little noise.
-    fn settle(
+    /// Finds the pools' variances and the projects' weights. This is done once, on real projects: in a bag,
+    /// near-copies would pass for a history with little noise.
+    fn reweight(
         &mut self,
         encoder: &Encoder,
         bases: &Bases,
-        examples: &[Example],
-        share: Share,
+        examples: &[&Example],
+        penalty: f64,
+        share: Subtask,
     ) -> Result<Vec<Pool>, Cancelled> {
-        let mut pools = bases.pools(encoder);
-        for _ in 0..SETTLING_ROUNDS {
-            let fit = pooled::fit(&self.pilot(), &pools, charge(bases));
+        let mut pools = bases.pools(encoder, self.priors);
+        let members: Vec<_> = spaced(examples.len(), MAX_SAMPLE).map(|row| Member { row, toward: None }).collect();
+        for _ in 0..REWEIGHTING_ROUNDS {
+            let fit = pooled::fit(&self.sample(&members), &pools, penalty);
             fit.reestimate(&mut pools);
-            let fitted = self.bases.tr_mul(&fit.weights);
-            let slopes = &fit.weights.as_slice()[bases.axes()];
-            for (row, trust) in self.trust.iter_mut().enumerate() {
-                let spread =
-                    fit.noise + encoder.gaps(examples[row].values).map(|axis| slopes[axis].powi(2)).sum::<f64>();
-                let surprise = ((self.targets[row] - fitted[row]) / SUSPECT_ERROR).powi(2);
-                *trust = (fit.noise / spread.max(surprise)).max(1e-3);
+            let (fitted, slopes) = (self.bases.tr_mul(&fit.weights), &fit.weights.as_slice()[bases.linear()]);
+            for (row, weight) in self.weights.iter_mut().enumerate() {
+                let variance = fit.noise + encoder.blank_variance(examples[row].values, slopes);
+                let excess = ((self.targets[row] - fitted[row]) / self.priors.robust_threshold).powi(2);
+                *weight = (fit.noise / variance.max(excess)).max(1e-3);
             }
-            share.one_of(SETTLING_ROUNDS).finish()?;
+            share.one_of(REWEIGHTING_ROUNDS).finish()?;
         }
         Ok(pools)
     }
 
-    fn pilot(&self) -> Sample {
-        self.sample(
-            &spaced(self.points.len(), MAX_PILOT_ROWS).map(|row| Member { row, toward: None }).collect::<Vec<_>>(),
-        )
-    }
-
+    /// A partner from outside the bag would leak into its out-of-bag errors, and the furthest of all projects would
+    /// lend the same few outliers to every bag.
     fn draw(&self, random: &mut Random) -> Vec<Member> {
         let counts = bag::resample(self.points.len(), self.points.len().min(MAX_BAG_ROWS), random);
         let drawn: Vec<_> = (0..counts.len()).filter(|&row| counts[row] > 0).collect();
         bag::displace(&counts, |row, _| {
             let distance = |other: usize| squared_distance(&self.points[row], &self.points[other]);
-            let rivals = drawn.sample(random, RIVAL_PARTNERS).map(|&other| (distance(other), other));
-            rivals.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(row, |(_, other)| other)
+            let partners = drawn.sample(random, self.priors.partners).map(|&other| (distance(other), other));
+            partners.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(row, |(_, other)| other)
         })
     }
 
-    /// Synthetic projects are mixed from bases, not from features, so a true curve is not pulled straight.
+    /// Synthetic projects are mixed from bases, not from features, so that a true curve is not pulled straight.
     fn sample(&self, members: &[Member]) -> Sample {
-        let mut sample =
-            Sample { bases: DMatrix::zeros(self.bases.nrows(), members.len()), targets: DVector::zeros(members.len()) };
-        for ((member, mut bases), target) in members.iter().zip(sample.bases.column_iter_mut()).zip(&mut sample.targets)
-        {
-            let root = member.mix(DISPLACEMENT, |row| self.trust[row].recip()).recip().sqrt();
-            let (toward, part) = member.toward.map_or((member.row, 0.0), |other| (other, DISPLACEMENT));
+        let (mut bases, displacement) = (DMatrix::zeros(self.bases.nrows(), members.len()), self.priors.displacement);
+        let targets = members.iter().zip(bases.column_iter_mut()).map(|(member, mut bases)| {
+            let root = member.mix(displacement, |row| self.weights[row].recip()).recip().sqrt();
+            let (toward, part) = member.toward.map_or((member.row, 0.0), |other| (other, displacement));
             bases.axpy(root * (1.0 - part), &self.bases.column(member.row), 0.0);
             bases.axpy(root * part, &self.bases.column(toward), 1.0);
-            *target = root * member.mix(DISPLACEMENT, |row| self.targets[row]);
-        }
-        sample
+            root * member.mix(displacement, |row| self.targets[row])
+        });
+        Sample { targets: DVector::from_iterator(members.len(), targets), bases }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// NumPy 2.4.6: `mean([1, 4, 6])` and `var([1, 4, 6], ddof=1)`.
+    #[test]
+    fn a_past_project_is_judged_by_the_bags_that_did_not_draw_it() {
+        let (mean, variance) = InBag(0b00110).out_of_bag(&[1.0, 50.0, 70.0, 4.0, 6.0]);
+        assert!((mean - 3.666_666_667).abs() < 1e-8 && (variance - 6.333_333_333).abs() < 1e-8);
     }
 }

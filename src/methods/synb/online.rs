@@ -1,49 +1,46 @@
-//! A Bayesian linear learner that reads projects one at a time, in time linear in their terms.
+//! Bayesian regression on sparse terms, by assumed-density filtering. It reads projects one at a time, in time linear
+//! in their terms. Each weight has its own normal posterior, and a project with term values x updates it:
 //!
-//! Each weight has its own Gaussian (assumed-density filtering). Where there are dates, certainty
-//! fades as work goes by, so the weights follow a team that changes.
+//! ```text
+//! v = Σ σⱼ² xⱼ²        μⱼ ← μⱼ + σⱼ² xⱼ g / (1 + I v)        σⱼ² ← σⱼ² − (σⱼ² xⱼ)² I / (1 + I v)
+//! ```
+//!
+//! g and I are the score and the information of the loss. With dates, each variance grows back toward its prior as
+//! work goes by, so that the weights follow a team that changes.
 
 use rayon::prelude::*;
+use strum::VariantArray;
 
-use super::Depth;
-use super::terms::{GROUPS, TermTable};
-use super::timeline::{recency, steps};
-use crate::methods::progress::{Cancelled, Share};
+use super::priors::TermPrior;
+use super::terms::{GROUPS, Group, TermTable};
+use super::timeline::{recency, tenths};
 use crate::stats::glm::Loss;
 use crate::stats::summary::weighted_mean;
 
 const FOLDS: usize = 5;
-const MAX_MOVES_UP: usize = 2;
-const MAX_MOVES_DOWN: usize = 4;
-/// In nats. A move that gains less may be chance.
-const LEAST_GAIN: f64 = 2.0;
-const USUAL_DRIFT: f64 = 0.5;
 
-/// What one project shows.
+/// What one project shows. The prediction is multiplied by `sign` and added to `offset` before it is compared.
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct Response {
     pub observed: f64,
-    /// The learner's prediction is multiplied by `sign` and added to `offset`.
     pub offset: f64,
     pub sign: f64,
 }
 
-impl Outcome {
+impl Response {
     pub fn new(observed: f64, offset: f64) -> Self {
         Self { observed, offset, sign: 1.0 }
     }
 }
 
-pub struct Lesson<'a> {
+pub struct Regression<'a> {
     pub table: &'a TermTable,
     pub loss: Loss,
-    pub outcomes: Vec<Option<Outcome>>,
-    pub is_dated: bool,
-    /// For each group, the prior variance that it adds to a project's prediction, before tuning.
-    pub priors: [f64; GROUPS],
-    /// The prior log odds that there is nothing to learn.
-    pub scepticism: f64,
-    pub depth: Depth,
+    /// One for each project that has something to show.
+    pub responses: Vec<Option<Response>>,
+    pub prior: TermPrior,
+    /// The share of a prior variance that returns over the whole history. There is none without dates.
+    pub forgetting: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,18 +49,14 @@ pub struct Gaussian {
     pub variance: f64,
 }
 
-pub struct Learned {
+pub struct Posterior {
     /// For each term.
     pub weights: Vec<Gaussian>,
-    /// For each project, from a learner that had not seen it; with dates, from one that had seen only earlier steps.
+    /// For each project, from a filter that had not seen it. With dates, that had seen only the earlier tenths.
     pub held_out: Vec<Gaussian>,
-    /// For each group, the variance of a term never seen.
-    pub unseen: [f64; GROUPS],
+    /// The variance of the weight of a category that was never seen.
+    pub unseen_variance: f64,
 }
-
-/// The priors of the groups, then how much of a prior's variance comes back in the length of the history.
-type Tuning = [f64; GROUPS + 1];
-const DRIFT: usize = GROUPS;
 
 #[derive(Clone, Copy)]
 struct Weight {
@@ -73,181 +66,164 @@ struct Weight {
     last_seen: f32,
 }
 
-struct Learner<'a> {
-    lesson: &'a Lesson<'a>,
+struct Filter<'a> {
+    regression: &'a Regression<'a>,
     weights: Vec<Weight>,
-    /// The share of a prior's variance that comes back with each project.
-    drift: f32,
+    /// The share of a prior variance that returns with each project.
+    forgetting: f32,
 }
 
-impl Lesson<'_> {
-    pub fn learn(&self, share: Share) -> Result<Learned, Cancelled> {
-        let count = self.outcomes.len();
-        if self.outcomes.iter().all(Option::is_none) {
-            share.finish()?;
-            let nothing = |count| vec![Gaussian::default(); count];
-            return Ok(Learned {
-                weights: nothing(self.table.vocabulary.len()),
-                held_out: nothing(count),
-                unseen: [0.0; GROUPS],
-            });
-        }
-        let rehearsal = Rehearsal::of(self);
-        let tuning = rehearsal.tune(share)?;
-        let trust = rehearsal.trust(&tuning);
-        let mut learner = Learner::new(self, &tuning);
-        let held_out = if self.is_dated {
-            learner.replay(0)
-        } else {
-            let folds = (0..FOLDS).into_par_iter().map(|fold| {
-                let mut learner = Learner::new(self, &tuning);
-                (0..count).filter(|row| row % FOLDS != fold).for_each(|row| learner.read(row));
-                (fold..count).step_by(FOLDS).map(|row| learner.predict(row)).collect::<Vec<_>>()
-            });
-            let (folds, ()) =
-                rayon::join(|| folds.collect::<Vec<_>>(), || (0..count).for_each(|row| learner.read(row)));
-            (0..count).map(|row| folds[row % FOLDS][row / FOLDS]).collect()
-        };
-        share.finish()?;
-        let trusted = |mean: f64, variance: f64| Gaussian { mean: trust * mean, variance: trust * variance };
-        let weights = learner
-            .weights
-            .iter()
-            .map(|weight| trusted(weight.mean.into(), weight.faded(count as f32, learner.drift).into()));
-        Ok(Learned {
-            weights: weights.collect(),
-            held_out: held_out.iter().map(|predicted| trusted(predicted.mean, predicted.variance)).collect(),
-            unseen: self.term_priors(&tuning).map(|prior| trust * prior),
-        })
-    }
-
-    fn term_priors(&self, tuning: &Tuning) -> [f64; GROUPS] {
-        std::array::from_fn(|group| tuning[group] / self.table.loads[group].max(0.1))
-    }
-}
-
-/// The end of a history, on which settings are tried by how well they forecast later work.
-struct Rehearsal<'a> {
-    lesson: &'a Lesson<'a>,
-    first: usize,
-    weights: Vec<f64>,
-}
-
-impl<'a> Rehearsal<'a> {
-    fn of(lesson: &'a Lesson<'a>) -> Self {
-        let (rows, mut terms) = (lesson.table.rows(), 0);
-        let first = rows.iter().rposition(|row| {
-            terms += row.len();
-            terms > lesson.depth.tuning_terms()
-        });
-        let first = first.unwrap_or(0);
-        Self { lesson, first, weights: recency(rows.len() - first).into_iter().map(f64::sqrt).collect() }
-    }
-
-    fn predict(&self, tuning: &Tuning) -> Vec<Gaussian> {
-        Learner::new(self.lesson, tuning).replay(self.first)
-    }
-
-    fn loss(&self, predictions: &[Gaussian], trust: f64) -> f64 {
-        let scored = self.lesson.outcomes[self.first..].iter().zip(&self.weights).zip(predictions);
-        let loss = |Outcome { observed, offset, sign }, predicted: f64| {
-            self.lesson.loss.value(observed, offset + sign * predicted)
-        };
-        scored
-            .filter_map(|((outcome, weight), predicted)| Some(weight * loss((*outcome)?, trust * predicted.mean)))
-            .sum()
-    }
-
-    /// Moves one setting at a time, by a factor of four, while that clearly helps.
-    fn tune(&self, share: Share) -> Result<Tuning, Cancelled> {
-        let Lesson { table, priors, is_dated, .. } = *self.lesson;
-        let loss = |tuning: &Tuning| self.loss(&self.predict(tuning), 1.0);
-        let mut best: Tuning =
-            std::array::from_fn(|setting| priors.get(setting).copied().unwrap_or(f64::from(is_dated) * USUAL_DRIFT));
-        let mut least = loss(&best);
-        let in_use = |setting: &usize| table.loads.get(*setting).map_or(is_dated, |load| *load > 0.0);
-        for setting in (0..=DRIFT).rev().chain([DRIFT]).filter(in_use) {
-            share.check()?;
-            let moved = |tuning: Tuning, factor: f64| {
-                let tuning = std::array::from_fn(|index| tuning[index] * if index == setting { factor } else { 1.0 });
-                (loss(&tuning), tuning, factor)
+impl Regression<'_> {
+    pub fn fit(&self) -> Posterior {
+        let count = self.responses.len();
+        if self.prior.variance == 0.0 || self.responses.iter().all(Option::is_none) {
+            let zeros = |count| vec![Gaussian::default(); count];
+            return Posterior {
+                weights: zeros(self.table.vocabulary.len()),
+                held_out: zeros(count),
+                unseen_variance: 0.0,
             };
-            let (up, down) = rayon::join(|| moved(best, 4.0), || moved(best, 0.25));
-            let (mut next, moves) = if up.0 < down.0 { (up, MAX_MOVES_UP) } else { (down, MAX_MOVES_DOWN) };
-            for _ in 0..moves {
-                if next.0 > least - LEAST_GAIN {
-                    break;
-                }
-                (least, best) = (next.0, next.1);
-                next = moved(best, next.2);
-            }
         }
-        Ok(best)
+        let variances = self.group_variances();
+        let new_filter = || Filter::new(self, &variances, self.forgetting.unwrap_or(0.0));
+        let mut filter = new_filter();
+        let mut held_out = filter.predict_then_update();
+        let shrinkage = self.shrinkage(&held_out);
+        if self.forgetting.is_none() {
+            let folds = (0..FOLDS).into_par_iter().map(|fold| {
+                let mut filter = new_filter();
+                (0..count).filter(|row| row % FOLDS != fold).for_each(|row| filter.update(row));
+                (fold..count).step_by(FOLDS).map(|row| filter.predict(row)).collect::<Vec<_>>()
+            });
+            let folds: Vec<_> = folds.collect();
+            held_out = (0..count).map(|row| folds[row % FOLDS][row / FOLDS]).collect();
+        }
+        let shrunk = |mean: f64, variance: f64| Gaussian { mean: shrinkage * mean, variance: shrinkage * variance };
+        let at_end = |weight: &Weight| shrunk(weight.mean.into(), weight.variance_at(count, filter.forgetting).into());
+        Posterior {
+            weights: filter.weights.iter().map(at_end).collect(),
+            held_out: held_out.iter().map(|predicted| shrunk(predicted.mean, predicted.variance)).collect(),
+            unseen_variance: shrinkage * variances[Group::Rare as usize],
+        }
     }
 
-    /// The posterior mean of a factor on all that was learned. To keep or drop it whole would make the
-    /// model jump where the evidence is even.
-    fn trust(&self, tuning: &Tuning) -> f64 {
-        let predictions = self.predict(tuning);
-        let losses = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0, 1.2]
-            .map(|trust| (trust, self.loss(&predictions, trust) + trust * self.lesson.scepticism));
-        let least = losses.iter().map(|(_, loss)| *loss).fold(f64::MAX, f64::min);
-        weighted_mean(losses.map(|(trust, loss)| (trust, (least - loss).exp())))
+    /// The prior variance of one weight of each group, after two of MacKay's updates (empirical Bayes):
+    /// prior ← prior × (1 + Σ μ² / prior) / (1 + Σ (1 − σ² / prior)).
+    fn group_variances(&self) -> [f64; GROUPS] {
+        let mut variances = std::array::from_fn(|group| {
+            let is_unseen = matches!(Group::VARIANTS[group], Group::Rare | Group::Word);
+            let variance = if is_unseen { self.prior.unseen_variance } else { self.prior.variance };
+            variance / self.table.loads[group].max(0.1)
+        });
+        for _ in 0..2 {
+            let (mut filter, mut sums) = (Filter::new(self, &variances, 0.0), [(1.0, 1.0); GROUPS]);
+            (0..self.responses.len()).for_each(|row| filter.update(row));
+            for (Weight { mean, variance, prior, .. }, (_, group)) in filter.weights.iter().zip(&self.table.vocabulary)
+            {
+                let (size, determined) = &mut sums[*group as usize];
+                *size += f64::from(mean * mean / prior);
+                *determined += f64::from(1.0 - variance / prior);
+            }
+            variances.iter_mut().zip(sums).for_each(|(variance, (size, determined))| *variance *= size / determined);
+        }
+        variances
     }
+
+    /// The posterior mean of a factor from 0 to 1.2 on all that was learned, by how well that foretold later work.
+    /// To keep or drop it whole would make the model jump where the evidence is even.
+    fn shrinkage(&self, predictions: &[Gaussian]) -> f64 {
+        let weights = recency(predictions.len());
+        let losses = (0..=6).map(|step| f64::from(step) / 5.0).map(|factor| {
+            let scored = self.responses.iter().zip(&weights).zip(predictions);
+            let losses = scored.filter_map(|((response, weight), predicted)| {
+                let Response { observed, offset, sign } = (*response)?;
+                Some(weight.sqrt() * self.loss.value(observed, offset + sign * factor * predicted.mean))
+            });
+            (factor, losses.sum::<f64>() + factor * self.prior.scepticism)
+        });
+        posterior_mean(&losses.collect::<Vec<_>>())
+    }
+}
+
+/// The mean of values that each have the probability exp(−loss).
+pub fn posterior_mean(losses: &[(f64, f64)]) -> f64 {
+    let least = losses.iter().map(|(_, loss)| *loss).fold(f64::MAX, f64::min);
+    weighted_mean(losses.iter().map(|(value, loss)| (*value, (least - loss).exp())))
 }
 
 impl Weight {
     #[inline]
-    fn faded(&self, now: f32, drift: f32) -> f32 {
-        (self.variance + self.prior * drift * (now - self.last_seen)).min(self.prior)
+    fn variance_at(&self, row: usize, forgetting: f32) -> f32 {
+        (self.variance + self.prior * forgetting * (row as f32 - self.last_seen)).min(self.prior)
     }
 }
 
-impl<'a> Learner<'a> {
-    fn new(lesson: &'a Lesson<'a>, tuning: &Tuning) -> Self {
-        let priors = lesson.term_priors(tuning).map(|prior| prior as f32);
-        let weights = lesson.table.vocabulary.iter().map(|&(_, group)| Weight {
-            mean: 0.0,
-            variance: priors[group as usize],
-            prior: priors[group as usize],
-            last_seen: 0.0,
+impl<'a> Filter<'a> {
+    fn new(regression: &'a Regression<'a>, variances: &[f64; GROUPS], forgetting: f64) -> Self {
+        let weights = regression.table.vocabulary.iter().map(|&(_, group)| {
+            let prior = variances[group as usize] as f32;
+            Weight { mean: 0.0, variance: prior, prior, last_seen: 0.0 }
         });
-        Self { lesson, weights: weights.collect(), drift: (tuning[DRIFT] / lesson.outcomes.len() as f64) as f32 }
+        Self {
+            regression,
+            weights: weights.collect(),
+            forgetting: (forgetting / regression.responses.len() as f64) as f32,
+        }
     }
 
-    /// Reads the projects from `first` on. Each step is predicted whole before it is read, since a
-    /// model answers for work that finishes well after the last that it saw.
-    fn replay(&mut self, first: usize) -> Vec<Gaussian> {
-        let mut predictions = Vec::with_capacity(self.lesson.outcomes.len() - first);
-        for step in steps(self.lesson.outcomes.len() - first) {
-            predictions.extend(step.clone().map(|row| self.predict(first + row)));
-            step.for_each(|row| self.read(first + row));
+    /// Each tenth is predicted whole before it is read, since a model answers for work that finishes well after the
+    /// last that it saw.
+    fn predict_then_update(&mut self) -> Vec<Gaussian> {
+        let mut predictions = Vec::new();
+        for tenth in tenths(self.regression.responses.len()) {
+            predictions.extend(tenth.clone().map(|row| self.predict(row)));
+            tenth.for_each(|row| self.update(row));
         }
         predictions
     }
 
     fn predict(&self, row: usize) -> Gaussian {
         let (mut mean, mut variance) = (0.0, 0.0);
-        for &(term, value) in &self.lesson.table.rows()[row] {
+        for &(term, value) in &self.regression.table.rows()[row] {
             let weight = &self.weights[term as usize];
             mean += weight.mean * value;
-            variance += weight.faded(row as f32, self.drift) * value * value;
+            variance += weight.variance_at(row, self.forgetting) * value * value;
         }
         Gaussian { mean: mean.into(), variance: variance.into() }
     }
 
-    fn read(&mut self, row: usize) {
-        let Some(Outcome { observed, offset, sign }) = self.lesson.outcomes[row] else { return };
-        let predicted = self.predict(row);
-        let (pull, information) = self.lesson.loss.pull(observed, offset + sign * predicted.mean, predicted.variance);
-        let damping = 1.0 + information * predicted.variance;
-        let (step, narrowing) = ((sign * pull / damping) as f32, (information / damping) as f32);
-        for &(term, value) in &self.lesson.table.rows()[row] {
+    fn update(&mut self, row: usize) {
+        let Some(Response { observed, offset, sign }) = self.regression.responses[row] else { return };
+        let Gaussian { mean, variance } = self.predict(row);
+        let (score, information) = self.regression.loss.score(observed, offset + sign * mean, variance);
+        let damping = 1.0 + information * variance;
+        let (step, narrowing) = ((sign * score / damping) as f32, (information / damping) as f32);
+        for &(term, value) in &self.regression.table.rows()[row] {
             let weight = &mut self.weights[term as usize];
-            let variance = weight.faded(row as f32, self.drift);
+            let variance = weight.variance_at(row, self.forgetting);
             weight.mean += variance * value * step;
             weight.variance = (variance - (variance * value).powi(2) * narrowing).max(0.0);
             weight.last_seen = row as f32;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::terms::Term;
+    use super::*;
+
+    /// statsmodels 0.15.0: the filtered state of `UnobservedComponents([0.5, 1, -0.2, 0.8], "local level")`, from a
+    /// variance of 0.5, with the parameters `[1, 0]`.
+    #[test]
+    fn with_one_term_it_is_the_kalman_filter() {
+        let table = TermTable::new(4, |_| vec![Term { group: Group::Bias, key: 0, value: 1.0 }]);
+        let responses = [0.5, 1.0, -0.2, 0.8].map(|observed| Some(Response::new(observed, 0.0))).into();
+        let prior = TermPrior { variance: 0.5, unseen_variance: 0.5, scepticism: 0.0 };
+        let regression = Regression { table: &table, loss: Loss::Huber, responses, prior, forgetting: None };
+        let mut filter = Filter::new(&regression, &[0.5; GROUPS], 0.0);
+        filter.predict_then_update();
+        let Gaussian { mean, variance } = filter.predict(3);
+        assert!((mean - 0.35).abs() < 1e-6 && (variance - 0.166_666_67).abs() < 1e-6);
     }
 }

@@ -1,46 +1,45 @@
-//! Efforts whose misses stand far apart from all the rest. They may be real disasters or typing errors.
+//! Winsorising: a miss that stands beyond a gap from all the others is cut to the size of the largest of those.
+//!
+//! Such an effort may be a real disaster or a typing error. It then counts as a miss, but stretches no scale.
 
-use super::refinement::Case;
+use super::Priors;
+use super::location_scale::Residual;
 use crate::stats::summary::{robust_rms, sorted};
 
-/// An outlier is out by this many usual errors, by a factor of three, and by this much more than the miss before it.
-const LEAST_ERRORS: f64 = 5.0;
-const LEAST_MISS: f64 = 1.1;
-const GAP: f64 = 1.5;
-/// Outliers are brought in to no less than this many usual errors.
-const LEAST_EDGE: f64 = 3.0;
-/// An outlier that is out by a larger factor is taken as mistyped: minutes for hours, or a lost decimal point.
-const MAX_REAL_FACTOR: f64 = 25.0;
-
-/// Brings outliers in to the edge of the other misses (winsorising), so that they count as misses but stretch no
-/// spread. Gives the log effort of each that may be real, for the tails of the errors' shape to reach.
-pub fn winsorise(cases: &mut [Case]) -> Vec<Option<f64>> {
-    let miss = |case: &Case| if case.is_exact { 0.0 } else { case.log_effort - case.rough.centre };
-    let limit = limit(&cases.iter().filter(|case| !case.is_exact).map(miss).collect::<Vec<_>>());
-    let brought_in = cases.iter_mut().map(|case| {
-        let (miss, actual) = (miss(case), case.log_effort);
-        (miss.abs() > limit).then(|| case.log_effort = case.rough.centre + limit.copysign(miss))?;
-        (miss.abs() <= MAX_REAL_FACTOR.ln()).then_some(actual)
+/// Gives the true log effort of each outlier that may be real, for the tails to reach.
+pub fn winsorise(residuals: &mut [Residual], priors: &Priors) -> Vec<Option<f64>> {
+    let misses: Vec<_> = residuals.iter().filter(|residual| !residual.is_exact).map(Residual::miss).collect();
+    let limit = limit(&misses, priors);
+    let outliers = residuals.iter_mut().map(|residual| {
+        let (miss, actual) = (residual.miss(), residual.log_effort);
+        (!residual.is_exact && miss.abs() > limit)
+            .then(|| residual.log_effort = residual.location + limit.copysign(miss))?;
+        (miss.abs() <= priors.mistyped_factor.ln()).then_some(actual)
     });
-    brought_in.collect()
+    outliers.collect()
 }
 
-/// The size to which misses of log effort are cut. A tail that thins out with no gap has no limit.
-fn limit(misses: &[f64]) -> f64 {
-    let usual = robust_rms(misses);
-    let sizes = sorted(misses.iter().map(|miss| miss.abs()));
-    let is_gap = |pair: &&[f64]| pair[1] > (LEAST_ERRORS * usual).max(LEAST_MISS).max(GAP * pair[0]);
-    sizes[sizes.len() * 4 / 5..].windows(2).find(is_gap).map_or(f64::INFINITY, |pair| pair[0].max(LEAST_EDGE * usual))
+/// The size to which misses are cut: three standard deviations at least. The gap lies in the largest fifth of them, and
+/// past it they are out by a factor of three or more. A tail that thins out with no gap has no limit.
+fn limit(misses: &[f64], priors: &Priors) -> f64 {
+    let (usual, sizes) = (robust_rms(misses), sorted(misses.iter().map(|miss| miss.abs())));
+    let least = (priors.outlier_errors * usual).max(3f64.ln());
+    let is_gap = |pair: &&[f64]| pair[1] > least.max(priors.outlier_gap * pair[0]);
+    sizes[sizes.len() * 4 / 5..].windows(2).find(is_gap).map_or(f64::INFINITY, |pair| pair[0].max(3.0 * usual))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// NumPy 2.4.6: `clip(x, -m, m)`, where m is the largest size below the gap.
     #[test]
     fn only_misses_beyond_a_gap_are_cut() {
         let long_tail: Vec<_> = (1..400).map(|rank| 0.3 * (400.0 / f64::from(rank)).ln()).collect();
-        assert_eq!(limit(&long_tail), f64::INFINITY);
-        assert_eq!(limit(&[long_tail.as_slice(), &[4.6, -4.5]].concat()), long_tail[0]);
+        assert_eq!(limit(&long_tail, &Priors::default()), f64::INFINITY);
+        let residual = |&log_effort: &f64| Residual { location: 0.0, variance: 0.0, log_effort, is_exact: false };
+        let mut residuals: Vec<_> = [3.0, -4.5].iter().chain(&long_tail).map(residual).collect();
+        assert_eq!(winsorise(&mut residuals, &Priors::default())[..3], [Some(3.0), None, None]);
+        assert_eq!([0, 1, 2].map(|row| residuals[row].log_effort), [long_tail[0], -long_tail[0], long_tail[0]]);
     }
 }

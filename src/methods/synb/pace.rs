@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Effort, History, Role, Value};
+use crate::history::{Effort, Role, TrainingSet, Value};
 use crate::stats::summary::{quantile, sorted};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Pace {
 
 impl Pace {
     /// With the history to learn: that of the effort for each unit of the column, if it has such a column.
-    pub fn of(history: &History) -> (Option<Self>, Cow<'_, History>) {
+    pub fn of(history: &TrainingSet) -> (Option<Self>, Cow<'_, TrainingSet>) {
         let Some(column) =
             history.columns.iter().position(|column| column.proportional && column.role == Role::Feature)
         else {

@@ -1,8 +1,11 @@
-//! An RVM over a background of pooled bases.
+//! An RVM (Tipping, 2001) whose weak bases share a prior, as random effects do.
 //!
-//! A plain RVM gives each basis its own prior or drops it, which suits a few strong effects and loses
-//! many weak ones. Here weak bases stay, under a prior that their pool shares. With that background
-//! integrated out, what is left is again an RVM, in which any basis can earn a prior of its own.
+//! ```text
+//! y = Φ(u + v) + ε      ε ~ N(0, σ²)      u of pool p ~ N(0, σ² λₚ Pₚ⁻¹)      vⱼ ~ N(0, 1 / αⱼ)
+//! ```
+//!
+//! A plain RVM has only v: it keeps a basis or drops it, which loses many weak effects. With u integrated out, what is
+//! left is again an RVM, in which any basis can earn a prior of its own.
 
 use std::ops::Range;
 
@@ -13,11 +16,8 @@ use crate::stats::linear::{Cholesky, outer};
 use crate::stats::vector::{add_scaled, dot, wide};
 
 const MAX_OWN_PRIORS: usize = 60;
+/// The variance of a pool that has no prior to speak of.
 const FLAT: f64 = 1e4;
-const USUAL_VARIANCE: f64 = 0.2;
-/// A basis earns a prior of its own only on this many projects' worth of data that the background
-/// leaves unexplained. On less, it would take a huge weight, and wreck the projects that it reaches outside the bag.
-const MIN_SUPPORT: f64 = 1.0;
 
 /// Bases whose weights have the prior N(0, noise × `variance` × `penalty`⁻¹).
 #[derive(Clone, Debug)]
@@ -31,22 +31,17 @@ pub struct Pool {
 
 impl Pool {
     pub fn flat(span: Range<usize>) -> Self {
-        Self { variance: FLAT, ..Self::independent(span, 1.0) }
+        Self::independent(span, 1.0, FLAT)
     }
 
     /// `at_once` is how many of the bases a project has at unit size.
-    pub fn independent(span: Range<usize>, at_once: f64) -> Self {
-        Self {
-            penalty: DMatrix::identity(span.len(), span.len()) * at_once,
-            span,
-            variance: USUAL_VARIANCE,
-            usual: USUAL_VARIANCE,
-        }
+    pub fn independent(span: Range<usize>, at_once: f64, variance: f64) -> Self {
+        Self { penalty: DMatrix::identity(span.len(), span.len()) * at_once, span, variance, usual: variance }
     }
 
     /// With the kernel between landmarks as the penalty, the pool is a Gaussian process (Nyström's form).
-    pub fn kernel(span: Range<usize>, kernel: DMatrix<f64>) -> Self {
-        let jittered = Self::independent(span, 1e-4);
+    pub fn kernel(span: Range<usize>, kernel: DMatrix<f64>, variance: f64) -> Self {
+        let jittered = Self::independent(span, FLAT.recip(), variance);
         Self { penalty: kernel + jittered.penalty, ..jittered }
     }
 }
@@ -68,7 +63,8 @@ pub struct Fit {
     own: Posterior,
 }
 
-pub fn fit(sample: &Sample, pools: &[Pool], charge: f64) -> Fit {
+/// A basis gets a prior of its own only if that raises the log evidence by `penalty`.
+pub fn fit(sample: &Sample, pools: &[Pool], penalty: f64) -> Fit {
     let Sample { bases, targets } = sample;
     let pooled = pools.last().map_or(0, |pool| pool.span.end);
     let cross = outer(bases.rows(0, pooled), bases.as_view());
@@ -86,8 +82,9 @@ pub fn fit(sample: &Sample, pools: &[Pool], charge: f64) -> Fit {
     for project in bases.column_iter() {
         raw_lengths.iter_mut().zip(project.as_slice()).for_each(|(length, value)| *length += value * value);
     }
+    // A basis needs one project's worth of length that the pools leave unexplained. On less it would take a huge weight.
     let left_of = |raw: &f64, whitened: &[f64]| {
-        Some(raw - dot(whitened, whitened)).filter(|left| *left > MIN_SUPPORT.max(1e-7 * raw)).unwrap_or(0.0)
+        Some(raw - dot(whitened, whitened)).filter(|left| *left > (1e-7 * raw).max(1.0)).unwrap_or(0.0)
     };
     let columns = || whitened.as_slice().chunks_exact(pooled);
     let squared_lengths: Vec<_> = raw_lengths.iter().zip(columns()).map(|(raw, column)| left_of(raw, column)).collect();
@@ -113,7 +110,7 @@ pub fn fit(sample: &Sample, pools: &[Pool], charge: f64) -> Fit {
         squared_lengths: &squared_lengths,
         gram_row: &gram_row,
     };
-    let own = rvm::fit(&problem, Settings { charge, max_bases: MAX_OWN_PRIORS.min(targets.len() / 3) });
+    let own = rvm::fit(&problem, Settings { penalty, max_bases: MAX_OWN_PRIORS.min(targets.len() / 3) });
 
     let overlap = whitened.select_columns(&own.bases);
     let background = factor.backward(explained - &overlap * own.mean.clone().resize_horizontally(1, 0.0));
@@ -123,13 +120,13 @@ pub fn fit(sample: &Sample, pools: &[Pool], charge: f64) -> Fit {
 }
 
 impl Fit {
-    /// Moves each pool's variance toward the evidence's maximum (MacKay's update). A made-up
-    /// observation of the usual variance keeps a short history from deciding that a pool is empty.
+    /// MacKay's update: λ ← (uᵀPu / σ² + usual) / (γ + 1), where γ counts the weights that the data determine.
+    /// The one made-up observation keeps a short history from deciding that a pool is empty.
     pub fn reestimate(&self, pools: &mut [Pool]) {
         let mut background = self.weights.clone();
         self.own.bases.iter().zip(&self.own.mean).for_each(|(&basis, weight)| background[basis] -= weight);
-        let leaning = self.factor.backward(self.overlap.clone());
-        let covariance = self.factor.inverse() + &leaning * (&self.own.covariance / self.noise) * leaning.transpose();
+        let coupling = self.factor.backward(self.overlap.clone());
+        let covariance = self.factor.inverse() + &coupling * (&self.own.covariance / self.noise) * coupling.transpose();
         for Pool { span, penalty, variance, usual } in pools.iter_mut().filter(|pool| pool.variance < FLAT) {
             let weights = background.rows(span.start, span.len());
             let size = (&*penalty * weights).dot(&weights) / self.noise;
@@ -137,5 +134,19 @@ impl Fit {
                 span.len() as f64 - covariance.view((span.start, span.start), penalty.shape()).dot(penalty) / *variance;
             *variance = ((size + *usual) / (determined.max(0.0) + 1.0)).min(FLAT / 2.0);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// scikit-learn 1.9.1: `Ridge(alpha=5, fit_intercept=False)`.
+    #[test]
+    fn with_no_basis_of_its_own_it_is_ridge_regression() {
+        let bases = DMatrix::from_column_slice(2, 5, &[1.0, 0.5, 1.0, -1.0, 1.0, 2.0, 1.0, 0.0, 1.0, 1.5]);
+        let sample = Sample { bases, targets: DVector::from_row_slice(&[1.2, -0.4, 2.9, 0.3, 2.0]) };
+        let weights = fit(&sample, &[Pool::independent(0..2, 1.0, 0.2)], 1e9).weights;
+        assert!((weights - DVector::from_row_slice(&[0.393_103_45, 0.689_655_17])).amax() < 1e-7);
     }
 }

@@ -1,153 +1,158 @@
-//! The shape of errors, in spreads: a quantile function that is a Student's t on a short history,
-//! and follows the errors themselves, side by side, as far into each tail as there are enough of them.
+//! The quantile function of standardised errors: Student's t on a short history, shrunk toward the errors' own
+//! quantiles as far into each tail as there are enough of them.
+//!
+//! ```text
+//! Q(p) = w Q_observed(p) + (1 − w) Q_t(p)        w = m / (m + prior count)        m = n min(p, 1 − p)
+//! ```
+//!
+//! n is the effective number of errors. Each tail is then moved out until it reaches the outliers as often as they occurred.
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
-use crate::stats::logistic;
 use crate::stats::random::spaced;
-use crate::stats::summary::{effective_count, mean, weighted_mean};
+use crate::stats::summary::{effective_count, weighted_mean};
+use crate::stats::{logistic, logit};
 
-/// Knots lie this far apart in log odds. Past the last, at one in 1,100, the tails are exponential.
+/// The function is tabled at knots this far apart in log odds, and so many to each side of the median. It is linear
+/// in log odds between and past them.
 const STEP: f64 = 0.25;
-const MIDDLE: usize = 28;
-const KNOTS: usize = 2 * MIDDLE + 1;
+const SIDE: usize = 28;
 /// Degrees of freedom to choose from, each with the log of its prior odds.
-const TAILS: [(f64, f64); 5] = [(3.0, -2.0), (4.5, -1.0), (7.0, 0.0), (12.0, 0.0), (40.0, 0.0)];
+const FREEDOMS: [(f64, f64); 5] = [(3.0, -2.0), (4.5, -1.0), (7.0, 0.0), (12.0, 0.0), (40.0, 0.0)];
 /// The largest outlier may be a typing error, so it counts as half a project, and as no more likely than this.
 const MAX_LONE_OUTLIER: f64 = 0.007;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What turns a prediction into a distribution.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Tails {
+    pub shape: Shape,
+    /// The history's largest log effort.
+    pub largest: f64,
+    pub pareto_index: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Shape {
-    knots: Vec<f64>,
+    pub(super) knots: Vec<f64>,
 }
 
 /// An error and its weight.
-pub type Weighted = (f64, f64);
+type Weighted = (f64, f64);
 
-fn log_odds(knot: usize) -> f64 {
-    (knot as f64 - MIDDLE as f64) * STEP
+pub fn knot_log_odds() -> impl Iterator<Item = f64> {
+    (0..=2 * SIDE).map(|knot| (knot as f64 - SIDE as f64) * STEP)
 }
 
 impl Shape {
-    /// The Student's t that fits best, with heavier tails the fewer the errors.
-    pub fn student(errors: &[Weighted]) -> Self {
-        let mut errors: Vec<_> = spaced(errors.len(), 4_000).map(|index| errors[index]).collect();
-        errors.resize(errors.len().max(4), (1.0, 1.0));
+    /// The `errors` hold each outlier as it was cut, and `outliers` hold those at their true size.
+    pub fn fit(errors: &[Weighted], outliers: &[Weighted], prior_count: f64) -> Self {
         let count = effective_count(errors.iter().map(|(_, weight)| *weight));
-        let student =
-            |scale: f64, freedom: f64| StudentsT::new(0.0, scale.max(0.05), freedom).expect("both are positive");
-        let fits = TAILS.map(|(freedom, prior)| {
-            let refit = |square: f64, _| {
-                let pulled = |error: f64| error * error * (freedom + 1.0) / (freedom + error * error / square);
-                weighted_mean(errors.iter().map(|&(error, weight)| (pulled(error), weight))).max(1e-6)
-            };
-            let scale = (0..12).fold(1.0, refit).sqrt();
-            let peak = student(scale, freedom).ln_pdf(0.0);
-            let fall = |error: f64| (freedom + 1.0) / 2.0 * ((error / scale).powi(2) / freedom).ln_1p();
-            (
-                prior + count * (peak - weighted_mean(errors.iter().map(|&(error, weight)| (fall(error), weight)))),
-                scale,
-                freedom,
-            )
+        let (student, observed) = (fit_student(errors), plotting_positions(errors, count));
+        let knots = knot_log_odds().map(|log_odds| {
+            let (probability, beyond) = (logistic(log_odds), count * logistic(-log_odds.abs()));
+            let weight = if beyond < 1.0 { 0.0 } else { beyond / (beyond + prior_count) };
+            weight * interpolate(&observed, probability) + (1.0 - weight) * student.inverse_cdf(probability)
         });
-        let (_, scale, freedom) = fits.into_iter().fold(fits[0], |best, fit| if fit.0 > best.0 { fit } else { best });
-        let predictive = student(scale, 1.0 / (1.0 / freedom + 1.0 / (count - 1.0).max(2.0)));
-        let upper: Vec<_> = (MIDDLE + 1..KNOTS).map(|knot| predictive.inverse_cdf(logistic(log_odds(knot)))).collect();
-        let knots = upper.iter().rev().map(|knot| -knot).chain([0.0]).chain(upper.iter().copied()).collect();
-        Self { knots }
+        let mut knots: Vec<_> = knots.collect();
+        for step in 1..=SIDE {
+            knots[SIDE + step] = knots[SIDE + step].max(knots[SIDE + step - 1] + 1e-3);
+            knots[SIDE - step] = knots[SIDE - step].min(knots[SIDE - step + 1] - 1e-3);
+        }
+        let total = errors.iter().map(|(_, weight)| weight).sum();
+        Self { knots }.reaching(outliers, total, 1.0).reaching(outliers, total, -1.0)
     }
 
-    /// This shape, moved toward the errors' own quantiles. A quantile moves half way when `stiffness` errors lie beyond it.
-    pub fn adapted(&self, errors: &[Weighted], stiffness: f64) -> Self {
-        let seen = Empirical::of(errors);
-        let mut knots = self.knots.clone();
-        for side in [(MIDDLE..KNOTS).collect::<Vec<_>>(), (0..MIDDLE).rev().collect()] {
-            // Where the errors run out, the tail keeps the stretch that they last showed.
-            let mut stretch = 1.0;
-            for knot in side {
-                let beyond = seen.count * logistic(-log_odds(knot).abs());
-                let trust = if beyond < 1.0 { 0.0 } else { beyond / (beyond + stiffness) };
-                knots[knot] = trust * seen.smoothed(log_odds(knot)) + (1.0 - trust) * stretch * self.knots[knot];
-                if trust > 0.5 && log_odds(knot).abs() >= 2.0 && self.knots[knot].abs() > 0.1 {
-                    stretch = (knots[knot] / self.knots[knot]).clamp(0.3, 3.0);
-                }
-            }
+    /// Moves out the tail on the side of `sign`. It keeps its slope beyond each outlier. `total` weighs all errors.
+    fn reaching(self, outliers: &[Weighted], total: f64, sign: f64) -> Self {
+        let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
+        side.sort_unstable_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+        let (mut beyond, mut shifts) = (0.0, vec![0.0f64; self.knots.len()]);
+        for (rank, &(error, weight)) in side.into_iter().enumerate() {
+            beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
+            let start = (-logit(beyond)).clamp(STEP, (SIDE - 1) as f64 * STEP);
+            let shortfall = sign * (error - self.error(sign * start));
+            let further = shifts.iter_mut().zip(knot_log_odds()).filter(|(_, log_odds)| sign * log_odds >= start);
+            further.for_each(|(shift, _)| *shift = shift.max(shortfall));
         }
-        for knot in 1..=MIDDLE {
-            knots[MIDDLE + knot] = knots[MIDDLE + knot].max(knots[MIDDLE + knot - 1] + 1e-3);
-            knots[MIDDLE - knot] = knots[MIDDLE - knot].min(knots[MIDDLE - knot + 1] - 1e-3);
-        }
-        Self { knots }
-    }
-
-    /// This shape, with each tail moved out until it reaches the outliers as often as they occurred.
-    /// `total` is the weight of all errors, and a fitted tail keeps its slope beyond each outlier.
-    pub fn reaching(&self, outliers: &[Weighted], total: f64) -> Self {
-        let mut knots = self.knots.clone();
-        for sign in [1.0, -1.0] {
-            let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
-            side.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-            let (mut beyond, mut shifts) = (0.0, [0.0f64; KNOTS]);
-            for (rank, &(error, weight)) in side.into_iter().enumerate() {
-                beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
-                let start = (1.0 / beyond - 1.0).ln().min(log_odds(KNOTS - 2));
-                let shortfall = sign * (error - self.error(sign * start));
-                for knot in (0..KNOTS).filter(|&knot| sign * log_odds(knot) >= start.max(STEP)) {
-                    shifts[knot] = shifts[knot].max(shortfall);
-                }
-            }
-            knots.iter_mut().zip(shifts).for_each(|(knot, shift)| *knot += sign * shift);
-        }
-        Self { knots }
+        Self { knots: self.knots.iter().zip(shifts).map(|(knot, shift)| knot + sign * shift).collect() }
     }
 
     /// The quantile at a probability with these log odds.
     pub fn error(&self, log_odds: f64) -> f64 {
-        let place = log_odds.clamp(-40.0, 40.0) / STEP + MIDDLE as f64;
-        let below = (place as usize).min(KNOTS - 2);
+        let place = log_odds.clamp(-40.0, 40.0) / STEP + SIDE as f64;
+        let below = (place as usize).min(2 * SIDE - 1);
         self.knots[below] + (place - below as f64) * (self.knots[below + 1] - self.knots[below])
     }
 
     /// The log odds of this error or less.
     pub fn log_odds(&self, error: f64) -> f64 {
-        let below = self.knots.partition_point(|knot| *knot <= error).clamp(1, KNOTS - 1) - 1;
-        log_odds(below) + STEP * (error - self.knots[below]) / (self.knots[below + 1] - self.knots[below])
+        let below = self.knots.partition_point(|knot| *knot <= error).clamp(1, 2 * SIDE) - 1;
+        let within = (error - self.knots[below]) / (self.knots[below + 1] - self.knots[below]);
+        STEP * (below as f64 - SIDE as f64 + within)
     }
 }
 
-/// Errors in order, each with the chance that a new one falls below it.
-struct Empirical {
-    ranked: Vec<(f64, f64)>,
-    count: f64,
+/// The most probable t about zero. Its degrees of freedom ν then become 1 / (1/ν + 1/(n − 1)), as its scale is uncertain.
+fn fit_student(errors: &[Weighted]) -> StudentsT {
+    let mut errors: Vec<_> = spaced(errors.len(), 4_000).map(|index| errors[index]).collect();
+    errors.resize(errors.len().max(4), (1.0, 1.0));
+    let count = effective_count(errors.iter().map(|(_, weight)| *weight));
+    let student = |scale: f64, freedom: f64| StudentsT::new(0.0, scale.max(0.05), freedom).expect("both are positive");
+    let fits = FREEDOMS.map(|(freedom, prior)| {
+        let scale = student_scale(&errors, freedom);
+        let fall = |error: f64| (freedom + 1.0) / 2.0 * ((error / scale).powi(2) / freedom).ln_1p();
+        let mean_fall = weighted_mean(errors.iter().map(|&(error, weight)| (fall(error), weight)));
+        (prior + count * (student(scale, freedom).ln_pdf(0.0) - mean_fall), scale, freedom)
+    });
+    let (_, scale, freedom) = fits.into_iter().fold(fits[0], |best, fit| if fit.0 > best.0 { fit } else { best });
+    student(scale, 1.0 / (1.0 / freedom + 1.0 / (count - 1.0).max(2.0)))
 }
 
-impl Empirical {
-    fn of(errors: &[Weighted]) -> Self {
-        let count = effective_count(errors.iter().map(|(_, weight)| *weight));
-        let total: f64 = errors.iter().map(|(_, weight)| weight).sum();
-        let mut ranked = errors.to_vec();
-        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        let mut below = 0.0;
-        for (_, weight) in &mut ranked {
-            below += *weight;
-            // With equal weights the k-th of n is at k / (n + 1).
-            *weight = ((below - *weight / 2.0) / total * count + 0.5) / (count + 1.0);
-        }
-        Self { ranked, count }
+/// By expectation–maximisation: s² ← mean of e² (ν + 1) / (ν + e² / s²).
+fn student_scale(errors: &[Weighted], freedom: f64) -> f64 {
+    let step = |square: f64, _| {
+        let weighted = |error: f64| error * error * (freedom + 1.0) / (freedom + error * error / square);
+        weighted_mean(errors.iter().map(|&(error, weight)| (weighted(error), weight))).max(1e-6)
+    };
+    (0..12).fold(1.0, step).sqrt()
+}
+
+/// The errors in order, each with the chance that a new one falls below it: with equal weights, k / (n + 1) (Weibull).
+fn plotting_positions(errors: &[Weighted], count: f64) -> Vec<(f64, f64)> {
+    let (mut ranked, mut below) = (errors.to_vec(), 0.0);
+    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let total: f64 = ranked.iter().map(|(_, weight)| weight).sum();
+    for (_, weight) in &mut ranked {
+        below += *weight;
+        *weight = ((below - *weight / 2.0) / total * count + 0.5) / (count + 1.0);
+    }
+    ranked
+}
+
+fn interpolate(ranked: &[(f64, f64)], probability: f64) -> f64 {
+    let above = ranked.partition_point(|(_, chance)| *chance < probability);
+    match (ranked.get(above.wrapping_sub(1)), ranked.get(above)) {
+        (Some((low, from)), Some((high, to))) => low + (high - low) * (probability - from) / (to - from),
+        (low, high) => low.or(high).map_or(0.0, |(only, _)| *only),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// SciPy 1.17.1: `t.fit(errors, fdf=7, floc=0)`.
+    #[test]
+    fn the_scale_is_the_most_likely_one() {
+        let errors = [-2.1, -0.9, -0.5, -0.1, 0.2, 0.4, 0.8, 3.0].map(|error| (error, 1.0));
+        assert!((student_scale(&errors, 7.0) - 1.158_357_28).abs() < 1e-5);
     }
 
-    fn smoothed(&self, log_odds: f64) -> f64 {
-        let reach = 1.5 / self.count.max(8.0).cbrt();
-        mean([-1.0, -0.5, 0.0, 0.5, 1.0].map(|step| self.quantile(logistic(log_odds + step * reach))))
-    }
-
-    fn quantile(&self, probability: f64) -> f64 {
-        let above = self.ranked.partition_point(|(_, chance)| *chance < probability);
-        match (self.ranked.get(above.wrapping_sub(1)), self.ranked.get(above)) {
-            (Some((low, from)), Some((high, to))) => low + (high - low) * (probability - from) / (to - from),
-            (Some((only, _)), None) | (None, Some((only, _))) => *only,
-            (None, None) => 0.0,
-        }
+    /// NumPy 2.4.6: `quantile(errors, [0.25, 0.6], method="weibull")`.
+    #[test]
+    fn observed_quantiles_are_weibulls() {
+        let ranked = plotting_positions(&[0.3, -1.5, 2.8, -0.4, 0.1, 0.9, 1.2].map(|error| (error, 1.0)), 7.0);
+        assert!((interpolate(&ranked, 0.25) + 0.4).abs() < 1e-9 && (interpolate(&ranked, 0.6) - 0.78).abs() < 1e-9);
     }
 }

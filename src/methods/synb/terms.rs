@@ -3,45 +3,41 @@
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::encoder::{Encoder, GAP};
-use super::number::FEW_VALUES;
-use crate::history::{Kind, Value, fold};
+use super::encoder::{BLANK, Encoder};
+use super::scaling::FEW_VALUES;
+use crate::history::{Value, fold};
 use crate::stats::random::spaced;
 use crate::stats::summary::mean;
 
-/// Pairs are made among this many of a project's categories.
-const MAX_PAIRED: usize = 6;
-const SELDOM: usize = 5;
+/// Pairs are made among this many of a project's categories, and of those with a text's first so many words.
+const MAX_PAIRED: (usize, usize) = (6, 30);
 const MAX_WORDS: usize = 200;
-/// Only the opening of a text is paired with the categories.
-const MAX_PAIRED_WORDS: usize = 30;
-const STEM_LENGTH: usize = 4;
-const MAX_TERMS: usize = 300_000;
-/// To bound memory, words and pairs are gathered from the last projects that hold this many terms,
-const GATHERED_TERMS: usize = 4_000_000;
-/// and listed for the last that hold this many. Earlier projects teach through their other terms.
-const LISTED_TERMS: usize = 16_000_000;
+const MAX_VOCABULARY: usize = 300_000;
+/// To bound memory, words and pairs count only in the latest projects that hold this many terms. The vocabulary is
+/// gathered from a quarter of those.
+const MAX_TERMS: usize = 16_000_000;
+/// A z-score is cut to this size.
+const MAX_SCORE: f64 = 2.5;
 
 /// Terms of one group share a prior.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Group {
     Bias,
     /// How large the ensemble expects the work to be.
     Size,
     Number,
-    /// A category or label that the ensemble has a flag for, or one value of a rating.
+    /// A category or label that the ensemble has an indicator for, or one value of a rating.
     Common,
     Rare,
-    /// A value is missing, or has few precedents.
-    Gap,
+    /// A value is blank, or few past projects had it.
+    Scarce,
     Pair,
     Word,
 }
 
-pub const GROUPS: usize = 8;
+pub const GROUPS: usize = <Group as strum::VariantArray>::VARIANTS.len();
 
 impl Group {
     fn is_plentiful(self) -> bool {
@@ -66,36 +62,37 @@ pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_pa
     let mut terms = Vec::with_capacity(2 * point.len() + 8);
     let mut add = |group: Group, key: u64, value: f64| terms.push(Term { group, key: join(group as u64, key), value });
     let of_column = |column: usize, key: u64| join(join(u64::MAX, column as u64), key);
-    let size = size.clamp(-2.5, 2.5);
+    let size = size.clamp(-MAX_SCORE, MAX_SCORE);
     add(Group::Bias, 0, 1.0);
     add(Group::Size, 0, size);
-    add(Group::Size, 1, size.abs() - 0.8);
+    // Less its mean, if sizes are normal.
+    add(Group::Size, 1, size.abs() - std::f64::consts::FRAC_2_PI.sqrt());
     let mut paired = Vec::new();
-    for flagged in &encoder.flagged {
-        for key in flagged.keys(&values[flagged.column]) {
+    for factor in &encoder.factors {
+        for key in factor.keys(&values[factor.column]) {
             let group = match key {
-                GAP => Group::Gap,
-                _ if flagged.axes.contains_key(&key) => Group::Common,
+                BLANK => Group::Scarce,
+                _ if factor.axes.contains_key(&key) => Group::Common,
                 _ => Group::Rare,
             };
-            add(group, of_column(flagged.column, key), 1.0);
-            if flagged.kind == Kind::Category {
-                paired.push(of_column(flagged.column, key));
-                // Work of a kind that the team has seldom done may spread more, whatever the kind.
-                let precedents = flagged.count(key).saturating_sub(is_past.into());
-                if precedents < SELDOM {
-                    add(Group::Gap, of_column(flagged.column, !GAP), 1.0 / (1 + precedents) as f64);
+            add(group, of_column(factor.column, key), 1.0);
+            if factor.is_category {
+                paired.push(of_column(factor.column, key));
+                // Work of a kind that the team has seldom done may vary more, whatever the kind.
+                let precedents = factor.count(key).saturating_sub(is_past.into());
+                if precedents < 5 {
+                    add(Group::Scarce, of_column(factor.column, !BLANK), 1.0 / (1 + precedents) as f64);
                 }
             }
         }
     }
-    for (number, score) in encoder.numbers.iter().zip(&point[encoder.flag_count..]) {
-        add(Group::Number, of_column(number.column, 0), number.scale.within(*score).clamp(-2.5, 2.5));
-        if let Some(value) = values[number.column].number().filter(|_| number.scale.distinct <= 2 * FEW_VALUES) {
-            add(Group::Common, of_column(number.column, value.to_bits()), 0.5);
+    for ((column, scale), score) in encoder.numbers.iter().zip(&point[encoder.indicator_count..]) {
+        add(Group::Number, of_column(*column, 0), scale.within(*score).clamp(-MAX_SCORE, MAX_SCORE));
+        if let Some(value) = values[*column].number().filter(|_| scale.distinct <= 2 * FEW_VALUES) {
+            add(Group::Common, of_column(*column, value.to_bits()), 0.5);
         }
     }
-    paired.truncate(MAX_PAIRED);
+    paired.truncate(MAX_PAIRED.0);
     // What an estimate of just 8 means differs from person to person.
     paired.extend(encoder.estimate(values).map(f64::to_bits));
     for (index, &first) in paired.iter().enumerate() {
@@ -104,15 +101,15 @@ pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_pa
     }
     for (column, text) in encoder.texts.iter().filter_map(|&column| Some((column, values[column].texts().first()?))) {
         let text = fold(text);
-        let keys = wording(&text);
+        let keys = word_keys(&text);
         let letters: String = text.chars().filter(|mark| mark.is_alphabetic()).collect();
         add(Group::Word, of_column(column, !xxh3_64(letters.as_bytes())), 0.7);
-        add(Group::Number, of_column(column, 1), ((keys.len() + 1) as f64 / 12.0).ln().clamp(-2.5, 2.5));
+        add(Group::Number, of_column(column, 1), ((keys.len() + 1) as f64 / 12.0).ln().clamp(-MAX_SCORE, MAX_SCORE));
         // A long text says no more in all than a short one.
         let value = (keys.len() as f64).sqrt().recip();
         for (place, &key) in keys.iter().enumerate() {
             add(Group::Word, of_column(column, key), value);
-            if place < MAX_PAIRED_WORDS {
+            if place < MAX_PAIRED.1 {
                 add(Group::Word, of_column(column, !key), 0.5 * size * value);
                 paired
                     .iter()
@@ -123,12 +120,12 @@ pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_pa
     terms
 }
 
-/// A text's distinct words, their first letters (so that `report` meets `reports`), and neighbouring pairs, in order.
-fn wording(text: &str) -> IndexSet<u64, FxBuildHasher> {
+/// A text's distinct words, their first four letters (so that `report` meets `reports`), and neighbouring pairs, in order.
+fn word_keys(text: &str) -> IndexSet<u64, FxBuildHasher> {
     let (mut keys, mut before) = (IndexSet::default(), 0);
     for word in text.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty()).take(MAX_WORDS) {
         let key = xxh3_64(word.as_bytes());
-        let stem = word.char_indices().nth(STEM_LENGTH).map_or(key, |(end, _)| xxh3_64(&word.as_bytes()[..end]));
+        let stem = word.char_indices().nth(4).map_or(key, |(end, _)| xxh3_64(&word.as_bytes()[..end]));
         keys.extend([key, stem, join(before, key)]);
         before = key;
     }
@@ -158,17 +155,17 @@ impl TermTable {
         let counts = (0..count)
             .into_par_iter()
             .with_min_len(count / 4 + 1)
-            .flat_map_iter(|row| within(GATHERED_TERMS, row))
+            .flat_map_iter(|row| within(MAX_TERMS / 4, row))
             .map(|term| (term.key, (1, term.group)));
         let counts =
             counts.fold(Counts::default, note).reduce(Counts::default, |all, more| more.into_iter().fold(all, note));
         let mut kept: Vec<_> =
             counts.into_iter().filter(|(_, (count, group))| *count > 1 || !group.is_plentiful()).collect();
         kept.sort_unstable_by_key(|&(key, (count, _))| (std::cmp::Reverse(count), key));
-        let vocabulary: Vec<_> = kept.into_iter().take(MAX_TERMS).map(|(key, (_, group))| (key, group)).collect();
+        let vocabulary: Vec<_> = kept.into_iter().take(MAX_VOCABULARY).map(|(key, (_, group))| (key, group)).collect();
         let numbers: FxHashMap<_, _> = vocabulary.iter().map(|(key, _)| *key).zip(0..).collect();
         let numbered = |row| {
-            within(LISTED_TERMS, row).filter_map(|term| Some((*numbers.get(&term.key)?, term.value as f32))).collect()
+            within(MAX_TERMS, row).filter_map(|term| Some((*numbers.get(&term.key)?, term.value as f32))).collect()
         };
         let rows: Vec<Box<[(u32, f32)]>> = (0..count).into_par_iter().map(numbered).collect();
 

@@ -2,26 +2,21 @@
 
 use std::ops::Range;
 
-use super::eras::Eras;
-use crate::history::{Column, History, Project, Role};
+use crate::history::{Column, Project, Role, TrainingSet};
 use crate::stats::random::{shuffled, stream};
 
-/// A dated history is replayed in this many steps, each forecast from the steps before it.
-const STEPS: usize = 10;
-/// A history whose dates take fewer values says little about change.
-const MIN_DISTINCT_DATES: usize = 4;
-const HALVINGS: f64 = 8.0;
-const MIN_HALF_LIFE: f64 = 100.0;
+/// The time of work to come, and of all work in a history with no dates.
+pub const NOW: f64 = 1.0;
 
 pub struct Timeline<'a> {
-    pub history: &'a History,
+    pub history: &'a TrainingSet,
     /// Positions among the history's projects.
     pub rows: Vec<usize>,
     pub is_dated: bool,
 }
 
 impl<'a> Timeline<'a> {
-    pub fn of(history: &'a History, seed: u64) -> Self {
+    pub fn of(history: &'a TrainingSet, seed: u64) -> Self {
         let mut rows = shuffled(history.projects.len(), &mut stream(seed, u64::MAX));
         let date = history.column_with(Role::Date);
         let days: Vec<_> =
@@ -30,7 +25,8 @@ impl<'a> Timeline<'a> {
         let mostly_dated = 2 * distinct.len() >= rows.len();
         distinct.sort_unstable();
         distinct.dedup();
-        let is_dated = mostly_dated && distinct.len() >= MIN_DISTINCT_DATES;
+        // Fewer than four dates say little about change.
+        let is_dated = mostly_dated && distinct.len() >= 4;
         if is_dated {
             // Projects with no date come first, as the oldest.
             rows.sort_by_key(|&row| days[row]);
@@ -56,7 +52,7 @@ impl<'a> Timeline<'a> {
 
     /// How far into the history a place is, from 0 to 1. With no dates, all work is of the present.
     pub fn time(&self, place: usize) -> f64 {
-        if self.is_dated { place as f64 / self.len() as f64 } else { Eras::NOW }
+        if self.is_dated { place as f64 / self.len() as f64 } else { NOW }
     }
 
     /// How much each project says about the errors to come.
@@ -74,12 +70,12 @@ impl<'a> Timeline<'a> {
     }
 }
 
-/// Weights that halve with each eighth of a long history, counting back from the last row.
+/// Weights that halve with each eighth of the history, or each 100 projects if that is more, back from the last.
 pub fn recency(count: usize) -> Vec<f64> {
-    let half_life = (count as f64 / HALVINGS).max(MIN_HALF_LIFE);
-    (0..count).rev().map(|age| 0.5f64.powf(age as f64 / half_life)).collect()
+    let half_life = (count as f64 / 8.0).max(100.0);
+    (0..count).rev().map(|age| (-(age as f64) / half_life).exp2()).collect()
 }
 
-pub fn steps(count: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..STEPS).map(move |step| step * count / STEPS..(step + 1) * count / STEPS)
+pub fn tenths(count: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..10).map(move |tenth| tenth * count / 10..(tenth + 1) * count / 10)
 }

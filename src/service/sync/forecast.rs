@@ -2,19 +2,22 @@
 
 use super::Run;
 use super::write_back::Writer;
-use crate::history::today;
-use crate::service::{Asked, Result, Subject, Together, blocking};
-use crate::trackers::{Figures, Ledger};
+use crate::error::Result;
+use crate::mirror::{Figures, Ledger};
+use crate::service::{Asked, Subject, Together, blocking};
 
 const ITEMS_AT_ONCE: usize = 1_000;
 
 impl Run<'_> {
-    pub(super) async fn forecast(&mut self, ledger: &Ledger) -> Result<()> {
-        let (service, layout, today) = (self.service, ledger.layout(), today());
+    pub(super) async fn forecast(&mut self, ledger: &Ledger<'_>) -> Result<()> {
+        let (service, layout) = (self.service, self.layout(ledger));
         let model = service.served(Some(&self.connection.name)).await?.name.clone();
         let (id, question) = (model.id.to_string(), Asked::default().check()?);
-        let mut to_do: Vec<_> =
-            ledger.entries.iter().filter(|entry| entry.is_to_do() && self.is_about(&entry.key)).collect();
+        let mut to_do: Vec<_> = ledger
+            .iter()
+            .filter(|(entry, item)| item.is_to_do() && self.is_about(&entry.key))
+            .map(|(entry, _)| entry)
+            .collect();
         to_do.sort_by_key(|entry| std::cmp::Reverse(entry.created));
         let mut writer = Writer::new(self.connection, self.adapter, self.request.dry_run);
         for entries in to_do.chunks(ITEMS_AT_ONCE) {
@@ -22,10 +25,8 @@ impl Run<'_> {
                 .store
                 .items(self.dataset.id, &entries.iter().map(|entry| entry.key.clone()).collect::<Vec<_>>())
                 .await?;
-            let (inquiry, work) = (
-                service.inquire(Some(&id), question.clone()).await?,
-                items.iter().map(|item| layout.work(&item.item, today)),
-            );
+            let (inquiry, work) =
+                (service.inquire(Some(&id), question.clone()).await?, items.iter().map(|item| layout.work(item)));
             let work: Vec<_> = work.collect();
             let (answers, work) = blocking(move || {
                 Ok((inquiry.answer_all(&work.iter().collect::<Vec<_>>(), Together::Unrelated)?, work))

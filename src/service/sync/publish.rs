@@ -1,11 +1,12 @@
 //! From the mirror into the dataset, as one revision.
 
-use super::{Run, Scan, key};
-use crate::history::Project;
-use crate::import::{OpenWork, Standing};
-use crate::service::{Code, Result};
+use super::Run;
+use crate::error::{Code, Result};
+use crate::history::{Project, Role, Value, WorkItem};
+use crate::mirror::{self, Layout, Ledger, Mirrored};
+use crate::service::ledgers::Scan;
 use crate::store::{Change, Dataset, Details, Edit, Json};
-use crate::trackers::{Entry, Ledger};
+use crate::trackers::{Progress, Standing};
 
 /// A row that differs from its item.
 struct Difference {
@@ -26,59 +27,80 @@ impl Difference {
     }
 }
 
+/// How the mirror differs from the dataset.
+#[derive(Default)]
+struct Changes {
+    differences: Vec<Difference>,
+    /// The items that are no projects.
+    others: Vec<WorkItem>,
+    /// The folded keys of those that the tracker no longer has.
+    gone: Vec<String>,
+}
+
 impl Run<'_> {
-    pub(super) async fn publish(&mut self, ledger: &Ledger) -> Result<()> {
-        let (store, layout) = (&self.service.store, ledger.layout());
-        let (mut differences, mut open, mut gone) = (Vec::new(), Vec::new(), Vec::new());
-        let mut scan = Scan::of(self.service, self.dataset.id);
-        while let Some(items) = scan.next().await? {
-            let mut stored = store.projects_by_id(&self.dataset, &items.iter().map(key).collect::<Vec<_>>()).await?;
-            for mirrored in items {
-                let (entry, id) = (ledger.get(&mirrored.item.key), mirrored.item.key.clone());
-                let wanted = entry.filter(|entry| entry.teaches()).and_then(|_| layout.project(&mirrored.item));
-                let stored = stored.remove(&key(&mirrored));
-                let is_withdrawn = entry.is_none_or(|Entry { standing, .. }| *standing != Standing::Open);
-                if wanted.is_none()
-                    && (mirrored.kept.is_some() || !is_withdrawn)
-                    && (self.is_about(&key(&mirrored)) || mirrored.is_gone)
-                {
-                    open.push(OpenWork { id: id.clone(), spent: mirrored.item.spent, is_withdrawn });
-                }
-                gone.extend(mirrored.is_gone.then(|| key(&mirrored)));
-                if stored.as_ref().and_then(|(_, project)| project.as_ref()) != wanted.as_ref() {
-                    differences.push(Difference {
-                        id,
-                        stored: stored.map(|(place, project)| (place, project.is_some())),
-                        wanted,
-                    });
-                }
+    pub(super) async fn publish(&mut self, ledger: &Ledger<'_>) -> Result<()> {
+        let (store, layout, mut changes) = (&self.service.store, self.layout(ledger), Changes::default());
+        let mut details = Details { dialect: mirror::dialect(self.connection), ..self.dataset.details.0.clone() };
+        // A field that comes into use changes every row that has it.
+        if let Some(only) = self.only.as_ref().filter(|_| layout.columns == details.columns) {
+            let items = store.items(self.dataset.id, &Vec::from_iter(only.iter().cloned())).await?;
+            self.compare(items, ledger, &layout, &mut changes).await?;
+        } else {
+            let whole = match self.only {
+                Some(_) => Some(self.service.whole_ledger(self.connection, self.dataset.id).await?),
+                None => None,
+            };
+            let (ledger, mut scan) = (whole.as_ref().unwrap_or(ledger), Scan::of(self.service, self.dataset.id, None));
+            while let Some(items) = scan.next().await? {
+                self.compare(items, ledger, &layout, &mut changes).await?;
             }
+            details.findings = ledger.findings();
         }
         // Rows go in as the work finished, whatever order the database keeps keys in.
+        let date = Role::Date.among(&layout.columns);
         let finished =
-            |difference: &Difference| difference.wanted.as_ref().and_then(|project| layout.finished(project));
-        differences.sort_by(|a, b| {
-            finished(a)
-                .unwrap_or(0.0)
-                .total_cmp(&finished(b).unwrap_or(0.0))
-                .then((a.id.len(), &a.id).cmp(&(b.id.len(), &b.id)))
-        });
-        let findings = ledger.findings();
-        self.report.warnings.extend(findings.warnings.iter().cloned());
-        let details = Details {
-            columns: layout.columns,
-            dialect: self.connection.dialect(),
-            findings,
-            ..self.dataset.details.0.clone()
-        };
-        self.revise(&differences.iter().filter_map(Difference::edit).collect::<Vec<_>>(), &open, details).await?;
-        for key in gone {
+            |difference: &Difference| difference.wanted.as_ref()?.values[date?].number().map(|day| day as i64);
+        changes
+            .differences
+            .sort_by_cached_key(|difference| (finished(difference), difference.id.len(), difference.id.clone()));
+        self.report.warnings.extend(details.findings.warnings.iter().cloned());
+        let edits: Vec<_> = changes.differences.iter().filter_map(Difference::edit).collect();
+        self.revise(&edits, &changes.others, Details { columns: layout.columns, ..details }).await?;
+        for key in changes.gone {
             store.delete_item(self.dataset.id, &key).await?;
         }
         Ok(())
     }
 
-    async fn revise(&mut self, edits: &[Edit<'_>], open: &[OpenWork], details: Details) -> Result<()> {
+    async fn compare(
+        &self,
+        items: Vec<Mirrored>,
+        ledger: &Ledger<'_>,
+        layout: &Layout,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        let keys: Vec<_> = items.iter().map(Mirrored::folded_key).collect();
+        let mut projects = self.service.store.projects_by_id(&self.dataset, &keys).await?;
+        for (mirrored, key) in items.into_iter().zip(keys) {
+            let gone = Progress::alone(Standing::Dropped("deleted".into()), mirrored.item.spent);
+            let item = layout.item(&mirrored, ledger.get(&key).map_or(&gone, |(_, progress)| progress));
+            // Only the id and the effort of a deleted item are kept, for the track record.
+            let kept = |item| if mirrored.is_gone { WorkItem { values: Vec::new(), ..item } } else { item };
+            let wanted = item.into_project().map_err(|other| changes.others.push(kept(other))).ok();
+            let mut stored = projects.remove(&key);
+            if let Some((_, Some(project))) = &mut stored {
+                project.values.resize(layout.columns.len(), Value::Missing);
+            }
+            if stored.as_ref().and_then(|(_, project)| project.as_ref()) != wanted.as_ref() {
+                let stored = stored.map(|(place, project)| (place, project.is_some()));
+                changes.differences.push(Difference { id: mirrored.item.key.clone(), stored, wanted });
+            }
+            changes.gone.extend(mirrored.is_gone.then_some(key));
+        }
+        Ok(())
+    }
+
+    async fn revise(&mut self, edits: &[Edit<'_>], open: &[WorkItem], details: Details) -> Result<()> {
         let (store, report) = (&self.service.store, &mut self.report);
         [report.added, report.updated, report.removed] =
             [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());

@@ -8,12 +8,14 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Cause, Run, Scan, key};
+use super::{Cause, Run};
+use crate::error::{Code, Result};
 use crate::history::fold;
+use crate::mirror::{Ledger, Mirrored};
 use crate::present::count;
-use crate::service::{Code, Result};
+use crate::service::ledgers::Scan;
 use crate::store;
-use crate::trackers::{self, Item, Kind, Ledger, Mirrored, Pages};
+use crate::trackers::{self, Item, Pages};
 
 /// Clocks differ, and a tracker's search lags its writes.
 const OVERLAP: TimeDelta = TimeDelta::hours(1);
@@ -40,16 +42,11 @@ struct Pass {
     cursor: Option<String>,
 }
 
-/// Only a full pass finds what was deleted. In Redmine, logging time does not count as a change either.
-fn full_pass_every(tracker: Kind) -> TimeDelta {
-    TimeDelta::hours(if tracker == Kind::Redmine { 1 } else { 24 })
-}
-
-impl Run<'_> {
+impl<'a> Run<'a> {
     pub(super) async fn read(&mut self) -> Result<()> {
         let (store, name) = (&self.service.store, &self.connection.name);
         let mut state: State = store.mirror_state(self.dataset.id).await?.unwrap_or_default();
-        let nudges = store.nudges(name).await?;
+        let notices = store.notices(name).await?;
         if self.request.cause == Cause::Webhook && state.read_at.is_some() {
             self.only = Some(HashSet::new());
         } else {
@@ -64,20 +61,19 @@ impl Run<'_> {
             let since = if self.wants_full(&state).await? { None } else { state.read_at.map(|time| time - OVERLAP) };
             self.pass(Pass { id: Uuid::now_v7(), began_at: store::now(), since, cursor: None }, &mut state).await??;
         }
-        for (id, stamp) in nudges {
+        for (id, stamp) in notices {
             self.refetch(&id).await?;
-            store.forget_nudge(name, &id, stamp).await?;
+            store.forget_notice(name, &id, stamp).await?;
         }
         Ok(())
     }
 
     async fn wants_full(&self, state: &State) -> Result<bool> {
-        let is_due =
-            state.fully_read_at.is_none_or(|time| store::now() - time >= full_pass_every(self.connection.kind));
+        // Only a full pass finds what was deleted.
+        let period = TimeDelta::hours(self.connection.api().full_read_hours);
+        let is_due = state.fully_read_at.is_none_or(|time| store::now() - time >= period);
         let is_quick = self.service.store.count_items(self.dataset.id, None).await?.0 <= FEW_ITEMS;
-        // GitHub lists everything in any case.
-        let is_usual =
-            is_due || is_quick && self.request.cause == Cause::Request || self.connection.kind == Kind::Github;
+        let is_usual = is_due || is_quick && self.request.cause == Cause::Request;
         Ok(self.request.full.unwrap_or(is_usual))
     }
 
@@ -113,7 +109,7 @@ impl Run<'_> {
                 count(known as usize)
             )));
         }
-        let mut scan = Scan { unlisted_in: Some(pass), ..Scan::of(self.service, self.dataset.id) };
+        let mut scan = Scan::of(self.service, self.dataset.id, Some(pass));
         while let Some(unlisted) = scan.next().await? {
             for Mirrored { item, .. } in unlisted {
                 self.refetch(&item.id).await?;
@@ -125,8 +121,9 @@ impl Run<'_> {
     async fn refetch(&mut self, id: &str) -> Result<()> {
         let (store, fresh) = (&self.service.store, self.adapter.fetch(id).await?);
         let mut gone = store.items_by_id(self.dataset.id, id).await?;
-        gone.retain(|known| fresh.as_ref().is_none_or(|fresh| fold(&fresh.key) != key(known)));
+        gone.retain(|known| fresh.as_ref().is_none_or(|fresh| fold(&fresh.key) != known.folded_key()));
         gone.iter_mut().for_each(|known| known.is_gone = true);
+        self.touch(gone.iter());
         store.put_items(self.dataset.id, &gone, None).await?;
         self.take(fresh.into_iter().collect(), None).await
     }
@@ -137,26 +134,33 @@ impl Run<'_> {
         let items: IndexMap<_, _> = items.collect();
         let keys: Vec<_> = items.keys().cloned().collect();
         let mut known: HashMap<_, _> =
-            store.items(self.dataset.id, &keys).await?.into_iter().map(|known| (key(&known), known)).collect();
+            store.items(self.dataset.id, &keys).await?.into_iter().map(|known| (known.folded_key(), known)).collect();
+        self.touch(known.values());
         let updated: Vec<_> =
             items.into_iter().map(|(key, item)| Mirrored::updated(known.remove(&key), item, self.connection)).collect();
-        self.only.iter_mut().for_each(|only| only.extend(keys.iter().cloned()));
+        self.touch(updated.iter());
         Ok(store.put_items(self.dataset.id, &updated, full_pass).await?)
     }
 
+    /// Notes that these items have changed, which may change how their parents stand.
+    fn touch<'i>(&mut self, items: impl Iterator<Item = &'i Mirrored>) {
+        if let Some(only) = &mut self.only {
+            only.extend(items.flat_map(|item| item.folded_parent().into_iter().chain([item.folded_key()])));
+        }
+    }
+
     /// Reads the change logs of items whose work has begun, and gives the ledger as it then is.
-    pub(super) async fn rewind(&mut self, ledger: Ledger) -> Result<Ledger> {
-        let mut waiting: Vec<_> =
-            ledger.entries.iter().filter(|entry| entry.awaits_log && self.is_about(&entry.key)).collect();
+    pub(super) async fn rewind(&mut self, ledger: Ledger<'a>) -> Result<Ledger<'a>> {
+        let mut waiting: Vec<_> = ledger.awaiting_logs().filter(|entry| self.is_about(&entry.key)).collect();
         if waiting.is_empty() {
             return Ok(ledger);
         }
         waiting.sort_by_key(|entry| std::cmp::Reverse(entry.created));
-        let at_most = if self.connection.kind == Kind::Github { usize::MAX } else { LOGS_A_SYNC };
+        let at_most = if self.connection.api().has_change_log { LOGS_A_SYNC } else { usize::MAX };
         if let Some(left @ 1..) = waiting.len().checked_sub(at_most) {
             let left = count(left);
             self.report.warnings.push(format!(
-                "Older items whose change logs later syncs will read: {left}. Until then, they teach as they stand now."
+                "The change logs of {left} older items will be read by later syncs. Until then, the model learns from their fields as they are now, which may have been edited after work began."
             ));
         }
         let keys: Vec<_> = waiting.iter().take(at_most).map(|entry| entry.key.clone()).collect();
@@ -168,6 +172,6 @@ impl Run<'_> {
             }
             self.service.store.put_items(self.dataset.id, &items, None).await?;
         }
-        self.service.ledger(self.connection, self.dataset.id).await
+        self.ledger().await
     }
 }

@@ -4,9 +4,10 @@
 //! action. It is written again only when the forecast has moved, so the webhook that a write sets off leads to no other.
 
 use super::{SyncReport, Write};
+use crate::error::{Code, Result};
+use crate::mirror::{Figures, Mirrored};
 use crate::present::{self, Answer, count};
-use crate::service::{Code, Result};
-use crate::trackers::{self, Adapter, COMMENT_MARK, Connection, Figures, Item, Mirrored, WriteBack};
+use crate::trackers::{self, Adapter, COMMENT_MARK, Connection, Item, WriteBack};
 
 /// Each sends mail to somebody. Later syncs write the rest.
 const WRITES_A_SYNC: usize = 500;

@@ -98,8 +98,8 @@ pub struct Export<R> {
     checksum: Sha256,
     line: Vec<u8>,
     line_number: u64,
-    /// With how many of its columns the file has.
-    table: Option<(&'static Table, usize)>,
+    /// With the names of the file's columns.
+    table: Option<(&'static Table, Vec<String>)>,
 }
 
 pub(super) struct Row {
@@ -129,11 +129,9 @@ impl<R: BufRead> Export<R> {
             }
             match serde_json::from_slice(&self.line).map_err(|_| self.damaged("that is no line of an export"))? {
                 Mark::Table { table, columns } => {
-                    let begins_so =
-                        |known: &Table| known.column_names().get(..columns.len()).is_some_and(|first| first == columns);
-                    let known = TABLES.iter().find(|known| known.name == table && begins_so(known));
+                    let known = TABLES.iter().find(|known| known.name == table);
                     self.table =
-                        Some((known.ok_or_else(|| self.damaged("that table is not of this format"))?, columns.len()));
+                        Some((known.ok_or_else(|| self.damaged("that table is not of this format"))?, columns));
                 }
                 Mark::End { sha256 } if sha256 != hex::encode(self.checksum.clone().finalize()) => {
                     return Err(self.damaged("the lines before it do not match its checksum"));
@@ -147,14 +145,13 @@ impl<R: BufRead> Export<R> {
     }
 
     fn row(&self) -> Result<Row> {
-        let values: Vec<Value> = serde_json::from_slice(&self.line).map_err(|cause| self.damaged(cause))?;
-        let table = self.table.filter(|(_, width)| *width == values.len());
-        let (table, _) = table.ok_or_else(|| self.damaged("that row does not fit its table"))?;
-        let cells = table.columns.iter().zip(values.into_iter().chain(std::iter::repeat(Value::Null))).map(
-            |((name, kind), value)| {
-                kind.read(value).map_err(|_| self.damaged(format!("`{name}` is of the wrong kind")))
-            },
-        );
+        let mut values: Vec<Value> = serde_json::from_slice(&self.line).map_err(|cause| self.damaged(cause))?;
+        let table = self.table.as_ref().filter(|(_, names)| names.len() == values.len());
+        let (table, names) = table.ok_or_else(|| self.damaged("that row does not fit its table"))?;
+        let cells = table.columns.iter().map(|(name, kind)| {
+            let value = names.iter().position(|own| own == name).map_or(Value::Null, |place| values[place].take());
+            kind.read(value).map_err(|_| self.damaged(format!("`{name}` is of the wrong kind")))
+        });
         Ok(Row { table, cells: cells.collect::<Result<_>>()?, bytes: self.line.len() })
     }
 

@@ -3,20 +3,19 @@
 mod file;
 mod tables;
 
-pub use file::{Export, ExportError};
-
 use std::io::{BufRead, Write};
 
+pub use file::{Export, ExportError};
+use file::{Result, Row, Writer};
 use futures_util::TryStreamExt;
 use indexmap::IndexMap;
 use sqlx::{AssertSqlSafe, QueryBuilder, Row as _};
+use tables::{Cell, Kind, TABLES};
 
 use super::backend::Writable;
 use super::queue::Enqueue;
 use super::reachability::MAY_IDLE;
-use super::{Error, Job, Pool, Queue, Store};
-use file::{Result, Row, Writer};
-use tables::{Cell, Kind, TABLES};
+use super::{Error, Pool, Queue, Store, Task};
 
 /// Within both databases' limits on parameters, and small in memory.
 const INSERT_ROWS: usize = 2_000;
@@ -109,7 +108,7 @@ impl Store {
                     "status = 'queued', progress = 0, attempts = 0 WHERE status IN ('queued', 'training') RETURNING id",
                 );
                 for id in sqlx::query_scalar(sql).fetch_all(&mut *transaction).await? {
-                    transaction.enqueue(queue, Job { id }).await?;
+                    transaction.enqueue(queue, Task { id }).await?;
                 }
             }
             transaction.commit().await?;

@@ -1,11 +1,10 @@
 //! What an export holds, in a form that neither database decides.
 
+use Kind::{Bytes, Flag, Id, Integer, Real, Text, Time};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 use uuid::Uuid;
-
-use Kind::{Bytes, Flag, Id, Integer, Real, Text, Time};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -23,7 +22,7 @@ pub struct Table {
     pub name: &'static str,
     /// Leaves out what an upload under way has staged.
     pub filter: &'static str,
-    /// A new one goes last and may be null, so that an earlier export has just the first ones.
+    /// A new one must allow null, which is what it gets from an earlier export.
     pub columns: &'static [(&'static str, Kind)],
 }
 
@@ -39,8 +38,8 @@ pub const TABLES: [Table; 13] = [
     Table { name: "projects", filter: "upload_id IN (SELECT id FROM uploads WHERE revision IS NOT NULL)", columns: &[
         ("dataset_id", Id), ("place", Integer), ("upload_id", Id), ("folded_id", Text), ("project", Text)] },
     Table { name: "open_work", filter: "TRUE", columns: &[
-        ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), ("unstarted_at", Time),
-        ("started_at", Time), ("is_withdrawn", Flag), ("id", Text)] },
+        ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), 
+        ("started_at", Time), ("is_withdrawn", Flag), ("item", Text)] },
     Table { name: "mirrors", filter: "TRUE", columns: &[("dataset_id", Id), ("state", Text)] },
     Table { name: "tracker_items", filter: "TRUE", columns: &[
         ("dataset_id", Id), ("folded_key", Text), ("item_id", Text), ("seen_in", Id), ("item", Text)] },

@@ -4,13 +4,13 @@ pub mod cluster;
 
 use std::time::{Duration, Instant};
 
+use cluster::{Cluster, Link};
 use reqwest::Method;
 use serde_json::json;
 
 use crate::harness::{App, Home, Reply, eventually};
 use crate::histories::bids;
 use crate::run::Run;
-use cluster::{Cluster, Link};
 
 #[test]
 fn the_servers_certificate_is_checked() {
@@ -47,8 +47,8 @@ fn an_outage_is_a_prompt_503_and_all_recovers_by_itself() {
     let [direct, linked] = [cluster.port, link.port].map(|port| cluster.url("localhost", port, "ours"));
     let mut app = App::with(&Home::on(None), &["--database-url", &direct]);
     app.learn("bids", bids(20));
-    app.upload("slow", bids(1_500));
-    let job = app.train_slowly("slow");
+    app.upload("slow", bids(20));
+    let job = app.train_and_hold("slow");
     for mode in ["fast", "immediate"] {
         outlasts(&app, &job, mode, || cluster.stop(mode), || cluster.resume());
     }
@@ -77,8 +77,8 @@ fn a_worker_that_was_paused_leaves_its_job_to_the_one_that_took_over() {
     let cluster = Cluster::start();
     let (home, url) = (Home::on(None), cluster.url("localhost", cluster.port, "ours"));
     let paused = App::with(&home, &["--database-url", &url]);
-    paused.upload("slow", bids(1_500));
-    let job = paused.train_slowly("slow");
+    paused.upload("slow", bids(20));
+    let job = paused.train_and_hold("slow");
     paused.under_way(&job);
     let other = App::with(&home, &["--database-url", &url]);
     paused.signal("STOP");

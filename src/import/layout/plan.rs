@@ -1,0 +1,209 @@
+//! The columns as they are being decided, and the steps that go by options, trackers' headings and dates.
+
+use crate::error::{Code, Error};
+use crate::history::{Column, Kind, Role};
+use crate::import::Options;
+use crate::import::heading::Name;
+use crate::import::source::Source;
+use crate::trackers::Field;
+
+/// Every column starts as a feature.
+pub struct Plan<'a> {
+    pub source: &'a Source,
+    pub columns: Vec<Column>,
+    /// For each column that is settled, what settled it.
+    pub decided: Vec<Option<&'static str>>,
+    pub samples: Vec<Vec<&'a str>>,
+    pub warnings: &'a mut Vec<String>,
+}
+
+impl Plan<'_> {
+    pub(super) fn is_free(&self, position: usize) -> bool {
+        self.decided[position].is_none()
+    }
+
+    pub(super) fn free(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&position| self.is_free(position)).collect()
+    }
+
+    pub(super) fn name(&self, position: usize) -> Name {
+        Name::of(&self.columns[position].name)
+    }
+
+    pub(super) fn with_role(&self, role: Role) -> Option<usize> {
+        role.among(&self.columns)
+    }
+
+    pub(super) fn assign(&mut self, position: usize, role: Role) {
+        self.decided[position].get_or_insert("evidence");
+        self.columns[position].role = role;
+        match role {
+            Role::Id => self.columns[position].set_kind(Kind::Category),
+            Role::Date | Role::Created | Role::Started => self.columns[position].set_kind(Kind::Date),
+            Role::Estimate => self.columns[position].set_kind(Kind::Number),
+            Role::Feature | Role::Target | Role::Ignored => {}
+        }
+    }
+
+    /// A reason that the user may want to overrule is also a warning.
+    pub(super) fn leave_out(&mut self, position: usize, reason: String, warn: bool) {
+        self.assign(position, Role::Ignored);
+        self.warnings.extend(warn.then(|| format!("Column `{}` is left out: {reason}.", self.columns[position].name)));
+        self.columns[position].reason = Some(reason);
+    }
+
+    pub(super) fn follow_options(&mut self, options: &Options) -> Result<(), Error> {
+        let by_option = [
+            ("id", options.id.as_slice(), Role::Id, None),
+            ("date", options.date.as_slice(), Role::Date, None),
+            ("created", options.created.as_slice(), Role::Created, None),
+            ("started", options.started.as_slice(), Role::Started, None),
+            ("estimate", options.estimate.as_slice(), Role::Estimate, None),
+            ("release", options.release.as_slice(), Role::Ignored, None),
+            ("ignore", &options.ignore, Role::Ignored, None),
+            ("categorical", &options.categorical, Role::Feature, Some(Kind::Category)),
+            ("text", &options.text, Role::Feature, Some(Kind::Text)),
+            ("labels", &options.labels, Role::Feature, Some(Kind::Labels)),
+            ("feature", &options.feature, Role::Feature, None),
+        ];
+        for (option, names, role, kind) in by_option {
+            for name in names {
+                let position = self.source.table.require(option, name)?;
+                let agrees =
+                    |other: &str| other == option || option == "feature" && self.columns[position].role.predicts();
+                match self.decided[position].replace(option) {
+                    Some(other) if !agrees(other) => {
+                        return Err(Code::InvalidValue
+                            .because(format!("`{other}` and `{option}` both name column `{name}`; keep one")));
+                    }
+                    Some(_) => continue,
+                    None => self.assign(position, role),
+                }
+                kind.into_iter().for_each(|kind| self.columns[position].set_kind(kind));
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the fields that are known before work starts are used.
+    pub(super) fn follow_export(&mut self) {
+        let Source { table, export, vendor, .. } = self.source;
+        for (names, role) in [(export.id, Role::Id), (export.field(Field::Estimate), Role::Estimate)] {
+            // In the export of a GitLab group, each project numbers its own issues.
+            let unique = names.positions(table).find(|&position| role == Role::Id && self.all_differ(position));
+            let position = unique
+                .or(names.find(table))
+                .filter(|&position| self.is_free(position) && !self.samples[position].is_empty());
+            // An estimate of time is no baseline for a target that is not time.
+            let fits = role == Role::Id
+                || self.with_role(Role::Target).is_some_and(|target| self.columns[target].unit.is_some());
+            position
+                .filter(|_| fits && self.with_role(role).is_none())
+                .into_iter()
+                .for_each(|position| self.assign(position, role));
+        }
+        for (names, role) in [(export.finished, Role::Date), (export.created, Role::Created)] {
+            names
+                .find(table)
+                .filter(|&position| !self.samples[position].is_empty())
+                .into_iter()
+                .for_each(|position| self.offer_date(position, role));
+        }
+        for position in self.free() {
+            match export.feature_kind(&table.names[position]) {
+                _ if self.samples[position].is_empty() => self.leave_out(position, "it is empty".into(), false),
+                Some(kind) => {
+                    self.assign(position, Role::Feature);
+                    self.columns[position].set_kind(kind);
+                }
+                None => self.leave_out(
+                    position,
+                    format!("it is not among the fields of {} that are known before work starts", vendor.name),
+                    false,
+                ),
+            }
+        }
+    }
+
+    pub(super) fn set_aside_the_empty(&mut self) {
+        for position in self.free() {
+            if self.samples[position].is_empty() {
+                self.leave_out(position, "it is empty".into(), !self.source.table.names[position].is_empty());
+            } else if self.source.table.names[position].is_empty() {
+                self.leave_out(position, "it has no name".into(), true);
+            } else if self.source.status == Some(position) && self.columns[position].kind != Kind::Date {
+                self.leave_out(position, "it says which rows are finished".into(), false);
+            }
+        }
+    }
+
+    pub(super) fn find_dates(&mut self) {
+        for position in self.free() {
+            if self.columns[position].kind != Kind::Date {
+                continue;
+            }
+            let name = self.name(position);
+            [(name.is_finish(), Role::Date), (name.is_creation(), Role::Created), (name.is_start(), Role::Started)]
+                .into_iter()
+                .filter(|(fits, _)| *fits)
+                .for_each(|(_, role)| self.offer_date(position, role));
+            if self.is_free(position) {
+                let column = &self.columns[position].name;
+                let reason = format!(
+                    "it holds dates. If that is when work finished, add `date={column}`; if it is when work was raised, `created={column}`"
+                );
+                self.leave_out(position, reason, self.with_role(Role::Date).is_none() && !name.is_plan());
+            }
+        }
+    }
+
+    /// Nobody asked for these dates, so a doubt about them leaves them out, and does not refuse the file.
+    pub(super) fn offer_date(&mut self, position: usize, role: Role) {
+        if self.is_free(position) && self.with_role(role).is_none() {
+            match self.source.reading(position, &Column::new(&self.columns[position].name, Kind::Date, role)) {
+                Ok(_) => self.assign(position, role),
+                Err(doubt) => self.leave_out(position, doubt.to_string(), true),
+            }
+        }
+    }
+
+    /// One row a sprint, with its points.
+    pub(super) fn find_sprints(&mut self) {
+        let is_sprint = |position: usize| self.name(position).is_sprint() && self.all_differ(position);
+        let is_points =
+            |position: &usize| self.name(*position).is_points() && self.columns[*position].kind == Kind::Number;
+        let points =
+            (0..self.columns.len()).filter(is_points).find(|&position| self.columns[position].role == Role::Feature);
+        if let Some(points) = points.filter(|_| (0..self.columns.len()).any(is_sprint)) {
+            self.columns[points].proportional = true;
+            self.warnings.push(format!(
+                "Each row is a sprint, so effort is taken to be in proportion to `{}`.",
+                self.columns[points].name
+            ));
+        }
+    }
+
+    /// With both dates, they show how much work was added along the way.
+    pub(super) fn find_releases(&mut self) {
+        let has_dates = Column::have_both_dates(&self.columns);
+        let is_evident = |position: &usize| {
+            self.name(*position).is_release()
+                && !self.samples[*position].is_empty()
+                && self.decided[*position] != Some("ignore")
+                && matches!(self.columns[*position].role, Role::Feature | Role::Ignored)
+        };
+        let named = self.decided.iter().position(|option| *option == Some("release"));
+        let position = named.or_else(|| (0..self.columns.len()).find(is_evident));
+        if named.is_some() && !has_dates {
+            self.warnings.push("To show how releases grew, the history needs both `date` and `created`.".into());
+        }
+        if let Some(position) = position.filter(|_| has_dates) {
+            let column = &mut self.columns[position];
+            if column.role == Role::Ignored {
+                column.set_kind(Kind::Category);
+                column.reason = Some("it names releases, and is used only to show how they grew".into());
+            }
+            column.release = true;
+        }
+    }
+}

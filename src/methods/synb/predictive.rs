@@ -1,0 +1,132 @@
+//! The predictive distribution of one project's effort: with probability π a point mass at the team's estimate, and otherwise
+//!
+//! ```text
+//! ln effort = μ + σ e^(±k) Q(p)
+//! ```
+//!
+//! Under Student's tails on log effort the mean would be infinite. So past a start p₀, ln effort rises by at most
+//! (logit p − logit p₀) / α, which is a Pareto tail of index α. p₀ is where the history's largest effort lies.
+
+use std::sync::Arc;
+
+use super::location_scale::Prediction;
+use super::shape::Tails;
+use crate::methods::distribution::mean_over_quantiles;
+use crate::methods::{Distribution, PointMass};
+use crate::stats::{logistic, logit};
+
+/// Keeps every effort finite and above zero, and sums of them too.
+const MAX_LOG: f64 = 200.0;
+/// p₀ is kept within these. No estimate is surer to be met than the second.
+const PARETO_START: (f64, f64) = (0.95, 0.995);
+
+#[derive(Clone, Debug)]
+pub struct Predictive {
+    tails: Arc<Tails>,
+    location: f64,
+    /// The scales below and above the location.
+    scales: [f64; 2],
+    /// logit p₀, and the log effort there less the location.
+    pareto: (f64, f64),
+    exact: Option<PointMass>,
+}
+
+impl Predictive {
+    pub fn new(tails: Arc<Tails>, prediction: Prediction, estimate: Option<f64>) -> Self {
+        let Prediction { location, log_scale, skew, exact } = prediction;
+        let scales = [log_scale - skew, log_scale + skew].map(f64::exp);
+        let start =
+            tails.shape.log_odds(prediction.error(tails.largest)).clamp(logit(PARETO_START.0), logit(PARETO_START.1));
+        let error = tails.shape.error(start);
+        let mass = |(effort, log_odds)| PointMass { effort, probability: logistic(log_odds).min(PARETO_START.1) };
+        let (pareto, exact) = ((start, error * scales[usize::from(error > 0.0)]), estimate.zip(exact).map(mass));
+        Self { tails, location: location.clamp(-MAX_LOG, MAX_LOG), scales, pareto, exact }
+    }
+
+    /// Multiplies the effort. A point mass would stay where it is, so with one the factor must be 1.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { location: self.location + factor.ln(), ..self }
+    }
+
+    /// The chance of less than this effort, plus half the chance of exactly it.
+    pub fn rank(&self, effort: f64) -> f64 {
+        let at_effort = self.exact.filter(|exact| exact.is_at(effort)).map_or(0.0, |exact| exact.probability);
+        self.probability(effort) - at_effort / 2.0
+    }
+
+    /// Without the point mass: the quantile at a probability with these log odds.
+    fn continuous_quantile(&self, log_odds: f64) -> f64 {
+        let (error, (start, from)) = (self.tails.shape.error(log_odds), self.pareto);
+        let miss = error * self.scales[usize::from(error > 0.0)];
+        let miss = if log_odds > start { miss.min(from + (log_odds - start) / self.tails.pareto_index) } else { miss };
+        (self.location + miss).clamp(-MAX_LOG, MAX_LOG).exp()
+    }
+
+    fn continuous_probability(&self, effort: f64) -> f64 {
+        let (miss, (start, from)) = (effort.max(0.0).ln() - self.location, self.pareto);
+        let log_odds = self.tails.shape.log_odds(miss / self.scales[usize::from(miss > 0.0)]);
+        logistic(if miss > from { log_odds.max(start + (miss - from) * self.tails.pareto_index) } else { log_odds })
+    }
+}
+
+impl Distribution for Predictive {
+    fn quantile(&self, probability: f64) -> f64 {
+        let continuous = |probability: f64| self.continuous_quantile(logit(probability.min(1.0)));
+        let Some(PointMass { effort: estimate, probability: mass }) = self.exact else {
+            return continuous(probability);
+        };
+        let below = (1.0 - mass) * self.continuous_probability(estimate);
+        if probability < below {
+            continuous(probability / (1.0 - mass)).min(estimate)
+        } else if probability > below + mass {
+            continuous((probability - mass) / (1.0 - mass)).max(estimate)
+        } else {
+            estimate
+        }
+    }
+
+    fn probability(&self, effort: f64) -> f64 {
+        let continuous = self.continuous_probability(effort);
+        self.exact.map_or(continuous, |exact| {
+            let is_reached = effort > exact.effort || exact.is_at(effort);
+            (1.0 - exact.probability) * continuous + if is_reached { exact.probability } else { 0.0 }
+        })
+    }
+
+    fn expected(&self) -> f64 {
+        let continuous = mean_over_quantiles(|log_odds, _| self.continuous_quantile(log_odds));
+        self.exact.map_or(continuous, |exact| continuous + exact.probability * (exact.effort - continuous))
+    }
+
+    fn point_mass(&self) -> Option<PointMass> {
+        self.exact
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::shape::{Shape, knot_log_odds};
+    use super::*;
+
+    fn log_logistic(scale: f64) -> Predictive {
+        let tails = Tails { shape: Shape { knots: knot_log_odds().collect() }, largest: 0.0, pareto_index: 2.0 };
+        let prediction = Prediction { location: 10f64.ln(), log_scale: scale.ln(), skew: 0.0, exact: None };
+        Predictive::new(Arc::new(tails), prediction, None)
+    }
+
+    /// SciPy 1.17.1: `fisk(c=5, scale=10)`, its `ppf(0.9)` and `mean()`.
+    #[test]
+    fn with_logistic_errors_it_is_the_log_logistic_distribution() {
+        let effort = log_logistic(0.2);
+        assert!(
+            (effort.quantile(0.9) - 15.518_455_74).abs() < 1e-7 && (effort.expected() / 10.689_593 - 1.0).abs() < 2e-3
+        );
+    }
+
+    /// SciPy 1.17.1: `pareto(2).isf(0.25)` is 2.
+    #[test]
+    fn a_heavy_tail_is_cut_to_paretos() {
+        let effort = log_logistic(3.0);
+        assert!((effort.quantile(1.0 - 0.25e-5) / effort.quantile(1.0 - 1e-5) - 2.0).abs() < 1e-4);
+    }
+}

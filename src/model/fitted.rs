@@ -1,0 +1,232 @@
+//! A fitted model: all that is needed to answer, in a versioned stored form.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::recipe::Params;
+use super::under_way::given_spent;
+use super::{Method, Recipe, guessing};
+use crate::history::{Column, Description, Kind, TrainingSet, Value};
+use crate::methods::progress::Subtask;
+use crate::methods::scope::Scope;
+use crate::methods::synb::{Fitting, Loadings, Predictor, SynbModel};
+use crate::methods::{Cancelled, Caveat, Distribution, HeldOut};
+use crate::research::baseline;
+use crate::research::baseline::BaselineModel;
+use crate::research::paper::PaperModel;
+use crate::stats::splits::folds;
+use crate::stats::summary::mean;
+
+/// Raise this with any change to what a released model holds. One of an earlier form is fitted again.
+const FORMAT: u32 = 2;
+/// Work is said to overrun when the chance of its taking what it has used was less than this.
+const OVERRUN: f64 = 0.01;
+const TUNING_FOLDS: usize = 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Model {
+    format: u32,
+    columns: Vec<Column>,
+    scope: Scope,
+    fitted: Fitted,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Fitted {
+    SynbRvm(Box<SynbModel>),
+    SynbRvmPaper(PaperModel),
+    Baseline(Box<BaselineModel>),
+}
+
+/// The part of a model that answers for a project.
+enum Answering<'a> {
+    SynbRvm(Arc<Predictor>),
+    SynbRvmPaper(&'a PaperModel),
+    Baseline(&'a BaselineModel),
+}
+
+pub struct Forecast {
+    /// The learner's own estimate. For a baseline it may differ from the median, or be negative.
+    pub point: f64,
+    /// At completion.
+    pub effort: Arc<dyn Distribution>,
+    pub caveats: Vec<Caveat>,
+    pub spent: f64,
+    pub(super) loadings: Option<Loadings>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unopenable {
+    #[error("the model was stored by a newer effortcast (format {0}); upgrade, or train it again")]
+    Newer(u32),
+    #[error("the model was stored by an earlier effortcast, and must be fitted again")]
+    Older,
+    #[error("the stored model cannot be read: {0}")]
+    Damaged(#[from] serde_json::Error),
+}
+
+impl Model {
+    /// With no report.
+    pub fn fit_bare(history: &TrainingSet, recipe: &Recipe, share: Subtask) -> Result<Self, Cancelled> {
+        Ok(Self::learn(&recipe.method.narrowed(history), recipe, false, share)?.0)
+    }
+
+    /// Also gives the method as it was tuned, and cross-validated results if the fit yields them by the way.
+    pub(super) fn learn(
+        history: &TrainingSet,
+        &Recipe { ref method, seed }: &Recipe,
+        with_trials: bool,
+        share: Subtask,
+    ) -> Result<(Self, Method, Option<HeldOut>), Cancelled> {
+        let splits = || folds(history.projects.len(), TUNING_FOLDS, 1, seed);
+        let (fitted, params, held_out) = match &method.params {
+            Params::SynbRvm(priors) => {
+                let (model, trials) = SynbModel::fit(history, Fitting { priors, seed, with_trials }, share)?;
+                (Fitted::SynbRvm(Box::new(model)), method.params.clone(), Some(HeldOut::of(&trials)))
+            }
+            Params::Paper(params) => {
+                let (model, held_out, params) = PaperModel::fit(history, params, &splits(), seed, share)?;
+                (Fitted::SynbRvmPaper(model), Params::Paper(params), Some(held_out))
+            }
+            Params::Baseline(params) => {
+                let tuning = if params.candidates().len() > 1 { 0.8 } else { 0.0 };
+                let params = baseline::settle(history, params, &splits(), seed, share.part(tuning))?;
+                (
+                    Fitted::Baseline(Box::new(BaselineModel::fit(history, &params, seed, share.part(1.0 - tuning))?)),
+                    Params::Baseline(params),
+                    None,
+                )
+            }
+        };
+        let scope = Scope::of(history, |kind| match &params {
+            Params::SynbRvm(_) => true,
+            Params::Baseline(params) if !params.uses_categories() => kind.is_numeric(),
+            _ => kind != Kind::Text,
+        });
+        Ok((Self { format: FORMAT, columns: history.columns.clone(), scope, fitted }, method.with(params), held_out))
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The columns that the model must do without, to answer for this project. It fits a reduced model for each such set.
+    pub fn lacking(&self, project: &Description) -> Vec<usize> {
+        if let Fitted::SynbRvm(model) = &self.fitted { model.lacking(project) } else { Vec::new() }
+    }
+
+    /// Whether a forecast of this project would first have to fit a reduced model.
+    pub fn must_fit_for(&self, project: &Description) -> bool {
+        matches!(&self.fitted, Fitted::SynbRvm(model) if !model.is_fitted(&model.lacking(project)))
+    }
+
+    fn answering(&self, lacking: &[usize]) -> Answering<'_> {
+        match &self.fitted {
+            Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
+            Fitted::SynbRvmPaper(model) => Answering::SynbRvmPaper(model),
+            Fitted::Baseline(model) => Answering::Baseline(model),
+        }
+    }
+
+    pub fn forecast(&self, project: &Description) -> Forecast {
+        self.forecast_by(&self.answering(&self.lacking(project)), project)
+    }
+
+    /// In their order. Projects that lack the same columns share one reduced model.
+    pub fn forecast_all(&self, projects: &[Description]) -> Vec<Forecast> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        projects
+            .iter()
+            .enumerate()
+            .for_each(|(place, project)| groups.entry(self.lacking(project)).or_default().push(place));
+        let forecasts = Vec::from_iter(groups).into_par_iter().flat_map(|(lacking, places)| {
+            let answering = self.answering(&lacking);
+            places.into_par_iter().map(move |place| (place, self.forecast_by(&answering, &projects[place])))
+        });
+        let mut forecasts: Vec<_> = forecasts.collect();
+        forecasts.sort_by_cached_key(|(place, _)| *place);
+        forecasts.into_iter().map(|(_, forecast)| forecast).collect()
+    }
+
+    fn forecast_by(&self, answering: &Answering, project: &Description) -> Forecast {
+        let mut forecast = Forecast { spent: project.spent, ..self.before_work(answering, project) };
+        let chance;
+        if project.guesses.is_empty() {
+            (forecast.effort, chance) = given_spent(forecast.effort, project.spent);
+        } else {
+            // What is spent already makes the larger variants likelier.
+            let variants = guessing::variants(project)
+                .map(|variant| given_spent(self.before_work(answering, &variant).effort, project.spent));
+            let variants: Vec<_> = variants.collect();
+            (forecast.effort, chance) =
+                (Arc::new(guessing::mixture(&variants)), mean(variants.iter().map(|(_, chance)| *chance)));
+            let ends =
+                [guessing::settled(project, |_, guess| guess.low), guessing::settled(project, |_, guess| guess.high)];
+            for caveat in ends.iter().flat_map(|end| self.scope.check(end)) {
+                if forecast.caveats.iter().all(|known| known.column() != caveat.column()) {
+                    forecast.caveats.push(caveat);
+                }
+            }
+        }
+        forecast.caveats.extend((chance < OVERRUN).then_some(Caveat::Overrun));
+        forecast
+    }
+
+    /// Takes each guess at its middle.
+    fn before_work(&self, answering: &Answering, project: &Description) -> Forecast {
+        let mut caveats = self.scope.check(project);
+        let (point, effort, loadings): (_, Arc<dyn Distribution>, _) = match answering {
+            Answering::SynbRvm(model) => {
+                let (effort, loadings) = model.forecast(project);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
+            Answering::SynbRvmPaper(model) => {
+                let effort = model.forecast(&project.values);
+                caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
+                (effort.mean, Arc::new(effort), None)
+            }
+            Answering::Baseline(model) => {
+                let (point, effort) = model.forecast(&project.values, &mut caveats);
+                (point, Arc::new(effort), None)
+            }
+        };
+        Forecast { point, effort, caveats, spent: 0.0, loadings }
+    }
+
+    /// The log of the learner's own estimate, for values that lack these columns.
+    pub(super) fn log_estimator(&self, lacking: &[usize]) -> impl Fn(&[Value]) -> f64 + use<'_> {
+        let answering = self.answering(lacking);
+        move |values| answering.log_estimate(values)
+    }
+
+    pub fn to_stored(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
+    }
+
+    pub fn from_stored(stored: &str) -> Result<Self, Unopenable> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        match serde_json::from_str::<Header>(stored)?.format {
+            ..FORMAT => Err(Unopenable::Older),
+            FORMAT => Ok(serde_json::from_str(stored)?),
+            newer => Err(Unopenable::Newer(newer)),
+        }
+    }
+}
+
+impl Answering<'_> {
+    /// The log of the learner's own estimate, which is quicker to have than a forecast.
+    fn log_estimate(&self, values: &[Value]) -> f64 {
+        match self {
+            Self::SynbRvm(model) => model.log_estimate(values),
+            Self::SynbRvmPaper(model) => model.log_estimate(values),
+            Self::Baseline(model) => model.log_estimate(values),
+        }
+    }
+}

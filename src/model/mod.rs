@@ -1,0 +1,25 @@
+//! A fitted model of any method, its report, and the questions that it answers. Nothing here does I/O.
+
+mod drivers;
+mod fitted;
+mod guessing;
+mod held_out;
+mod precedents;
+mod reasons;
+mod recipe;
+mod releases;
+mod report;
+mod sum;
+mod training;
+mod under_way;
+
+pub use fitted::{Forecast, Model, Unopenable};
+pub use held_out::is_learnable;
+pub use precedents::{Precedents, Similar};
+pub use reasons::{Contribution, Why};
+pub use recipe::{Method, MethodSpec, Recipe, Unlearnable};
+pub use releases::{Growth, Release};
+pub use report::{Direction, Driver, Report};
+pub use sum::Sum;
+pub use training::Trained;
+pub use under_way::Grown;

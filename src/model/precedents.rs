@@ -1,0 +1,219 @@
+//! The past projects that are nearest to a new one, by the features that move a model's estimates.
+
+use chrono::NaiveDate;
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Driver;
+use crate::history::{Column, Kind, Profile, Project, Role, TrainingSet, Value, calendar_day, spell};
+use crate::methods::scope::fingerprint;
+use crate::stats::random::spaced;
+use crate::stats::summary::{correlation, mean, variance};
+
+/// The latest so many are searched.
+const MAX_PROJECTS: usize = 100_000;
+const MAX_FEATURES: usize = 24;
+/// A feature that does not move estimates only breaks ties.
+const LEAST_FACTOR: f64 = 1.01;
+const MAX_WORDS: usize = 200;
+const MAX_SHOWN_LENGTH: usize = 200;
+/// The squared distance between two unrelated z-scores.
+const UNRELATED: f64 = 2.0;
+
+/// A past project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Similar {
+    #[schema(example = "P7")]
+    pub id: Option<String>,
+    #[schema(example = 240)]
+    pub effort: f64,
+    /// When it finished.
+    pub date: Option<NaiveDate>,
+    /// Those that were compared, the weightiest first.
+    #[schema(value_type = Object)]
+    pub features: IndexMap<String, String>,
+}
+
+pub struct Precedents {
+    /// Latest first.
+    history: TrainingSet,
+    measures: Vec<Measure>,
+    /// Of every feature, by its column.
+    profiles: Vec<(usize, Profile)>,
+}
+
+struct Measure {
+    column: usize,
+    weight: f64,
+    points: Points,
+}
+
+enum Points {
+    Numbers {
+        scale: Scale,
+        scores: Vec<Option<f64>>,
+    },
+    /// Of categories, labels or words. A word counts by how rare it is.
+    Sets {
+        sets: Vec<Vec<u64>>,
+        rarities: FxHashMap<u64, f64>,
+    },
+}
+
+#[derive(Clone, Copy)]
+struct Scale {
+    /// Values are logged, and none is taken to be less than this.
+    floor: Option<f64>,
+    spread: f64,
+}
+
+impl Precedents {
+    /// The history's columns must be the model's.
+    pub fn new(mut history: TrainingSet, drivers: &[Driver]) -> Self {
+        history.projects.reverse();
+        if let Some(date) = history.column_with(Role::Date) {
+            let day = |project: &Project| project.values[date].number().unwrap_or(f64::MIN);
+            history.projects.sort_by(|a, b| day(b).total_cmp(&day(a)));
+        }
+        history.projects.truncate(MAX_PROJECTS);
+        let factor = |column: &Column| {
+            drivers.iter().find(|driver| driver.feature == column.name).map_or(LEAST_FACTOR, |driver| driver.factor)
+        };
+        let features = history.columns.iter().enumerate().filter(|(_, column)| column.role.predicts());
+        let mut features: Vec<_> = features.map(|(position, column)| (position, factor(column).ln().powi(2))).collect();
+        let profiles = features.iter().map(|&(column, _)| (column, Profile::of(&history, column))).collect();
+        features.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let measures = features.into_iter().take(MAX_FEATURES);
+        let measures =
+            measures.map(|(column, weight)| Measure { column, weight, points: Points::of(&history, column) });
+        Self { measures: measures.collect(), profiles, history }
+    }
+
+    pub fn history(&self) -> &TrainingSet {
+        &self.history
+    }
+
+    pub fn profiles(&self) -> &[(usize, Profile)] {
+        &self.profiles
+    }
+
+    /// Nearest first, and the latest first among equals. With nothing to go by, there are none.
+    pub fn nearest(&self, values: &[Value], count: usize) -> Vec<Similar> {
+        let given: Vec<_> = self.measures.iter().filter(|measure| !values[measure.column].is_missing()).collect();
+        let mut distances: Vec<_> = (0..self.history.projects.len()).map(|row| (0.0, row)).collect();
+        for Measure { column, weight, points } in &given {
+            let own = points.distances(&values[*column], self.history.columns[*column].kind);
+            distances.iter_mut().zip(own).for_each(|((sum, _), distance)| *sum += weight * distance);
+        }
+        let order = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+        if count < distances.len() {
+            distances.select_nth_unstable_by(count, order);
+        }
+        distances.truncate(if given.is_empty() { 0 } else { count });
+        distances.sort_by(order);
+        distances.iter().map(|&(_, row)| self.shown(&self.history.projects[row], &given)).collect()
+    }
+
+    /// The columns that are compared, the weightiest first.
+    pub(super) fn features(&self) -> impl Iterator<Item = usize> {
+        self.measures.iter().map(|measure| measure.column)
+    }
+
+    /// A few projects that stand for all, from the smallest to the largest.
+    pub(super) fn references(&self, count: usize) -> Vec<&Project> {
+        let projects = &self.history.projects;
+        let mut sample: Vec<_> = spaced(projects.len(), 16 * count).map(|row| &projects[row]).collect();
+        sample.sort_by(|a, b| a.effort.get().total_cmp(&b.effort.get()));
+        spaced(sample.len(), count).map(|place| sample[place]).collect()
+    }
+
+    fn shown(&self, project: &Project, measures: &[&Measure]) -> Similar {
+        let feature = |measure: &&Measure| {
+            let column = &self.history.columns[measure.column];
+            (
+                column.name.clone(),
+                spell(column, &project.values[measure.column]).chars().take(MAX_SHOWN_LENGTH).collect(),
+            )
+        };
+        let date = self.history.column_with(Role::Date).and_then(|date| project.values[date].number());
+        Similar {
+            id: project.id.clone(),
+            effort: project.effort.get(),
+            date: date.map(calendar_day),
+            features: measures.iter().map(feature).collect(),
+        }
+    }
+}
+
+impl Points {
+    fn of(history: &TrainingSet, column: usize) -> Self {
+        let kind = history.columns[column].kind;
+        if kind.is_numeric() {
+            let scale = Scale::of(history, column);
+            let scores = history.values(column).map(|value| value.number().map(|number| scale.score(number)));
+            return Self::Numbers { scale, scores: scores.collect() };
+        }
+        let sets: Vec<_> = history.values(column).map(|value| set(value, kind)).collect();
+        let mut rarities = FxHashMap::default();
+        sets.iter()
+            .flatten()
+            .filter(|_| kind == Kind::Text)
+            .for_each(|word| *rarities.entry(*word).or_default() += 1.0);
+        rarities.values_mut().for_each(|count: &mut f64| *count = (sets.len() as f64 / *count).ln_1p().powi(2));
+        Self::Sets { sets, rarities }
+    }
+
+    /// Squared, to each past project.
+    fn distances(&self, value: &Value, kind: Kind) -> Vec<f64> {
+        match self {
+            Self::Numbers { scale, scores } => {
+                let own = scale.score(value.number().unwrap_or_default());
+                scores.iter().map(|score| score.map_or(UNRELATED, |score| (score - own).powi(2))).collect()
+            }
+            Self::Sets { sets, rarities } => {
+                let weight = |member: &u64| rarities.get(member).copied().unwrap_or(1.0);
+                let length = |set: &[u64]| set.iter().map(weight).sum::<f64>().sqrt().max(f64::EPSILON);
+                let own = set(value, kind);
+                let own_length = length(&own);
+                let cosine = |other: &Vec<u64>| {
+                    let common: f64 = other.iter().filter(|member| own.binary_search(member).is_ok()).map(weight).sum();
+                    if common > 0.0 { common / (own_length * length(other)) } else { 0.0 }
+                };
+                sets.iter().map(|other| UNRELATED * (1.0 - cosine(other))).collect()
+            }
+        }
+    }
+}
+
+/// In order.
+fn set(value: &Value, kind: Kind) -> Vec<u64> {
+    let splits = |mark: char| kind == Kind::Text && !mark.is_alphanumeric();
+    let members = value.texts().iter().flat_map(|text| text.split(splits)).filter(|member| !member.is_empty());
+    let mut set: Vec<_> = members.take(MAX_WORDS).map(fingerprint).collect();
+    set.sort_unstable();
+    set.dedup();
+    set
+}
+
+impl Scale {
+    /// Logged if effort follows the logarithm more closely.
+    fn of(history: &TrainingSet, column: usize) -> Self {
+        let known = history.projects.iter();
+        let known = known.filter_map(|project| Some((project.values[column].number()?, project.effort.get().ln())));
+        let (numbers, efforts): (Vec<_>, Vec<_>) = known.unzip();
+        let least = numbers.iter().copied().filter(|number| *number > 0.0).reduce(f64::min);
+        let floor = least.filter(|_| numbers.iter().all(|number| *number >= 0.0)).map(|least| least / 2.0);
+        let tried = [None, floor].map(|floor| {
+            let scores: Vec<_> = numbers.iter().map(|number| Self { floor, spread: 1.0 }.score(*number)).collect();
+            let spread = variance(&scores).sqrt().max(1e-9 * mean(scores.iter().map(|score| score.abs())).max(1e-30));
+            (correlation(&scores, &efforts).abs(), Self { floor, spread })
+        });
+        if tried[1].0 > tried[0].0 { tried[1].1 } else { tried[0].1 }
+    }
+
+    fn score(self, number: f64) -> f64 {
+        self.floor.map_or(number, |floor| number.max(floor).ln()) / self.spread
+    }
+}

@@ -1,0 +1,75 @@
+//! What a model was trained on, how well it did on rows that it had not seen, and what it goes by.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Growth, Method, MethodSpec};
+use crate::history::{Role, TrainingSet, Value, calendar_day};
+use crate::methods::HeldOut;
+use crate::stats::summary::{quantile, sorted};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Report {
+    /// How many projects it learned from.
+    #[schema(example = 91)]
+    pub rows: usize,
+    /// When the first of them finished, where the history has dates.
+    pub first_date: Option<NaiveDate>,
+    pub last_date: Option<NaiveDate>,
+    pub median_effort: f64,
+    pub held_out: HeldOut,
+    /// The features that move its estimates, strongest first.
+    pub drivers: Vec<Driver>,
+    /// How much releases grew, where the history has releases and both dates.
+    pub release_growth: Option<Growth>,
+    /// The parameters that were used, tuned ones included.
+    #[schema(value_type = Object)]
+    pub params: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Driver {
+    #[schema(example = "kloc")]
+    pub feature: String,
+    /// The factor by which it typically moves an estimate, up or down.
+    #[schema(example = 2.4)]
+    pub factor: f64,
+    pub direction: Direction,
+}
+
+/// Which way a feature moves effort.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Direction {
+    Rises,
+    Falls,
+    /// A category: the common values that go with most and least effort.
+    Between {
+        most: String,
+        least: String,
+    },
+    Mixed,
+}
+
+impl Report {
+    pub(super) fn new(history: &TrainingSet, held_out: HeldOut, drivers: Vec<Driver>, method: Method) -> Self {
+        let days = || {
+            history
+                .column_with(Role::Date)
+                .into_iter()
+                .flat_map(|column| history.values(column))
+                .filter_map(Value::number)
+        };
+        Self {
+            rows: history.projects.len(),
+            first_date: days().reduce(f64::min).map(calendar_day),
+            last_date: days().reduce(f64::max).map(calendar_day),
+            median_effort: quantile(&sorted(history.projects.iter().map(|project| project.effort.get())), 0.5),
+            held_out,
+            drivers,
+            release_growth: Growth::of(history),
+            params: MethodSpec::from(method).params,
+        }
+    }
+}

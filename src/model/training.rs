@@ -1,0 +1,32 @@
+//! Training: a model, with the report on how it did on work that it had not seen.
+
+use super::recipe::Params;
+use super::{Model, Recipe, Report, drivers, held_out};
+use crate::history::TrainingSet;
+use crate::methods::{Cancelled, HeldOut, Progress};
+
+#[derive(Debug)]
+pub struct Trained {
+    pub model: Model,
+    pub report: Report,
+}
+
+impl Model {
+    /// Fits on rayon's current pool. The history must be one that the method [accepts](Method::accepts).
+    pub fn fit(history: &TrainingSet, recipe: &Recipe, progress: &Progress) -> Result<Trained, Cancelled> {
+        let (history, whole) = (&recipe.method.narrowed(history), progress.whole());
+        let forward = held_out::splits_in_time_order(history);
+        let checking =
+            if !forward.is_empty() || matches!(recipe.method.params, Params::Baseline(_)) { 0.3 } else { 0.0 };
+        let (model, method, crossed) = Self::learn(history, recipe, forward.is_empty(), whole.part(0.95 - checking))?;
+        let (settled, share) = (Recipe { method, seed: recipe.seed }, whole.part(checking));
+        // New work comes after all that a model has seen, so a check that knows the future would flatter it.
+        let held_out = if forward.is_empty() {
+            crossed.map_or_else(|| held_out::cross_validate(history, &settled, share), Ok)?
+        } else {
+            HeldOut { in_time_order: true, ..held_out::check(history, &settled, &forward, share)? }
+        };
+        let drivers = drivers::find(history, model.log_estimator(&[]), whole.part(0.05))?;
+        Ok(Trained { model, report: Report::new(history, held_out, drivers, settled.method) })
+    }
+}

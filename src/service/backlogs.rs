@@ -1,0 +1,48 @@
+//! Estimating a backlog: each open item, their total, and a total for each group.
+
+use indexmap::IndexMap;
+
+use super::{Inquiry, Question, Service, Together, blocking};
+use crate::error::Result;
+use crate::history::fold;
+use crate::import::{Backlog, BacklogOptions, Dialect, Work};
+use crate::present::Answers;
+use crate::present::backlog::{Group, Line, Plan};
+
+impl Inquiry {
+    /// Of a file's open rows. It uses every core, so it is not for the async threads.
+    pub fn backlog(&self, file: &[u8], dialect: &Dialect, options: &BacklogOptions) -> Result<Plan> {
+        self.plan(Backlog::read(file, self.served.columns(), (dialect, &self.served.dialect), options)?)
+    }
+
+    fn plan(&self, backlog: Backlog) -> Result<Plan> {
+        let all: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
+        let Answers { estimates, total, .. } = self.answer_all(&all, Together::Summed)?;
+        let lines = backlog.items.iter().zip(estimates);
+        let lines = lines.map(|(item, answer)| Line { id: item.name.clone(), title: item.title.clone(), answer });
+
+        let mut grouped = IndexMap::<_, (&str, Vec<&Work>)>::new();
+        for (item, group) in backlog.items.iter().filter_map(|item| Some((item, item.group.as_deref()?))) {
+            let name = if group.is_empty() { "(none)" } else { group };
+            grouped.entry(fold(group)).or_insert((name, Vec::new())).1.push(&item.work);
+        }
+        grouped.sort_keys();
+        // A budget is for the whole backlog, and not for each group.
+        let question = Question { budget: None, similar: None, why: false, ..self.question.clone() };
+        let of_group = Self { served: self.served.clone(), precedents: None, question };
+        let groups = grouped.into_values().map(|(name, work)| {
+            let total = of_group.answer_all(&work, Together::Summed)?.total.unwrap_or_default();
+            Ok(Group { name: name.into(), items: work.len(), total })
+        });
+        let (estimates, groups) = (lines.collect(), groups.collect::<Result<_>>()?);
+        Ok(Plan { estimates, total: total.unwrap_or_default(), groups, backlog })
+    }
+}
+
+impl Service {
+    /// Of the open items that the model's dataset holds now.
+    pub async fn stored_backlog(&self, inquiry: Inquiry) -> Result<Plan> {
+        let open = self.open_items(&self.dataset(&inquiry.served.source.0.to_string()).await?).await?;
+        blocking(move || inquiry.plan(Backlog::of(&open)?)).await
+    }
+}

@@ -1,0 +1,51 @@
+//! The models that are kept in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use moka::future::Cache;
+use uuid::Uuid;
+
+use super::Served;
+use super::recent::Recent;
+use crate::history::TrainingSet;
+use crate::model::Precedents;
+
+/// The histories that `similar` and `why` read are kept beside the models, in proportion.
+const CELLS_A_MEGABYTE: u64 = 16_000;
+
+const IDLE_LIFETIME: Duration = Duration::from_secs(3_600);
+
+pub(super) struct ModelCache {
+    /// By what the request called it, which is empty if it named none.
+    pub by_reference: Recent<String, Arc<Served>>,
+    /// A model never changes, so these do not go stale.
+    pub by_id: Cache<Uuid, Arc<Served>>,
+    /// By their model's id. Few questions need them, so they are read from the dataset when one does.
+    pub precedents: Cache<Uuid, Arc<Precedents>>,
+}
+
+impl ModelCache {
+    /// Models are weighed by their stored size, which is about what they take in memory.
+    pub fn new(megabytes: u32) -> Self {
+        let (bytes, most_cells) = (u64::from(megabytes) << 20, u64::from(megabytes) * CELLS_A_MEGABYTE);
+        let weigh = |_: &Uuid, served: &Arc<Served>| served.stored_size.try_into().unwrap_or(u32::MAX);
+        let by_id = Cache::builder().weigher(weigh).max_capacity(bytes).time_to_idle(IDLE_LIFETIME).build();
+        let cells = |_: &Uuid, precedents: &Arc<Precedents>| {
+            let TrainingSet { columns, projects } = precedents.history();
+            (columns.len() * projects.len()).try_into().unwrap_or(u32::MAX)
+        };
+        let precedents = Cache::builder().weigher(cells).max_capacity(most_cells).time_to_idle(IDLE_LIFETIME).build();
+        Self { by_reference: Recent::new(), by_id, precedents }
+    }
+
+    pub async fn cached_bytes(&self) -> u64 {
+        self.by_id.run_pending_tasks().await;
+        self.by_id.weighted_size()
+    }
+
+    /// Call this when a name may have come to mean another model.
+    pub fn forget(&self) {
+        self.by_reference.forget();
+    }
+}

@@ -1,0 +1,72 @@
+//! A model that is ready to answer, with its name and what is needed to read a question.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::Reading;
+use crate::error::{Error, Result};
+use crate::history::{Column, TrainingSet};
+use crate::import::{Describer, Dialect};
+use crate::methods::{MethodName, Progress};
+use crate::model::{Model, Precedents, Recipe, Report, Trained};
+
+/// Which model answered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ModelName {
+    pub id: Uuid,
+    #[schema(example = "bids")]
+    pub name: String,
+    #[schema(example = 2)]
+    pub version: i64,
+    pub method: MethodName,
+}
+
+/// A model that is ready to answer.
+#[derive(Debug)]
+pub struct Served {
+    pub name: ModelName,
+    pub unit: Option<String>,
+    /// That of its history's first file.
+    pub dialect: Dialect,
+    pub describer: Describer,
+    pub(super) model: Model,
+    pub report: Report,
+    /// The dataset and revision that it learned from.
+    pub(super) source: (Uuid, i64),
+    pub(super) stored_size: usize,
+}
+
+impl Served {
+    /// Learns a file's history here and now, with no store. Its model has no id.
+    pub fn learn(reading: Reading, recipe: &Recipe, progress: &Progress) -> Result<(Self, Precedents)> {
+        let name = ModelName { id: Uuid::nil(), name: reading.name.clone(), version: 1, method: recipe.method.name() };
+        let dialect = reading.details.dialect.clone();
+        let (history, unit) = reading.into_history();
+        recipe.method.accepts_projects(&history.columns, &history.projects)?;
+        let Trained { model, report } =
+            Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;
+        let served = Self::new(name, (unit, dialect), model, report, (Uuid::nil(), 1), 0);
+        let precedents = served.precedents(history);
+        Ok((served, precedents))
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        self.model.columns()
+    }
+
+    pub(super) fn precedents(&self, TrainingSet { projects, .. }: TrainingSet) -> Precedents {
+        Precedents::new(TrainingSet { columns: self.columns().to_vec(), projects }, &self.report.drivers)
+    }
+
+    pub(super) fn new(
+        name: ModelName,
+        (unit, dialect): (Option<String>, Dialect),
+        model: Model,
+        report: Report,
+        source: (Uuid, i64),
+        stored_size: usize,
+    ) -> Self {
+        Self { name, unit, dialect, describer: Describer::new(model.columns()), model, report, source, stored_size }
+    }
+}

@@ -1,0 +1,128 @@
+//! One sync, step by step.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::{Request, SyncReport};
+use crate::error::{Code, Result};
+use crate::history::TimeUnit;
+use crate::import::Findings;
+use crate::methods::Progress;
+use crate::mirror::{self, Layout, Ledger};
+use crate::model::Recipe;
+use crate::service::{Reading, Service, Training};
+use crate::store::{self, Dataset, Details, Ending, Page};
+use crate::trackers::{Adapter, Connection};
+
+/// Open items are forecast by the version before, if the training takes longer.
+const MAX_TRAINING_WAIT: Duration = Duration::from_secs(1_800);
+
+/// One sync under way.
+pub struct Run<'a> {
+    pub service: &'a Service,
+    pub connection: &'a Connection,
+    pub adapter: &'a dyn Adapter,
+    pub request: Request,
+    pub dataset: Dataset,
+    pub report: SyncReport,
+    /// For a webhook: the folded keys of the items that changed, and of their parents.
+    pub only: Option<HashSet<String>>,
+}
+
+impl Service {
+    pub(in crate::service) async fn run_sync(&self, recipe: &str, progress: &Progress) -> Result<Ending> {
+        let request: Request = serde_json::from_str(recipe).map_err(store::Error::from)?;
+        let connection = self.connection(&request.connection)?;
+        let (adapter, report) = (connection.open().await?, SyncReport::default());
+        let dataset = self.own_dataset(connection).await?;
+        let run = Run { service: self, connection, adapter: &*adapter, request, dataset, report, only: None };
+        let report = serde_json::to_string(&run.finish(progress).await?).map_err(store::Error::from)?;
+        Ok(Ending::Ready { report, fitted: None })
+    }
+
+    /// A dataset that is anybody else's is never touched.
+    async fn own_dataset(&self, connection: &Connection) -> Result<Dataset> {
+        let (name, source) = (connection.name.clone(), Some(connection.source()));
+        match self.store.dataset(&name).await? {
+            Some(dataset) if dataset.details.0.source == source => Ok(dataset),
+            Some(_) => Err(Code::NameTaken
+                .because(format!("the dataset `{name}` is not of this project; delete it, or rename the connection"))),
+            None => {
+                let (unit, columns) =
+                    (Some(TimeUnit::Hours.to_string()), Layout::new(connection.vendor(), |_, _| false).columns);
+                let details = Details {
+                    unit,
+                    columns,
+                    dialect: mirror::dialect(connection),
+                    findings: Findings::default(),
+                    source,
+                };
+                self.create_dataset(Reading { name, details, projects: Vec::new(), others: Vec::new() }).await
+            }
+        }
+    }
+}
+
+impl<'a> Run<'a> {
+    /// That of the items that this is about.
+    pub(super) async fn ledger(&self) -> Result<Ledger<'a>> {
+        let (service, dataset) = (self.service, self.dataset.id);
+        let Some(only) = &self.only else { return service.whole_ledger(self.connection, dataset).await };
+        service.store.link_items(dataset).await?;
+        let items = service.store.items(dataset, &Vec::from_iter(only.iter().cloned())).await?;
+        service.ledger_around(self.connection, dataset, items, 1).await
+    }
+
+    pub(super) fn layout(&self, ledger: &Ledger) -> Layout {
+        ledger.layout(if self.only.is_some() { &self.dataset.details.0.columns } else { &[] })
+    }
+
+    async fn finish(mut self, progress: &Progress) -> Result<SyncReport> {
+        let done = |share| progress.whole().part(share).finish().ok();
+        self.read().await?;
+        done(0.4);
+        let ledger = self.rewind(self.ledger().await?).await?;
+        done(0.2);
+        self.publish(&ledger).await?;
+        done(0.1);
+        if self.train().await? {
+            done(0.2);
+            self.forecast(&ledger).await?;
+        }
+        Ok(self.report)
+    }
+
+    /// Tells whether there is a model to forecast with. A webhook's sync does not wait for a newer one.
+    async fn train(&mut self) -> Result<bool> {
+        let (service, name) = (self.service, &self.connection.name);
+        let newest = async || {
+            Ok::<_, store::Error>(service.store.models(Some(name), None, Page { after: None, limit: 1 }).await?.pop())
+        };
+        match newest().await? {
+            Some(model) if model.dataset_id != self.dataset.id => {
+                return Err(Code::NameTaken.because(format!(
+                    "the model `{name}` is of another dataset; delete it, or rename the connection"
+                )));
+            }
+            Some(_) => service.retrain_stale().await,
+            None => match service
+                .train(Training { dataset: name.clone(), name: None, recipe: Recipe::default(), retrain: Some(true) })
+                .await
+            {
+                Err(error) if error.code == Code::Unlearnable => {
+                    self.report.warnings.push(format!("There is no model yet: {error}."))
+                }
+                other => drop(other?),
+            },
+        }
+        let Some(model) = newest().await? else { return Ok(false) };
+        let model =
+            service.wait_for(model, if self.only.is_some() { Duration::ZERO } else { MAX_TRAINING_WAIT }).await?;
+        self.report.warnings.extend(model.error.as_ref().map(|why| format!("`{model}` failed to train: {why}.")));
+        Ok(service.model(name).await?.serving)
+    }
+
+    pub(super) fn is_about(&self, folded_key: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(folded_key))
+    }
+}

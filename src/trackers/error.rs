@@ -1,0 +1,26 @@
+//! Why a tracker could not be used.
+
+/// It never holds a token.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Error {
+    /// If the tracker refused the request.
+    pub status: Option<u16>,
+    pub detail: String,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(super) fn new(detail: impl Into<String>) -> Self {
+        Self { status: None, detail: detail.into() }
+    }
+}
+
+/// Gives `None` for what the tracker does not have.
+pub fn found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error { status: Some(404 | 410), .. }) => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,54 @@
+//! Azure DevOps, whose export is flat or a tree.
+
+mod api;
+
+use crate::trackers::Field;
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::webhook::{Proof, Webhook};
+
+pub const VENDOR: Vendor = Vendor {
+    key: "azure-devops",
+    name: "Azure DevOps",
+    columns: Columns {
+        signature: &[Names(&["Work Item Type"]), Names(&["ID"]), Names(&["State"])],
+        id: Names(&["ID"]),
+        spent: Names(&["Completed Work"]),
+        remaining: Names(&["Remaining Work"]),
+        created: Names(&["Created Date"]),
+        finished: Names(&["Closed Date"]),
+        release: Names(&["Iteration Path"]),
+        status: Names(&["State"]),
+        marks: Names(&["Resolved Reason", "Reason"]),
+        parent: Names(&["Parent"]),
+        parent_keys: Names(&["ID"]),
+        tree_heading: Some("Title"),
+        other_categories: Names(&["Activity"]),
+        fields: &[
+            (Field::Estimate, Names(&["Original Estimate"])),
+            (Field::Summary, Names(&["Title"])),
+            (Field::Description, Names(&["Description"])),
+            (Field::Type, Names(&["Work Item Type"])),
+            (Field::Priority, Names(&["Priority"])),
+            (Field::Area, Names(&["Area Path"])),
+            (Field::Labels, Names(&["Tags"])),
+            // Scrum's `Effort` is story points.
+            (Field::Points, Names(&["Story Points", "Effort", "Size"])),
+            (Field::Assignee, Names(&["Assigned To"])),
+        ],
+        ..PLAIN.columns
+    },
+    resolved_is_finished: false,
+    has_hand_roll_ups: true,
+    apis: &[Api {
+        kind: "azure-devops",
+        open: |connection| Box::pin(async { Ok(Box::new(api::Azure::open(connection).await?) as _) }),
+        fault: |_| None,
+        // In an update, `resource.id` is the number of the update, and `workItemId` may be 0.
+        webhook: Webhook {
+            proofs: &[Proof::Password],
+            id_paths: &["/resource/workItemId", "/resource/revision/id", "/resource/id"],
+        },
+        full_read_hours: 24,
+        has_change_log: true,
+    }],
+};

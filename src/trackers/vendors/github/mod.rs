@@ -1,0 +1,41 @@
+//! GitHub Projects. Its export is read as a plain table.
+
+mod api;
+
+use crate::trackers::Field;
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::webhook::{Proof, Webhook};
+
+pub const VENDOR: Vendor = Vendor {
+    key: "github",
+    name: "GitHub",
+    columns: Columns {
+        id: Names(&["Issue"]),
+        spent: Names(&["Actual"]),
+        created: Names(&["Created"]),
+        finished: Names(&["Closed"]),
+        release: Names(&["Milestone"]),
+        fields: &[
+            (Field::Estimate, Names(&["Estimate"])),
+            (Field::Summary, Names(&["Title"])),
+            (Field::Description, Names(&["Body"])),
+            (Field::Area, Names(&["Repository"])),
+            (Field::Labels, Names(&["Labels"])),
+            (Field::Points, Names(&["Points"])),
+            (Field::Assignee, Names(&["Assignees"])),
+        ],
+        ..PLAIN.columns
+    },
+    apis: &[Api {
+        kind: "github",
+        open: |connection| Box::pin(async { Ok(Box::new(api::Github::open(connection).await?) as _) }),
+        fault: |_| None,
+        webhook: Webhook {
+            proofs: &[Proof::Signature("x-hub-signature-256")],
+            id_paths: &["/projects_v2_item/content_node_id", "/issue/node_id"],
+        },
+        full_read_hours: 0,
+        has_change_log: false,
+    }],
+    ..PLAIN
+};

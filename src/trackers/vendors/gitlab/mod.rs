@@ -1,0 +1,51 @@
+//! GitLab, whose export is of issues or of work items.
+
+mod api;
+
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::webhook::{Proof, Webhook};
+use crate::trackers::{Connection, Field};
+
+pub const VENDOR: Vendor = Vendor {
+    key: "gitlab",
+    name: "GitLab",
+    columns: Columns {
+        signature: &[Names(&["Created At (UTC)", "Closed At (UTC)"]), Names(&["Title"]), Names(&["State"])],
+        id: Names(&["Issue ID", "ID", "IID", "URL"]),
+        spent: Names(&["Time Spent"]),
+        bare_unit: "s",
+        created: Names(&["Created At (UTC)"]),
+        finished: Names(&["Closed At (UTC)"]),
+        release: Names(&["Milestone"]),
+        status: Names(&["State"]),
+        marks: Names(&["Labels"]),
+        parent: Names(&["Parent IID"]),
+        parent_keys: Names(&["IID"]),
+        fields: &[
+            (Field::Estimate, Names(&["Time Estimate"])),
+            (Field::Summary, Names(&["Title"])),
+            (Field::Description, Names(&["Description"])),
+            (Field::Type, Names(&["Type"])),
+            (Field::Labels, Names(&["Labels"])),
+            (Field::Points, Names(&["Weight"])),
+            (Field::Assignee, Names(&["Assignee"])),
+        ],
+        ..PLAIN.columns
+    },
+    apis: &[Api {
+        kind: "gitlab",
+        open: |connection| Box::pin(async { Ok(Box::new(api::Gitlab::open(connection).await?) as _) }),
+        fault,
+        webhook: Webhook { proofs: &[Proof::Header("x-gitlab-token")], id_paths: &["/object_attributes/iid"] },
+        full_read_hours: 24,
+        has_change_log: true,
+    }],
+    ..PLAIN
+};
+
+fn fault(connection: &Connection) -> Option<&'static str> {
+    let points = connection.points_field.as_ref().map(|_| "GitLab's points are its weight; leave out `points_field`");
+    let field =
+        connection.write_field.as_ref().map(|_| "GitLab's API has no custom fields; use `write_back = \"comment\"`");
+    points.or(field).or(connection.own_fields_fault())
+}

@@ -1,0 +1,52 @@
+//! Redmine.
+
+mod api;
+
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::webhook::{Proof, Webhook};
+use crate::trackers::{Connection, Field};
+
+pub const VENDOR: Vendor = Vendor {
+    key: "redmine",
+    name: "Redmine",
+    columns: Columns {
+        signature: &[Names(&["Tracker"]), Names(&["#"]), Names(&["Status"])],
+        id: Names(&["#"]),
+        spent: Names(&["Spent time"]),
+        other_times: Names(&["Total spent time", "Total estimated time"]),
+        bare_unit: "h",
+        created: Names(&["Created"]),
+        finished: Names(&["Closed"]),
+        release: Names(&["Target version"]),
+        status: Names(&["Status"]),
+        marks: Names(&["Related issues"]),
+        parent: Names(&["Parent task"]),
+        parent_keys: Names(&["#"]),
+        other_categories: Names(&["Project"]),
+        fields: &[
+            (Field::Estimate, Names(&["Estimated time"])),
+            (Field::Summary, Names(&["Subject"])),
+            (Field::Description, Names(&["Description"])),
+            (Field::Type, Names(&["Tracker"])),
+            (Field::Priority, Names(&["Priority"])),
+            (Field::Area, Names(&["Category"])),
+            (Field::Points, Names(&["Points", "Story points"])),
+            (Field::Assignee, Names(&["Assignee"])),
+        ],
+        ..PLAIN.columns
+    },
+    resolved_is_finished: false,
+    apis: &[Api {
+        kind: "redmine",
+        open: |connection| Box::pin(async { Ok(Box::new(api::Redmine::open(connection).await?) as _) }),
+        fault: Connection::own_fields_fault,
+        webhook: Webhook {
+            proofs: &[Proof::Signature("x-redmine-signature-256")],
+            id_paths: &["/data/issue/id", "/data/time_entry/issue/id"],
+        },
+        // Logging time does not count as a change.
+        full_read_hours: 1,
+        has_change_log: true,
+    }],
+    ..PLAIN
+};

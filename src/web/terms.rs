@@ -1,0 +1,70 @@
+//! What the page calls each option, so that a refusal can point to the control that settles it.
+
+use crate::error::{Error, Terms};
+
+/// What a column can be used for: the upload's option, and its label.
+pub const USES: [(&str, &str); 12] = [
+    ("target", "Actual effort"),
+    ("estimate", "The team's estimate"),
+    ("id", "Id"),
+    ("date", "Date finished"),
+    ("created", "Date raised"),
+    ("started", "Date started"),
+    ("release", "Release"),
+    ("feature", "Feature"),
+    ("categorical", "Feature: a category"),
+    ("labels", "Feature: labels"),
+    ("text", "Feature: free text"),
+    ("ignore", "Left out"),
+];
+
+/// The labels of the other controls.
+const CONTROLS: [(&str, &str); 13] = [
+    ("sheet", "Sheet"),
+    ("decimal", "Decimal mark"),
+    ("dates", "Dates"),
+    ("status", "Status column"),
+    ("done", "Means done"),
+    ("open", "Means still open"),
+    ("dropped", "Means dropped"),
+    ("unit", "Unit"),
+    ("name", "Name"),
+    ("budget", "Budget"),
+    ("spent", "Spent so far"),
+    ("scope_growth", "Scope growth"),
+    ("group_by", "Group by"),
+];
+
+struct PageTerms;
+
+fn label(labels: &[(&str, &'static str)], option: &str) -> Option<&'static str> {
+    labels.iter().find(|(own, _)| *own == option).map(|(_, label)| *label)
+}
+
+impl Terms for PageTerms {
+    const VERB: &str = "please";
+
+    fn parameter(name: &str) -> String {
+        format!("“{}”", label(&CONTROLS, name).or(label(&USES, name)).unwrap_or(name))
+    }
+
+    fn setting(option: &str, value: Option<&str>) -> String {
+        let control = Self::parameter(option);
+        match (option, value, label(&USES, option)) {
+            ("confirm", ..) => "add it anyway".into(),
+            (_, Some(column), Some(_)) => format!("mark `{column}` as {control}"),
+            (_, None, Some(_)) => format!("mark one column as {control}"),
+            ("dates", Some(order), _) => {
+                format!("set {control} to {} first", if order == "dmy" { "day" } else { "month" })
+            }
+            (_, Some(value), None) => format!("set {control} to `{value}`"),
+            (_, None, None) => format!("fill in {control}"),
+        }
+    }
+}
+
+impl Error {
+    pub(super) fn for_page(&self) -> String {
+        self.worded::<PageTerms>()
+    }
+}
