@@ -14,6 +14,7 @@ from client import Row
 Split = tuple[list[Row], list[Row]]
 NOT_FEATURES = {"id", "effort", "finished", "created"}
 RELEASE_SIZE = 40
+SUITES = ["projects", "partial", "tickets", "backlog", "totals"]
 
 
 @dataclass
@@ -21,6 +22,15 @@ class History:
     name: str
     rows: list[Row]
     settings: dict[str, Any]
+
+    def splits(self) -> Iterator[Split]:
+        if "dates" in self.settings:
+            return backlogs(self.rows)
+        return later_tenths(self.rows) if "date" in self.settings.get("upload", {}) else folds(self.rows)
+
+    def asked(self, row: Row) -> Row:
+        """The features that a question about this project gives."""
+        return {name: value for name, value in features(row).items() if name in self.settings.get("given", row)}
 
 
 def load(folder: Path, suite: str) -> Iterator[History]:

@@ -11,24 +11,18 @@ from typing import Any
 
 import histories
 from client import Row, Service, started
-from histories import History, features
+from histories import History
 
 LEVELS = [0.5, 0.8, 0.9, 0.95]
-SPLITS = {
-    "projects": histories.folds,
-    "tickets": histories.later_tenths,
-    "backlog": histories.backlogs,
-    "totals": histories.later_tenths,
-}
 
 
 def outcomes(service: Service, suite: str, history: History) -> Iterator[tuple[float, Any]]:
     """Each actual effort, with the answer of a model that had not seen it."""
 
     def ask(model: str, rows: list[Row], total: bool) -> Any:
-        return service.estimate(model, [features(row) for row in rows], cl=LEVELS, total=total)
+        return service.estimate(model, [history.asked(row) for row in rows], cl=LEVELS, total=total)
 
-    for past, later in SPLITS[suite](history.rows):
+    for past, later in history.splits():
         with service.dataset(past, id="id", **history.settings.get("upload", {})) as dataset:
             model = service.train(dataset)
             if suite == "totals":
@@ -61,20 +55,19 @@ def main(folder: Path) -> None:
     peers = json.loads((folder / "peers.json").read_text())
     print("| suite | history | score | best peer | ratio | held at 50/80/90/95% | SA |\n" + "| --- " * 7 + "|")
     with started() as service:
-        for suite in SPLITS:
+        for suite in histories.SUITES:
             for history in histories.load(folder, suite):
                 results = list(outcomes(service, suite, history))
                 ours = fmean(score(actual, answer["intervals"][1]) for actual, answer in results)
-                best = min(peer["score"] for peer in peers[suite][history.name].values())
+                scores = [peer["score"] for peer in peers.get(suite, {}).get(history.name, {}).values()]
+                peer = f"{min(scores):.3f} | {ours / min(scores):.2f}" if scores else " | "
                 held = "/".join(
                     f"{100 * fmean(miss(actual, answer['intervals'][level]) < 1e-9 for actual, answer in results):.0f}"
                     for level in range(len(LEVELS))
                 )
                 is_whole_history = suite in ("projects", "tickets")
                 accuracy = f"{standardised_accuracy(results, history.rows):.3f}" if is_whole_history else ""
-                print(
-                    f"| {suite} | {history.name} | {ours:.3f} | {best:.3f} | {ours / best:.2f} | {held} | {accuracy} |"
-                )
+                print(f"| {suite} | {history.name} | {ours:.3f} | {peer} | {held} | {accuracy} |")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
 
 fn reasons(why: &Why, unit: Option<&str>) -> String {
     let typical = format!("A typical past project comes to {}.", amount(why.typical, unit));
-    let factors = advice::pushes(why, usize::MAX);
+    let factors = advice::reasons(why, usize::MAX);
     if factors.is_empty() {
         return typical + " Nothing that was given sets this one apart.";
     }

@@ -142,7 +142,11 @@ fn report(plan: &Plan, unit: Option<&str>, group_by: Option<&str>, out: Option<&
     text += if is_cut { "The riskiest:\n" } else { "" };
     let lines = if is_cut { plan.riskiest() } else { estimates.iter().collect() }.into_iter();
     let risk = |answer: &Answer| format!("{:.0}%", 100.0 * answer.risk_share.unwrap_or_default());
-    text += &table(plan, ["item", ">risk"], lines.map(|line| ([line.id.clone(), risk(&line.answer)], &line.answer)));
+    text += &table(
+        plan,
+        ["item", ">share of uncertainty"],
+        lines.map(|line| ([line.id.clone(), risk(&line.answer)], &line.answer)),
+    );
     text.extend(group_by.map(|column| {
         table(
             plan,

@@ -190,8 +190,8 @@ fn total(GroupTotal { unit, summary, total, estimates, .. }: &GroupTotal) -> Str
             bounds(&answer.intervals[0]),
         ]
     });
-    let riskiest =
-        (!estimates.is_empty()).then(|| table(["riskiest", ">risk", ">spent", ">estimate", ">range"], riskiest));
+    let riskiest = (!estimates.is_empty())
+        .then(|| table(["riskiest", ">share of uncertainty", ">spent", ">estimate", ">range"], riskiest));
     let lines = [riskiest, plan.reach(), total.covers.clone()].into_iter().flatten();
     describe(&summary.subject(), total, unit.as_deref()) + &lines.collect::<Vec<_>>().join("\n\n")
 }

@@ -87,11 +87,11 @@ fn of_features(model: &Model, precedents: &Precedents, project: &Description) ->
             changes[place] += (after - std::mem::replace(&mut before, after)) / references.len() as f64;
         }
     }
-    let pushes = given.into_iter().zip(changes).map(|(column, change)| {
+    let contributions = given.into_iter().zip(changes).map(|(column, change)| {
         let range = project.guesses.iter().find(|guess| guess.column == column);
         let value = range
             .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));
         Contribution { feature: columns[column].name.clone(), value: excerpt(&value), factor: change.exp() }
     });
-    (typical.exp(), pushes.collect())
+    (typical.exp(), contributions.collect())
 }

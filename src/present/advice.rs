@@ -3,11 +3,12 @@
 use super::answer::{Allowance, Budget, Quantile, Reach};
 use super::range::span;
 use super::{Answer, WarningCode, amount, items, percent};
+use crate::methods::Interval;
 use crate::model::{Contribution, Growth, Why};
 
 /// What is spent and left, the allowance, what to commit to, and how the budget stands.
 pub fn advice(answer: &Answer, unit: Option<&str>) -> Vec<String> {
-    let commitments = answer.quantiles.iter().map(|quantile| commitment(quantile, unit));
+    let commitments = answer.quantiles.iter().map(|quantile| commitment(quantile, &answer.intervals, unit));
     let budget = answer.budget.iter().map(|budget| odds(budget, unit));
     progress(answer, unit).into_iter().chain(allowance(answer, unit)).chain(commitments).chain(budget).collect()
 }
@@ -33,11 +34,18 @@ pub fn allowance(answer: &Answer, unit: Option<&str>) -> Option<String> {
     ))
 }
 
-fn commitment(&Quantile { p, effort }: &Quantile, unit: Option<&str>) -> String {
-    match effort {
-        f64::INFINITY => format!("This method has no figure that is {} sure to be enough.", percent(p)),
-        _ => format!("To be {} sure of not overrunning, commit to {}.", percent(p), amount(effort, unit)),
+fn commitment(&Quantile { p, effort }: &Quantile, intervals: &[Interval], unit: Option<&str>) -> String {
+    if effort.is_infinite() {
+        return format!("This method has no figure that is {} sure to be enough.", percent(p));
     }
+    let mut sentence = format!("To be {} sure of not overrunning, commit to {}.", percent(p), amount(effort, unit));
+    // A reader who sees two ceilings with the same percentage needs to know why they differ.
+    if intervals.iter().any(|interval| interval.cl == p && interval.upper > effort) {
+        let (of_commitment, of_range) = (percent(1.0 - p), percent((1.0 - p) / 2.0));
+        sentence +=
+            &format!(" The chance of passing that is {of_commitment}, and of passing the top of the range {of_range}.");
+    }
+    sentence
 }
 
 fn odds(Budget { effort, probability, .. }: &Budget, unit: Option<&str>) -> String {
@@ -82,22 +90,22 @@ pub fn covers(count: usize, scope_growth: f64, history: Option<&Growth>) -> Stri
     covers + &history.map_or(String::new(), |growth| format!(" {}", release_growth(growth)))
 }
 
-pub fn release_growth(&Growth { count, median, lower, upper, .. }: &Growth) -> String {
-    let [median, lower, upper] = [median, lower, upper].map(|share| format!("{:.0}%", 100.0 * share));
+pub fn release_growth(&Growth { count, median, upper, .. }: &Growth) -> String {
+    let [median, upper] = [median, upper].map(|share| format!("{:.0}%", 100.0 * share));
     match count {
         1 => format!("The one past release that could be measured grew by {median} after work began."),
         _ => format!(
-            "Across {count} past releases, scope typically grew by {median} after work began, and mostly by {lower} to {upper}."
+            "In {count} past releases, scope typically grew by {median} after work began. Allowing {upper} for scope growth would have covered nine in ten of them."
         ),
     }
 }
 
-/// The strongest so many, and then all else, if that is worth a mention.
-pub fn pushes(Why { factors, rest, .. }: &Why, most: usize) -> Vec<Contribution> {
+/// The largest so many, and then the rest as one, if that is worth a mention.
+pub fn reasons(Why { factors, rest, .. }: &Why, most: usize) -> Vec<Contribution> {
     let (shown, others) = factors.split_at(factors.len().min(most));
-    let factor = others.iter().fold(*rest, |rest, push| rest * push.factor);
-    let all_else = Contribution { feature: "all else".into(), value: String::new(), factor };
-    shown.iter().cloned().chain((factor > 0.0 && !(0.95..1.05).contains(&factor)).then_some(all_else)).collect()
+    let factor = others.iter().fold(*rest, |rest, other| rest * other.factor);
+    let together = Contribution { feature: "other features together".into(), value: String::new(), factor };
+    shown.iter().cloned().chain((factor > 0.0 && !(0.95..1.05).contains(&factor)).then_some(together)).collect()
 }
 
 /// Such as `+80%`, `−35%` or `×3.2`.
@@ -115,6 +123,6 @@ pub fn notes(Answer { warnings, .. }: &Answer) -> Vec<String> {
         warnings.iter().partition(|warning| warning.code == WarningCode::MissingFeature);
     let missing: Vec<_> = missing.iter().filter_map(|warning| warning.feature.as_deref()).collect();
     let missing = (!missing.is_empty())
-        .then(|| format!("No value for `{}`. With more, the range may narrow.", missing.join("`, `")));
+        .then(|| format!("No value for `{}`. If you give more, the range may narrow.", missing.join("`, `")));
     others.iter().map(|warning| warning.message.clone()).chain(missing).collect()
 }

@@ -10,7 +10,7 @@ use crate::model::{Similar, Why};
 /// What a project, or several together, will take. All figures come from one distribution, and are at completion.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Answer {
-    /// The median: the effort is as likely to be more as less. Medians do not add up.
+    /// The median: half of such work takes more, and half takes less. Medians do not add up.
     #[schema(example = 212.4)]
     pub estimate: f64,
     /// The mean, made safe against the far tail. This is the figure to add up.

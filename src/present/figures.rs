@@ -39,7 +39,16 @@ pub fn percent(share: f64) -> String {
 
 /// Small factors read better as percentages.
 pub fn by(factor: f64) -> String {
-    if factor < 1.95 { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") }
+    let [words] = by_on_one_scale([factor]);
+    words
+}
+
+/// Factors that one sentence compares: all as percentages, or all as factors.
+pub fn by_on_one_scale<const N: usize>(factors: [f64; N]) -> [String; N] {
+    let are_small = factors.iter().all(|factor| *factor < 1.95);
+    factors.map(
+        |factor| if are_small { format!("{:.0}%", 100.0 * (factor - 1.0)) } else { format!("a factor of {factor:.1}") },
+    )
 }
 
 /// For a table's cell.
@@ -55,6 +64,12 @@ mod tests {
     fn figures_keep_three_digits() {
         let shown = [212.44, 7.0, 0.012_345, 999.6, 1_234_567.0, -4_321.0, 0.0, 3.21e20].map(figure);
         assert_eq!(shown, ["212", "7", "0.0123", "1,000", "1,230,000", "-4,320", "0", "3.21e20"]);
+    }
+
+    #[test]
+    fn one_sentence_has_one_scale() {
+        assert_eq!(by_on_one_scale([1.63, 3.0]), ["a factor of 1.6", "a factor of 3.0"]);
+        assert_eq!(by_on_one_scale([1.63, 1.2]), ["63%", "20%"]);
     }
 
     #[test]

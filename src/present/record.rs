@@ -1,6 +1,6 @@
 //! A track record in plain words, and as rows of text for the terminal and the page.
 
-use super::figures::{by, or_dash};
+use super::figures::{by_on_one_scale, or_dash};
 use super::verdict::judgement;
 use super::{count, percent};
 use crate::evaluation::Fit;
@@ -106,7 +106,7 @@ fn bias(Bias { factor, summed }: Bias) -> String {
 }
 
 fn beside_the_team(Team { count: both, contest, .. }: &Team) -> String {
-    let (theirs, ours) = (by(contest.their_miss), by(contest.miss));
+    let [theirs, ours] = by_on_one_scale([contest.their_miss, contest.miss]);
     format!(
         "Where the team gave an estimate ({}), it was out by {theirs} on average, and the model by {ours}: {}.",
         count(*both),

@@ -14,7 +14,7 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
     let period =
         report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
     let mut sentences = vec![format!(
-        "It learned from {} projects{}. Half of them took {} or less.",
+        "It learned from {} projects{}. Their typical effort was {}.",
         count(report.rows),
         period.unwrap_or_default(),
         amount(report.median_effort, unit)
@@ -22,7 +22,8 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
     sentences.extend(held_out_rate(&report.held_out));
     if report.drivers.is_empty() {
         sentences.push(
-            "No feature says much about effort, so each estimate is close to the plain spread of past efforts.".into(),
+            "No feature says much about effort, so every project gets about the same range: that of past efforts."
+                .into(),
         );
     }
     sentences
@@ -34,11 +35,13 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
 fn held_out_rate(held_out: &HeldOut) -> Option<String> {
     let usual = held_out.levels.iter().find(|level| level.cl == Confidence::USUAL.get())?;
     let (checked, promised, held) = (count(held_out.count), percent(usual.cl), percent(usual.hit));
-    let how = if held_out.in_time_order { ", each forecast from earlier work only" } else { " that it had not seen" };
+    let how = if held_out.in_time_order { "from earlier work only" } else { "from the others" };
     let fit = Fit::of(usual.hit, held_out.count, usual.cl);
-    let mut sentence =
-        format!("On {checked} projects{how}, its {promised} ranges held {held} of the time, {}.", outcome(fit));
-    sentence.extend(held_out.typical_miss.map(|miss| format!(" Half of its estimates were within {}.", by(miss))));
+    let mut sentence = format!(
+        "As a check, {checked} of them were each forecast {how}. The {promised} range held the actual effort for {held} of those, {}.",
+        outcome(fit)
+    );
+    sentence.extend(held_out.typical_miss.map(|miss| format!(" The typical estimate was out by {}.", by(miss))));
     Some(sentence)
 }
 

@@ -1,6 +1,6 @@
 //! A backtest's verdict, and why a model was set aside, in plain words.
 
-use super::figures::by;
+use super::figures::by_on_one_scale;
 use super::{count, percent};
 use crate::evaluation::{Contest, Evaluation, Fit, Scheme, SetAside, Standing, Totals, Verdict};
 
@@ -19,7 +19,9 @@ pub fn verdict(Evaluation { verdict, scheme, .. }: &Evaluation) -> [String; 3] {
     items += &accuracy(&verdict.against_no_model, verdict.against_team.as_ref());
     if let Some(Contest { ranges: Some(standing), .. }) = verdict.against_team {
         items += match standing {
-            Standing::Better => " Its ranges are also sharper than the team's estimates with their usual margin.",
+            Standing::Better => {
+                " Counting both width and misses, its ranges beat the team's estimates with their usual margin."
+            }
             Standing::Same => " The team's estimates with their usual margin would give ranges as good.",
             Standing::Worse => " The team's estimates with their usual margin would give better ranges.",
             Standing::TooFewToTell => "",
@@ -85,21 +87,21 @@ pub(super) fn outcome(fit: Fit) -> &'static str {
 
 pub(super) fn judgement(contest: &Contest) -> &'static str {
     match contest.accuracy {
-        Standing::Better => "a real gain",
-        Standing::Same => "no real difference",
-        Standing::Worse => "a real loss",
+        Standing::Better => "the model was better",
+        Standing::Same => "the difference may be chance",
+        Standing::Worse => "the model was worse",
         Standing::TooFewToTell => "too few to tell",
     }
 }
 
 fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
-    let (ours, theirs) = (by(no_model.miss), by(no_model.their_miss));
+    let [ours, theirs] = by_on_one_scale([no_model.miss, no_model.their_miss]);
     let mut text = format!(
-        " On average the model was out by {ours}, and past efforts alone by {theirs}: {}.",
+        " On average the model was out by {ours}. Always guessing the typical past effort was out by {theirs}: {}.",
         judgement(no_model)
     );
     text.extend(team.map(|team| {
-        let (ours, theirs) = (by(team.miss), by(team.their_miss));
+        let [ours, theirs] = by_on_one_scale([team.miss, team.their_miss]);
         format!(
             " Where the team gave an estimate, it was out by {theirs}, and the model by {ours}: {}.",
             judgement(team)
@@ -111,7 +113,7 @@ fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
 pub fn set_aside(why: SetAside) -> String {
     match why {
         SetAside::Negative(place) => {
-            format!("Scope error: it predicts less than nothing for description {}.", place + 1)
+            format!("Scope error: it predicts a negative effort for description {}.", place + 1)
         }
         SetAside::Unbounded(place) => {
             format!("Scope error: its interval has no upper bound for description {}.", place + 1)

@@ -26,7 +26,7 @@ pub enum WarningCode {
     MissingFeature,
     UnseenCategory,
     OutOfRange,
-    /// A method on raw effort predicted less than nothing, and the figure is 0.
+    /// A method on raw effort predicted a negative effort, and the figure is 0.
     NegativeEstimate,
     /// The method gives no sound interval for this project.
     ScopeError,
@@ -56,7 +56,7 @@ pub fn unbounded(interval: &Interval) -> Warning {
 pub fn overruns(count: usize) -> Option<Warning> {
     let message = || {
         format!(
-            "Items that have used more than 99 in 100 such projects take: {count}. What is left of them is a rough guess."
+            "Items that have already used more effort than 99% of similar work needs: {count}. What is left of them is a rough guess."
         )
     };
     (count > 0).then(|| Warning { code: WarningCode::Overrun, feature: None, message: message() })
@@ -87,12 +87,12 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
         Caveat::Overrun => Warning {
             code: WarningCode::Overrun,
             feature: None,
-            message: "It has used more than 99 in 100 such projects take, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
+            message: "It has already used more effort than 99% of similar work needs, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
         },
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,
             feature: None,
-            message: "The method predicts less than nothing for this project, so its estimate of 0 is of no use."
+            message: "The method predicts a negative effort for this project, so its estimate of 0 is of no use."
                 .into(),
         },
     }

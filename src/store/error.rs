@@ -19,7 +19,9 @@ pub enum Error {
     Newer,
     #[error("the database is from an older version of effortcast; use that version, or start this one on it first")]
     Older,
-    #[error("there is no database of effortcast's there; give the settings that `serve` is given")]
+    #[error(
+        "no effortcast database was found; use the same `--data-dir` or `--database-url` as for `effortcast serve`"
+    )]
     Absent,
     #[error("the database cannot be migrated: {0}")]
     Migration(MigrateError),

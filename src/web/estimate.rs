@@ -19,7 +19,7 @@ use crate::service::{Asked, KeptForecast, Service, Subject, blocking};
 
 const SIMILAR: usize = 5;
 const FEATURES_SHOWN: usize = 4;
-const PUSHES_SHOWN: usize = 7;
+const REASONS_SHOWN: usize = 7;
 
 #[derive(Template)]
 #[template(path = "estimate.html")]
@@ -105,7 +105,7 @@ async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View>
 }
 
 fn bars(why: &Why) -> Vec<Bar> {
-    let factors = advice::pushes(why, PUSHES_SHOWN);
+    let factors = advice::reasons(why, REASONS_SHOWN);
     let longest = factors.iter().map(|push| push.factor.ln().abs()).fold(2f64.ln(), f64::max);
     let bars = factors.iter().map(|push| {
         let reach = 50.0 * push.factor.ln() / longest;

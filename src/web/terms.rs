@@ -27,12 +27,12 @@ const CONTROLS: [(&str, &str); 13] = [
     ("done", "Means done"),
     ("open", "Means still open"),
     ("dropped", "Means dropped"),
-    ("unit", "Unit"),
+    ("unit", "Effort is counted in"),
     ("name", "Name"),
     ("budget", "Budget"),
     ("spent", "Spent so far"),
     ("scope_growth", "Scope growth"),
-    ("group_by", "Group by"),
+    ("group_by", "A total for each"),
 ];
 
 struct PageTerms;
@@ -66,5 +66,27 @@ impl Terms for PageTerms {
 impl Error {
     pub(super) fn for_page(&self) -> String {
         self.worded::<PageTerms>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Code;
+
+    #[test]
+    fn a_remedy_points_to_a_control() {
+        let error = Code::Ambiguous.because("no column holds the effort").remedy("target", "Amount", "");
+        assert_eq!(error.for_page(), "no column holds the effort; please mark `Amount` as “Actual effort”");
+    }
+
+    #[test]
+    fn every_control_that_is_named_is_on_a_page() {
+        let folders =
+            ["templates", "templates/parts"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+        let pages: String = folders.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
+        for (_, label) in CONTROLS {
+            assert!(pages.contains(&format!(">{label}")), "{label}");
+        }
     }
 }

@@ -173,7 +173,7 @@ fn the_target_is_the_one_evident_column() {
         ["Hours", "Actual effort", "person_days"]
     );
     refused("Design hours,Test hours\n1,2\n", "", "any of `Design hours`, `Test hours`");
-    refused("a,b,c\n1,x,2\n", "", "which of `a`, `c`");
+    refused("a,b,c\n1,x,2\n", "", "it could be `a`, `c`");
     refused("title,Story points\nx,3\n", "", "sprint,points,person_days");
     assert_eq!(with_role(&read("title,Story points\nx,3\n", "target=story points"), Role::Target), ["Story points"]);
 }
@@ -301,4 +301,12 @@ fn another_unit_converts_the_figures_or_is_refused() {
     assert_eq!(efforts(&read("Cost last month\n2\n", "target=Cost last month&unit=EUR")), [2.0]);
     refused(file, "unit=EUR", "cannot be converted to `EUR`");
     refused(file, "sheet=Data", "`sheet` is for a workbook");
+}
+
+#[test]
+fn the_day_on_which_work_began_is_kept_and_is_no_feature() {
+    let file = "size,Start date,Finished,effort\n4,2026-01-05,2026-01-20,30\n9,2026-02-02,2026-03-01,70\n";
+    assert_eq!(with_role(&read(file, ""), Role::Started), ["Start date"]);
+    let renamed = read(file.replace("Start date", "Kick-off"), "started=Kick-off");
+    assert_eq!([Role::Started, Role::Feature].map(|role| with_role(&renamed, role)), [["Kick-off"], ["size"]]);
 }

@@ -65,7 +65,7 @@ fn damaged(file: &[u8], damage: &[(Index, usize, Vec<u8>)], keep_length: bool) -
 /// Whatever is read must be sound, as a history, as a later upload and as a backlog.
 fn is_sound_or_refused(file: &[u8]) {
     let Ok(import) = import::read(file, &Options::default()) else { return };
-    let (columns, asked) = (import.history.columns, Dialect::default());
+    let (columns, asked) = (import.history.columns.clone(), Dialect::default());
     for project in &import.history.training_set().projects {
         assert!(
             project.values.len() == columns.len()

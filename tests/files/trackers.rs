@@ -22,6 +22,15 @@ Invoice layout,PAY-8,108,107,Sub-task,To Do,,a,06/Mar/26 9:15 AM,,2.0,web,pdf,54
 ";
 
 #[test]
+fn a_later_export_may_spell_a_column_in_the_vendors_other_way() {
+    let first = read("Issue key,Resolution,Components,Time Spent\nA-1,Done,api,7200\nA-2,Done,web,9000\n", "");
+    let later = "Issue key,Resolution,Component/s,Time Spent\nA-3,Done,web,10800\n";
+    let later =
+        import::read_more(later.as_bytes(), first.history.columns, &Dialect::default(), &first.dialect).unwrap();
+    assert!(later.history.training_set().projects[0].values.contains(&Value::Labels(["web".into()].into())));
+}
+
+#[test]
 fn jira() {
     let import = read(JIRA, "");
     assert_eq!(

@@ -85,12 +85,14 @@ fn all_answers_are_the_same_after_a_move() {
     assert!(!file.contains(&key) && !file.contains(TOKEN));
 }
 
+/// But for those that are worked out from the others.
 #[test]
 fn an_export_has_every_column_of_every_lasting_table() {
     let app = App::start_in(&Home::on(None));
     let sql = "SELECT tables.name || '.' || columns.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
                WHERE tables.type = 'table' AND tables.name NOT LIKE '%migrations'
-               AND tables.name NOT IN ('Jobs', 'Workers', 'sign_ins', 'receipts', 'syncs', 'schedules', 'nudges') ORDER BY 1";
+               AND tables.name NOT IN ('Jobs', 'Workers', 'sign_ins', 'receipts', 'syncs', 'schedules', 'nudges')
+               AND columns.name NOT IN ('folded_parent', 'folded_groups') ORDER BY 1";
     let file = std::fs::read_to_string(export(&app.home)).unwrap();
     let mut exported = Vec::new();
     for line in file.lines().map(|line| line.parse::<Value>().unwrap()) {
@@ -157,7 +159,7 @@ fn a_file_is_restored_whole_or_not_at_all_and_only_into_an_empty_database() {
 #[test]
 fn an_export_neither_invents_a_database_nor_replaces_a_file_that_is_no_export() {
     let home = Home::new();
-    Run::of(home.command().args(["export", "-"])).fails(1, "no database");
+    Run::of(home.command().args(["export", "-"])).fails(1, "no effortcast database");
     let (_app, notes) = (App::start_in(&home), home.folder().join("notes"));
     std::fs::write(&notes, "mine").unwrap();
     Run::of(home.command().arg("export").arg(&notes)).fails(5, "not an export");

@@ -167,7 +167,7 @@ fn what_could_never_be_scored_is_refused_and_nothing_is_kept() {
     app.post("/forecasts", json!({"model": "nameless", "id": "N1", "project": {}})).refused(
         422,
         "unanswerable",
-        "no `id` column",
+        "no column of ids",
     );
     assert_eq!(app.get("/forecasts").expect(200)["items"], json!([]));
 }

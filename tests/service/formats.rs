@@ -132,8 +132,8 @@ fn assert_still_says(now: &Value, then: &Value) {
             if fields.contains_key("intervals") && fields.contains_key("model") && !fields.contains_key("forecast") =>
         {
             assert_eq!([&now["model"], &now["unit"]], [&then["model"], &then["unit"]]);
-            if then["warnings"].to_string().contains("missing_feature") {
-                // What a question leaves out was once taken as blank, so its range may have changed more.
+            if then["warnings"].to_string().contains("missing_feature") || then["model"]["name"] == "bdf" {
+                // Format 1 took a feature that was left out as blank, and its `bdf` ranges were too narrow.
                 let [lower, upper] = ["lower", "upper"].map(|bound| number(&now["intervals"][0][bound]));
                 return assert!((lower..=upper).contains(&number(&then["estimate"])), "{now} was {then}");
             }

@@ -2,6 +2,7 @@
 //! It runs on SQLite, or on the Postgres server that `TEST_DATABASE_URL` names.
 
 mod answers;
+mod backlogs;
 mod backup;
 mod bad_input;
 #[cfg(all(unix, feature = "browser-tests"))]
@@ -9,6 +10,7 @@ mod browser;
 mod commands;
 mod datasets;
 mod document;
+mod errors;
 mod estimates;
 mod evaluations;
 mod forecasts;

@@ -19,8 +19,8 @@ fn a_model_reports_what_it_learned_in_plain_words() {
     let summary = model["summary"].to_string();
     for words in [
         "It learned from 150 projects",
-        "hours or less",
-        "its 80% ranges held",
+        "Their typical effort was",
+        "The 80% range held",
         "`size` matters most",
         "`cobol` takes most",
     ] {
@@ -53,7 +53,9 @@ fn the_service_gives_the_model_that_the_library_does() {
     app.upload("bids", bids(60));
     app.train(json!({"dataset": "bids", "seed": 5}));
     let history = read(bids(60).as_bytes(), &Options::for_target("effort")).unwrap().history;
-    let model = Model::fit(&history, &Recipe { seed: 5, ..Recipe::default() }, &Progress::default()).unwrap().model;
+    let model = Model::fit(&history.training_set(), &Recipe { seed: 5, ..Recipe::default() }, &Progress::default())
+        .unwrap()
+        .model;
     let forecast =
         model.forecast(&Describer::new(&history.columns).read([("size", "50"), ("language", "go")]).unwrap());
     assert_eq!(number(&app.get("/estimate?size=50&language=go").expect(200)["estimate"]), forecast.effort.median());

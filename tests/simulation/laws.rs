@@ -249,3 +249,20 @@ proptest! {
         }
     }
 }
+
+/// That includes the reduced models, which are fitted after the model is stored.
+#[test]
+fn a_stored_model_answers_by_its_own_priors() {
+    let trial = crate::worlds::World::Plain.trial(80, 1, 3);
+    let mut partial = trial.later[0].project.clone();
+    let features = trial.history.columns.iter().enumerate().filter(|(_, column)| column.role.predicts());
+    partial.unknown = features.map(|(place, _)| place).skip(1).collect();
+    partial.unknown.iter().for_each(|&column| partial.values[column] = effortcast::history::Value::Missing);
+    let retuned = effortcast::methods::synb::Priors { shape_prior_count: 1.0, displacement: 0.3, ..Default::default() };
+    let [usual, own] =
+        [Default::default(), retuned.into()].map(|method| fit(&trial.history, &Recipe { method, seed: 1 }));
+    let reopened = Model::from_stored(&own.to_stored().unwrap()).unwrap();
+    let bound = |model: &Model| model.forecast(&partial).effort.quantile(0.9);
+    assert_eq!(bound(&reopened), bound(&own));
+    assert_ne!(bound(&reopened), bound(&usual));
+}

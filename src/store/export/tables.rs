@@ -38,7 +38,7 @@ pub const TABLES: [Table; 13] = [
     Table { name: "projects", filter: "upload_id IN (SELECT id FROM uploads WHERE revision IS NOT NULL)", columns: &[
         ("dataset_id", Id), ("place", Integer), ("upload_id", Id), ("folded_id", Text), ("project", Text)] },
     Table { name: "open_work", filter: "TRUE", columns: &[
-        ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), 
+        ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), ("unstarted_at", Time),
         ("started_at", Time), ("is_withdrawn", Flag), ("item", Text)] },
     Table { name: "mirrors", filter: "TRUE", columns: &[("dataset_id", Id), ("state", Text)] },
     Table { name: "tracker_items", filter: "TRUE", columns: &[

@@ -96,13 +96,17 @@ fn a_worker_that_was_paused_leaves_its_job_to_the_one_that_took_over() {
 fn outlasts(app: &App, job: &str, kind: &str, take_away: impl Fn(), bring_back: impl Fn()) {
     app.under_way(job);
     let starts = app.home.logged("job started").len();
-    let waiting = app.request(Method::GET, job).header("Prefer", "wait=600");
+    // A request that waited for the pool to give up would take 15 seconds, and one on a cut connection for ever.
+    let request = |method, path| app.request(method, path).timeout(std::time::Duration::from_secs(12));
+    let waiting = request(Method::GET, job).header("Prefer", "wait=600");
     let waiting = std::thread::spawn(|| Reply::to(waiting));
     take_away();
     let start = Instant::now();
     let replies = std::thread::scope(|scope| {
-        let upload = scope.spawn(|| app.post("/datasets?name=late&target=effort", bids(20)));
-        [app.get("/readyz"), app.get("/models"), upload.join().unwrap(), waiting.join().unwrap()]
+        let upload =
+            scope.spawn(|| Reply::to(request(Method::POST, "/datasets?name=late&target=effort").body(bids(20))));
+        let [ready, models] = ["/readyz", "/models"].map(|path| Reply::to(request(Method::GET, path)));
+        [ready, models, upload.join().unwrap(), waiting.join().unwrap()]
     });
     let refused = start.elapsed();
     for reply in replies {
