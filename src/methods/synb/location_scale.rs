@@ -69,6 +69,8 @@ pub struct LocationScale {
     exact: Option<f64>,
     /// The variance of a, for a category that was never seen.
     unseen_variance: f32,
+    max_log_scale: f64,
+    max_skew: f64,
 }
 
 impl LocationScale {
@@ -90,8 +92,9 @@ impl LocationScale {
         let exact_count = (residuals.len() - inexact().count()) as f64;
         let exact = (exact_count > 0.0).then(|| logit(exact_count / (residuals.len() as f64 + 1.0)));
         let unit = deviation(inexact().map(|row| residuals[row].miss()));
-        let (mut model, mut sums) =
-            (Self { unit, exact, ..Self::default() }, vec![Effects::default(); residuals.len()]);
+        let Priors { max_log_scale, max_skew, .. } = *priors;
+        let mut model = Self { unit, exact, max_log_scale, max_skew, ..Self::default() };
+        let mut sums = vec![Effects::default(); residuals.len()];
 
         let a = regress(Loss::Huber, priors.location, &|row| {
             unless_exact(row, Response::new(residuals[row].miss() / unit, 0.0))
@@ -158,8 +161,9 @@ impl LocationScale {
         let [a, variance_of_a, b, c, d] = sums.map(f64::from);
         Prediction {
             location: location + self.unit * a,
-            log_scale: (self.noise + variance + self.unit.powi(2) * variance_of_a).ln() / 2.0 + b.clamp(-3.0, 3.0),
-            skew: c.clamp(-1.5, 1.5),
+            log_scale: (self.noise + variance + self.unit.powi(2) * variance_of_a).ln() / 2.0
+                + b.clamp(-3.0, self.max_log_scale),
+            skew: c.clamp(-self.max_skew, self.max_skew),
             exact: self.exact.map(|exact| exact + d),
         }
     }

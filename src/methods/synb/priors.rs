@@ -47,6 +47,10 @@ pub struct Priors {
     pub scale: TermPrior,
     pub skew: TermPrior,
     pub exact: TermPrior,
+    /// The most that the terms may add to the log scale, and to the skew. Otherwise a few disasters among the largest
+    /// projects would give a still larger one a range of many orders of magnitude.
+    pub max_log_scale: f64,
+    pub max_skew: f64,
     /// The share of a weight's prior variance that returns over the length of a dated history.
     pub forgetting: f64,
     /// Fewer efforts that equal their estimate may be chance.
@@ -102,7 +106,9 @@ impl Default for Priors {
             location: TermPrior { variance: 0.03, unseen_variance: 0.3, scepticism: 1.5 },
             scale: TermPrior { variance: 0.03, unseen_variance: 0.1, scepticism: -2.0 },
             skew: TermPrior { variance: 0.01, unseen_variance: 0.02, scepticism: 2.0 },
-            exact: TermPrior { variance: 0.5, unseen_variance: 2.0, scepticism: 1.0 },
+            exact: TermPrior { variance: 0.5, unseen_variance: 1.0, scepticism: 1.0 },
+            max_log_scale: 1.4,
+            max_skew: 0.6,
             forgetting: 0.5,
             min_exact: 2,
             shape_prior_count: 30.0,
