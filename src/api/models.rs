@@ -33,7 +33,7 @@ pub struct TrainingRequest {
     /// Those that are left out are tuned. Any method takes `features`, the columns to use.
     #[schema(value_type = Option<Object>)]
     pub params: Option<serde_json::Map<String, serde_json::Value>>,
-    /// One seed and one history give one model.
+    /// The same seed and history always give the same model.
     #[schema(default = 0)]
     pub seed: Option<u64>,
     /// Whether the name is to be trained again whenever the dataset changes. By default, as before: at first, not.

@@ -55,7 +55,7 @@ pub struct Problem {
     pub status: u16,
     #[schema(example = "unknown_name")]
     pub code: Code,
-    /// What is wrong and how to mend it, in a sentence.
+    /// What is wrong and how to fix it, in a sentence.
     #[schema(example = "`szie` is not a feature of this model; did you mean `size`?")]
     pub detail: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -28,7 +28,7 @@ pub struct Server {
     #[arg(long, global = true, env = URL_VARIABLE, hide_env_values = true)]
     url: Option<String>,
 
-    /// The key to use [default: the local server's own, which goes to no other]
+    /// The key to use [default: the local server's key, which is never sent to another server]
     #[arg(long, global = true, env = KEY_VARIABLE, hide_env_values = true)]
     key: Option<String>,
 }

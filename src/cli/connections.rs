@@ -37,6 +37,7 @@ pub enum Command {
     },
     /// Bring the dataset, the model and the forecasts up to date
     Sync {
+        /// The connection's name
         name: String,
         /// Read every item, and not only those that changed
         #[arg(long)]
@@ -46,10 +47,14 @@ pub enum Command {
         dry_run: bool,
     },
     /// List the versions, milestones, sprints and epics
-    Groups { name: String },
-    /// Say what one of those will have taken when it is done
+    Groups {
+        /// The connection's name
+        name: String,
+    },
+    /// Forecast the total effort of a version, milestone, sprint or epic
     #[command(mut_arg("similar", |flag| flag.hide(true)), mut_arg("why", |flag| flag.hide(true)))]
     Total {
+        /// The connection's name
         name: String,
         kind: GroupKind,
         /// Its name, or an epic's key

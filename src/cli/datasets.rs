@@ -70,9 +70,13 @@ pub enum Command {
     /// List them, newest first (the default)
     List,
     /// Show how one was read
-    Show { dataset: String },
+    Show {
+        /// The dataset's name or id
+        dataset: String,
+    },
     /// Add a file's projects to one, or update them by their id
     Add {
+        /// The dataset's name or id
         dataset: String,
         file: PathBuf,
         #[command(flatten)]
@@ -82,6 +86,7 @@ pub enum Command {
     },
     /// List the projects that one holds
     Projects {
+        /// The dataset's name or id
         dataset: String,
         /// Only those in this state
         #[arg(long)]
@@ -89,14 +94,19 @@ pub enum Command {
     },
     /// Remove projects from one, by their ids or rows
     Remove {
+        /// The dataset's name or id
         dataset: String,
         #[command(flatten)]
         removal: Removal,
     },
     /// List the changes to one, newest first
-    Revisions { dataset: String },
+    Revisions {
+        /// The dataset's name or id
+        dataset: String,
+    },
     /// Take back an upload or a removal
     Undo {
+        /// The dataset's name or id
         dataset: String,
         /// The revision to take back [default: the latest]
         #[arg(long)]
@@ -104,6 +114,7 @@ pub enum Command {
     },
     /// Delete one
     Delete {
+        /// The dataset's name or id
         dataset: String,
         /// Delete its models and forecasts too
         #[arg(long)]

@@ -64,7 +64,7 @@ pub struct Evaluate {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum SchemeName {
-    /// Each of the last five tenths, from all that finished before it
+    /// Cut the history into ten parts by finish date, and forecast each of the last five from earlier work
     Time,
     /// Repeated k-fold validation
     Cv,

@@ -98,7 +98,7 @@ enum Command {
     Audit(keys::Audit),
     /// Write all that the service stores to one file, while it runs or not
     Export(backup::Export),
-    /// Read such a file into an empty database
+    /// Load a file that `export` wrote into an empty database
     Restore(backup::Restore),
     /// Print a script that completes these commands in a shell
     #[command(

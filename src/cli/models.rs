@@ -23,7 +23,7 @@ pub struct RecipeArgs {
     /// A parameter of the method, such as bags=50 (repeatable)
     #[arg(long = "param", alias = "params", value_name = "NAME=VALUE", value_parser = pair)]
     params: Vec<(String, String)>,
-    /// One seed and one history give one model [default: 0]
+    /// The same seed and history always give the same model [default: 0]
     #[arg(long)]
     seed: Option<u64>,
 }
@@ -59,7 +59,7 @@ pub fn params(pairs: &[(String, String)]) -> serde_json::Map<String, Value> {
 pub struct Train {
     /// Its name or id
     dataset: String,
-    /// The model's name [default: the dataset's]. One that exists gets its next version
+    /// The model's name [default: the dataset's]. If the name exists, this trains its next version
     #[arg(long)]
     name: Option<String>,
     /// Train it again whenever the dataset changes
@@ -108,22 +108,38 @@ pub enum Command {
         model: String,
     },
     /// Serve this version, whatever is trained later
-    Pin { model: String },
+    Pin {
+        /// A model's name, `name@version` or id
+        model: String,
+    },
     /// Serve the newest version again
-    Unpin { model: String },
+    Unpin {
+        /// A model's name, `name@version` or id
+        model: String,
+    },
     /// Pin the version before the one that serves
-    Rollback { model: String },
+    Rollback {
+        /// A model's name, `name@version` or id
+        model: String,
+    },
     /// Train again whenever the dataset changes
     Retrain {
+        /// A model's name, `name@version` or id
         model: String,
         /// Stop doing so
         #[arg(long)]
         off: bool,
     },
     /// Stop a training
-    Cancel { model: String },
+    Cancel {
+        /// A model's name, `name@version` or id
+        model: String,
+    },
     /// Delete one version
-    Delete { model: String },
+    Delete {
+        /// A model's name, `name@version` or id
+        model: String,
+    },
 }
 
 impl Command {

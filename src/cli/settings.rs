@@ -46,7 +46,7 @@ impl Database {
 #[derive(Args)]
 #[command(about = None, long_about = None)]
 pub struct Operator {
-    /// The administrator's key, 24 characters or more [default: generated, and kept in the data folder]
+    /// The operator's key, which may do everything; 24 characters or more [default: generated, and kept in the data folder]
     // Checked later, since clap would print a value that it refuses.
     #[arg(long, env = ADMIN_KEY_VARIABLE, value_name = "KEY", hide_env_values = true)]
     admin_key: Option<String>,

@@ -13,7 +13,7 @@ const TOLERANCE: f64 = 0.25;
 /// They have held once a rate this far short is ruled out: 65% at the 80% level, and never more than those 15 points.
 const RULED_OUT: (f64, f64) = (0.75, 0.15);
 const SIGNIFICANCE: f64 = 0.05;
-/// Neighbouring work shares its luck, so a shorter run of hits shows less than the test supposes.
+/// Errors of neighbouring work are correlated, so a shorter run of hits shows less than the test supposes.
 const MIN_TO_HOLD: usize = 15;
 
 /// From the worst to the best.

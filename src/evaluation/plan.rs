@@ -22,7 +22,7 @@ const MAX_SPLIT_ROWS: usize = 30_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Scheme {
-    /// Each of the last five tenths, from all that finished before it.
+    /// Cut the history into ten parts by finish date, and forecast each of the last five from earlier work.
     Time {},
     /// Repeated k-fold validation.
     Cv {

@@ -144,7 +144,7 @@ impl Standing {
         let (ranks, _) = crate::stats::significance::ranks(
             &differences.iter().map(|difference| difference.abs()).collect::<Vec<_>>(),
         );
-        let lean: f64 = differences
+        let direction: f64 = differences
             .iter()
             .zip(ranks)
             .filter(|(difference, _)| **difference != 0.0)
@@ -153,8 +153,8 @@ impl Standing {
         match change {
             _ if losses.len() < ENOUGH => Self::TooFewToTell,
             _ if wilcoxon(&differences) >= SIGNIFICANCE => Self::Same,
-            _ if change <= -WORTHWHILE && lean < 0.0 => Self::Better,
-            _ if change >= WORTHWHILE && lean > 0.0 => Self::Worse,
+            _ if change <= -WORTHWHILE && direction < 0.0 => Self::Better,
+            _ if change >= WORTHWHILE && direction > 0.0 => Self::Worse,
             _ => Self::Same,
         }
     }

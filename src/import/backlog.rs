@@ -73,7 +73,7 @@ pub struct BacklogOptions {
     /// Also give a total for each value of this column
     #[arg(long, value_name = "COLUMN", requires = "backlog")]
     pub group_by: Option<String>,
-    /// The day up to which items have been open, as YYYY-MM-DD. By default, today
+    /// The date used to work out how long each item has been open, as YYYY-MM-DD. By default, today
     #[arg(long, value_name = "DATE", requires = "backlog")]
     pub today: Option<NaiveDate>,
     /// The rows are rival descriptions of one project: give the range that covers them all, and no total

@@ -178,9 +178,9 @@ fn read(column: &Column, text: &str) -> Result<Value, Error> {
     let (name, shown) = (&column.name, || excerpt(text));
     match (usual, has_rival.then(|| with(Decimal::Comma, DateOrder::Mdy))) {
         (Ok(usual), Some(Ok(rival))) if usual != rival => {
-            let mend = if column.kind == Kind::Date { "as YYYY-MM-DD" } else { "without a comma" };
+            let advice = if column.kind == Kind::Date { "as YYYY-MM-DD" } else { "without a comma" };
             Err(Code::Ambiguous
-                .because(format!("`{name}` is `{}`, which can be read in two ways; write it {mend}", shown()))
+                .because(format!("`{name}` is `{}`, which can be read in two ways; write it {advice}", shown()))
                 .in_column(name))
         }
         (Ok(value), _) | (_, Some(Ok(value))) => Ok(value),

@@ -258,7 +258,8 @@ impl Name {
 
     /// `Finished` or `Date created`, but not `Delivered lines`.
     pub fn is_only_a_date(&self) -> bool {
-        (self.is_finish() || self.is_creation()) && (self.0.len() == 1 || self.has_any(&[&COLUMN.date, &COLUMN.at]))
+        (self.is_finish() || self.is_creation() || self.is_start())
+            && (self.0.len() == 1 || self.has_any(&[&COLUMN.date, &COLUMN.at]))
     }
 }
 

@@ -13,11 +13,11 @@ use crate::values::{DateOrder, Decimal};
 #[into_params(parameter_in = Query)]
 #[command(next_help_heading = "Reading a history", about = None, long_about = None)]
 pub struct Options {
-    /// The column of actual effort. By default, the one evident column
+    /// The column of actual effort. By default, the only column whose name suggests effort
     #[arg(long, value_name = "COLUMN")]
     #[param(example = "effort")]
     pub target: Option<String>,
-    /// What effort is counted in. It is shown with every figure
+    /// What effort is counted in, such as hours. If the effort column's name gives another unit of time, the figures are converted
     #[arg(long)]
     #[param(example = "hours")]
     pub unit: Option<String>,
@@ -69,7 +69,7 @@ impl Options {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoParams, ToSchema, Args)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-#[command(next_help_heading = "Where a file leaves it in doubt", about = None, long_about = None)]
+#[command(next_help_heading = "If the file is ambiguous", about = None, long_about = None)]
 pub struct Dialect {
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
@@ -92,7 +92,7 @@ pub struct Dialect {
     /// A status that means work that is still open (repeatable)
     #[arg(long, value_name = "NAME")]
     pub open: Vec<String>,
-    /// A status, resolution or label that means dropped work (repeatable)
+    /// A status, resolution, label or other column's value that means dropped work (repeatable)
     #[arg(long, value_name = "NAME")]
     pub dropped: Vec<String>,
 }

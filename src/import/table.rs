@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use csv::StringRecord;
 
 use crate::error::{Code, Error};
-use crate::history::{excerpt, fold, suggest};
+use crate::history::{TimeUnit, excerpt, fold, suggest};
 use crate::stats::random::spaced;
 use crate::values::{is_blank, is_number};
 
@@ -53,6 +53,13 @@ impl Row {
         self.cells.iter().map(str::trim).filter(|cell| !cell.is_empty())
     }
 
+    /// Whether it only says what its columns are counted in: `hours`, `(kloc)`, or a dash.
+    fn lists_units(&self) -> bool {
+        let is_bracketed = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+        let is_unit = |cell: &str| cell == "-" || is_bracketed(cell) || TimeUnit::named(cell).is_some();
+        self.filled().all(|cell| is_unit(cell) && !cell.contains(|mark: char| mark.is_ascii_digit() || mark == ' '))
+    }
+
     /// The header is the earliest of the rows that rank highest. A title has fewer words, and data has numbers.
     pub fn header_rank(&self, is_heading: IsHeading) -> (bool, usize) {
         let names = || self.filled().take(MAX_COLUMNS + 1).filter(|cell| !is_number(cell));
@@ -76,7 +83,8 @@ impl Table {
         let (below, header) = (first.split_off(place + 1), &first[place]);
         let named = header.cells.len() - header.cells.iter().rev().take_while(|name| name.trim().is_empty()).count();
         header.cells.iter().take(named).try_for_each(|name| table.add_column(name).map(drop))?;
-        for row in below.into_iter().map(Ok).chain(rows) {
+        let unit_rows = usize::from(named > 1 && below.first().is_some_and(Row::lists_units));
+        for row in below.into_iter().skip(unit_rows).map(Ok).chain(rows) {
             let row = row?;
             if !row.filled().eq(header.filled()) {
                 table.add_row(row)?;

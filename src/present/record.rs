@@ -6,7 +6,7 @@ use super::{count, percent};
 use crate::evaluation::Fit;
 use crate::evaluation::track_record::{Bias, Drift, Kept, ScoredForecast, Sign, Slice, Tally, Team, TrackRecord};
 
-/// A smaller lean is not worth a mention.
+/// A smaller bias is not worth a mention.
 const LEAST_BIAS: f64 = 1.05;
 const LEVELS_TOLD: usize = 3;
 

@@ -66,12 +66,12 @@ fn history() -> String {
     let mut random = stream(0, 0);
     let mut csv = String::from("id,finished,kloc,kind,experience,integrations,effort\n");
     for number in 1..=120 {
-        let [size, luck]: [f64; 2] = std::array::from_fn(|_| random.sample(StandardNormal));
+        let [size, noise]: [f64; 2] = std::array::from_fn(|_| random.sample(StandardNormal));
         let kloc = (3.0 + 0.8 * size).exp().ceil();
         let (kind, weight, spread) = KINDS.choose(&mut random).unwrap_or(&KINDS[0]);
         let (experience, pace) = EXPERIENCE.choose(&mut random).unwrap_or(&EXPERIENCE[0]);
         let integrations = random.random_range(0..6);
-        let effort = 20.0 * kloc.powf(1.05) * weight * pace * 1.08f64.powi(integrations) * (spread * luck).exp();
+        let effort = 20.0 * kloc.powf(1.05) * weight * pace * 1.08f64.powi(integrations) * (spread * noise).exp();
         let finished = calendar_day(f64::from(19_400 + 9 * number));
         writeln!(csv, "SYN-{number},{finished},{kloc},{kind},{experience},{integrations},{effort:.0}").ok();
     }

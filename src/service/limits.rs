@@ -28,7 +28,7 @@ pub struct Limits {
     #[arg(long, env = "EFFORTCAST_UPLOADS", value_name = "FILES", default_value_t = 4, value_parser = value_parser!(u16).range(1..))]
     pub uploads: u16,
 
-    /// How long a client may keep the service waiting, and how long its upload waits for a turn
+    /// How long the service waits for a slow client, and how long an upload waits when too many are under way
     #[arg(long, env = "EFFORTCAST_CLIENT_SECONDS", value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     pub client_seconds: u32,
 

@@ -31,7 +31,7 @@ use super::{Action, Page, Result, Store, now};
 pub enum Access {
     /// Look at all but keys and the audit, and ask for estimates.
     Read,
-    /// Also upload, train, evaluate, sync, keep forecasts, pin, cancel and delete.
+    /// Also upload, train, evaluate, sync, keep and retract forecasts, pin, cancel and delete.
     Write,
     /// Also manage keys, and read the audit.
     Admin,

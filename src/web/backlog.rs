@@ -84,7 +84,8 @@ async fn view(service: &Service, model: &Model, Dropped { file, fields }: Droppe
     let (question, dialect) = (fields.asked()?.check()?.drawn(), columns::dialect(&fields)?);
     let inquiry = service.inquire(Some(&model.id()), question).await?;
     let filter = fields.get("where").map(str::parse::<Filter>).transpose();
-    let filter = filter.map_err(|mend| Code::InvalidValue.because(format!("the filter is not understood; {mend}")))?;
+    let filter =
+        filter.map_err(|advice| Code::InvalidValue.because(format!("the filter is not understood; {advice}")))?;
     blocking(move || {
         let group_by = fields.get("group_by").map(Into::into);
         let options = BacklogOptions { filters: Vec::from_iter(filter), group_by, ..BacklogOptions::default() };

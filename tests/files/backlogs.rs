@@ -140,3 +140,13 @@ fn a_labelled_figure_below_a_backlog_is_no_item_but_a_sparse_last_row_is() {
     let file = "name,kind,risk,size\nGamma,new,low,3\nDelta,,,4\nCapacity:,,,120\n";
     assert_eq!(names(backlog(history, file, &[])), ["Gamma", "Delta"]);
 }
+
+#[test]
+fn a_row_of_units_below_the_header_is_no_item_and_a_missing_column_is_named_once() {
+    let history = "id,size,kind,effort\nA,4,new,30\nB,9,old,70\nC,6,new,41\n";
+    for units in [",-,-", ",(kloc),", ",[points],hours"] {
+        assert_eq!(names(backlog(history, &format!("id,size,spent\n{units}\nD,5,\nE,7,\n"), &[])), ["D", "E"]);
+    }
+    let warnings = backlog(history, "id,size\nD,5\n", &[]).unwrap().findings.warnings;
+    assert_eq!(warnings.iter().filter(|warning| warning.contains("has no `kind`")).count(), 1);
+}

@@ -307,6 +307,8 @@ fn another_unit_converts_the_figures_or_is_refused() {
 fn the_day_on_which_work_began_is_kept_and_is_no_feature() {
     let file = "size,Start date,Finished,effort\n4,2026-01-05,2026-01-20,30\n9,2026-02-02,2026-03-01,70\n";
     assert_eq!(with_role(&read(file, ""), Role::Started), ["Start date"]);
+    let serials = file.replace("2026-01-05", "46027").replace("2026-02-02", "46055");
+    assert_eq!(with_role(&read(serials, ""), Role::Started), ["Start date"]);
     let renamed = read(file.replace("Start date", "Kick-off"), "started=Kick-off");
     assert_eq!([Role::Started, Role::Feature].map(|role| with_role(&renamed, role)), [["Kick-off"], ["size"]]);
 }

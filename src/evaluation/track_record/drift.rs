@@ -14,7 +14,7 @@ const ENOUGH: usize = 10;
 const WINDOW: (usize, usize) = (20, 200);
 /// Strict, since a record is looked at again and again.
 const SIGNIFICANCE: f64 = 0.005;
-/// Neighbouring work shares its luck, so on a long record a small gap is significant and yet no drift.
+/// Errors of neighbouring work are correlated, so on a long record a small gap is significant and yet no drift.
 const LEAST_SHORTFALL: f64 = 0.1;
 const LEAST_FACTOR: f64 = 1.25;
 /// With more of the work open, what has finished is the short work, and underruns are to be expected.

@@ -126,13 +126,13 @@ impl<'a> Fields<'a> {
                     String::new()
                 };
                 let Column { name, kind, .. } = reading.column;
-                let mend = if *kind == Kind::Date {
+                let advice = if *kind == Kind::Date {
                     String::new()
                 } else {
                     format!(" If they are values too, add `categorical={name}`.")
                 };
                 format!(
-                    "A cell of `{name}` must be {expected}, so these count as missing: {}{more}.{mend}",
+                    "A cell of `{name}` must be {expected}, so these count as missing: {}{more}.{advice}",
                     unreadable.join(", ")
                 )
             },

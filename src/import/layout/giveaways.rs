@@ -45,7 +45,7 @@ impl Plan<'_> {
         let (name, ratio) = (self.columns[position].name.clone(), quantile(&ratios, 0.5));
         if !ratios.is_empty() && !(1.0 / MAX_BIAS..=MAX_BIAS).contains(&ratio) {
             let (factor, way) = if ratio > 1.0 { (ratio, "larger") } else { (1.0 / ratio, "smaller") };
-            let mend = if named.is_some() {
+            let advice = if named.is_some() {
                 String::new()
             } else {
                 format!(" It is used as a plain feature; `estimate={name}` makes it the team's estimate.")
@@ -57,7 +57,7 @@ impl Plan<'_> {
             };
             let target = &target.name;
             self.warnings
-                .push(format!("Column `{name}` is typically {factor:.0} times {way} than `{target}`. {doubt}{mend}"));
+                .push(format!("Column `{name}` is typically {factor:.0} times {way} than `{target}`. {doubt}{advice}"));
         } else if named.is_none() && ratios.len() >= 8 && ratios.iter().all(|ratio| *ratio == 1.0) {
             self.give_away(position, "it equals the effort in every row");
         } else {

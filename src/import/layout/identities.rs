@@ -68,7 +68,7 @@ pub enum Identity {
     Copy(usize),
 }
 
-/// For each column that is not left out yet, the identity that condemns it.
+/// For each column that is not left out yet, the identity that shows it to be computed from the effort.
 pub fn find(effort: &Series, suspects: &[Suspect]) -> Vec<Option<Identity>> {
     let logs = |series: &Series| series.iter().map(|figure| (*figure)?.ln()).collect::<Series>();
     let (log_effort, logged): (_, Vec<_>) =

@@ -22,12 +22,12 @@ impl Plan<'_> {
         for position in naming {
             if self.is_free(position) && self.samples[position].len() > 2 {
                 let column = &self.columns[position].name;
-                let mend = if self.with_role(Role::Id).is_none() && self.all_differ(position) {
+                let advice = if self.with_role(Role::Id).is_none() && self.all_differ(position) {
                     format!("`id={column}` lets later uploads update projects by it, and ")
                 } else {
                     String::new()
                 };
-                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. {mend}`feature={column}` brings it back"), true);
+                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. {advice}`feature={column}` brings it back"), true);
                 // Numbers may start again in the next file.
                 self.columns[position].names_projects = self.columns[position].kind != Kind::Number;
             }

@@ -6,7 +6,7 @@ use crate::history::{Column, Kind, Role, TimeUnit, fold};
 use crate::import::heading::Name;
 use crate::values::{self, LABEL_MARKS, dates, is_duration, is_number, ratings};
 
-/// A column is of a kind when this share of its cells is; the others are reported as strays.
+/// A column is of a kind when this share of its cells is; the others are reported as unreadable.
 const MOST: f64 = 0.75;
 
 /// A feature of the kind that the cells show. `is_category` is what the file itself declares.
@@ -20,7 +20,7 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
         of_kind(Kind::Category)
     } else if Name::of(name).is_only_a_date() && share(&dates::is_recent_serial) >= MOST {
         of_kind(Kind::Date)
-    } else if share(&is_amount) >= MOST || is_numbers_with_a_stray(cells) {
+    } else if share(&is_amount) >= MOST || is_numbers_and_one_word(cells) {
         let is_code = cells.iter().any(|cell| is_padded_code(cell)) || Name::of(name).is_category_code();
         let has_durations = cells.iter().filter(|cell| is_duration(cell)).count() > 1;
         if is_code {
@@ -43,7 +43,7 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
 }
 
 /// One word, such as `tbd`, however often it stands among many different numbers.
-fn is_numbers_with_a_stray(cells: &[&str]) -> bool {
+fn is_numbers_and_one_word(cells: &[&str]) -> bool {
     let (numbers, words): (Vec<_>, Vec<_>) = cells.iter().partition(|cell| is_number(cell));
     distinct(&words) == 1 && distinct(&numbers) >= 5
 }
