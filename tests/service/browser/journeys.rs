@@ -153,7 +153,7 @@ fn the_backtest_and_the_track_record_are_plots_with_their_meaning() {
     browser.drop_file("later.csv", &format!("id,status,effort\n<i>N0,Open,5000\n{finished}"));
     browser.click("#add");
     browser.sees("#result", "12 added");
-    browser.sees("#versions tbody tr:has(.on)", "by itself");
+    browser.sees("#versions tbody tr:has(.on)", "automatic");
     browser.click("#versions tbody tr:last-child button");
     browser.sees("h1", "version 1, pinned");
     browser.finds_the_page_sound();
