@@ -93,7 +93,10 @@ impl Forecaster {
             let (mut errors, mut beyond) = (Vec::new(), Vec::new());
             for row in rows.filter(|&row| !is_exact(row)) {
                 errors.push((predictions[row].error(residuals[row].log_effort), weights[row]));
-                beyond.extend(outliers[row].map(|actual| (predictions[row].error(actual), weights[row])));
+                let error = predictions[row].error(outliers[row].unwrap_or(residuals[row].log_effort));
+                if outliers[row].is_some() || error.abs() > priors.far_error {
+                    beyond.push((error, weights[row]));
+                }
             }
             let efforts =
                 residuals.iter().zip(&outliers).map(|(residual, actual)| actual.unwrap_or(residual.log_effort));

@@ -58,6 +58,8 @@ pub struct Priors {
 
     /// A quantile of the errors moves half way to the observed one when this many errors lie beyond it.
     pub shape_prior_count: f64,
+    /// The tails must reach errors of this many scales as often as they occurred, whatever Student's t says.
+    pub far_error: f64,
     /// Past the history's largest effort, the tail is no heavier than a Pareto tail of this index.
     pub pareto_index: f64,
     /// The prior standard deviation of the change from one age band to the next.
@@ -112,6 +114,7 @@ impl Default for Priors {
             forgetting: 0.5,
             min_exact: 2,
             shape_prior_count: 30.0,
+            far_error: 4.0,
             pareto_index: 2.0,
             age_effect: 0.6,
             period_correlation: 0.1,
@@ -158,7 +161,7 @@ impl Priors {
             Stage::Scale => self.scale.variance = 0.0,
             Stage::Skew => self.skew.variance = 0.0,
             Stage::PointMass => self.min_exact = usize::MAX,
-            Stage::EmpiricalShape => self.shape_prior_count = f64::MAX,
+            Stage::EmpiricalShape => (self.shape_prior_count, self.far_error) = (f64::MAX, f64::MAX),
             Stage::AgeBands => self.age_effect = 0.0,
             Stage::SharedErrors => (self.period_correlation, self.bag_variance_factor) = (f64::MIN_POSITIVE, 0.0),
         }

@@ -45,7 +45,7 @@ pub fn knot_log_odds() -> impl Iterator<Item = f64> {
 }
 
 impl Shape {
-    /// The `errors` hold each outlier as it was cut, and `outliers` hold those at their true size.
+    /// The `errors` hold each outlier as it was cut, and `outliers` hold those at their true size, with the other far errors.
     pub fn fit(errors: &[Weighted], outliers: &[Weighted], prior_count: f64) -> Self {
         let count = effective_count(errors.iter().map(|(_, weight)| *weight));
         let (student, observed) = (fit_student(errors), plotting_positions(errors, count));
@@ -63,19 +63,25 @@ impl Shape {
         Self { knots }.reaching(outliers, total, 1.0).reaching(outliers, total, -1.0)
     }
 
-    /// Moves out the tail on the side of `sign`. It keeps its slope beyond each outlier. `total` weighs all errors.
+    /// Moves out the tail on the side of `sign`, until it reaches each outlier. Beyond the largest, it keeps its slope.
+    /// `total` weighs all errors.
     fn reaching(self, outliers: &[Weighted], total: f64, sign: f64) -> Self {
         let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
         side.sort_unstable_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-        let (mut beyond, mut shifts) = (0.0, vec![0.0f64; self.knots.len()]);
+        let (mut beyond, mut knots) = (0.0, self.knots.clone());
         for (rank, &(error, weight)) in side.into_iter().enumerate() {
             beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
             let start = (-logit(beyond)).clamp(STEP, (SIDE - 1) as f64 * STEP);
-            let shortfall = sign * (error - self.error(sign * start));
-            let further = shifts.iter_mut().zip(knot_log_odds()).filter(|(_, log_odds)| sign * log_odds >= start);
-            further.for_each(|(shift, _)| *shift = shift.max(shortfall));
+            // The others keep a little of the slope, since the knots must rise.
+            let slope = if rank == 0 { 1.0 } else { 0.1 };
+            for (knot, log_odds) in
+                knots.iter_mut().zip(knot_log_odds()).filter(|(_, log_odds)| sign * log_odds >= start)
+            {
+                let reached = error + slope * (self.error(log_odds) - self.error(sign * start));
+                *knot = sign * f64::max(sign * *knot, sign * reached);
+            }
         }
-        Self { knots: self.knots.iter().zip(shifts).map(|(knot, shift)| knot + sign * shift).collect() }
+        Self { knots }
     }
 
     /// The quantile at a probability with these log odds.
