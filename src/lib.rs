@@ -20,6 +20,7 @@ pub mod mirror;
 pub mod model;
 pub mod present;
 pub mod research;
+pub mod schedule;
 pub mod service;
 pub mod stats;
 pub mod store;

@@ -13,7 +13,7 @@ const EFFECTS: &[&str] = &["std::fs", "std::net", "std::env", "tokio", "async "]
 const PURE: &[&[&str]] = &[SQL, HTTP, EFFECTS];
 
 /// From the top down, each with what it may not mention.
-const LAYERS: [(&str, &[&[&str]]); 18] = [
+const LAYERS: [(&str, &[&[&str]]); 19] = [
     ("cli", &[SQL]),
     ("web", &[SQL]),
     ("api", &[SQL]),
@@ -26,6 +26,7 @@ const LAYERS: [(&str, &[&[&str]]); 18] = [
     ("trackers", &[SQL, &["axum"]]),
     ("values", PURE),
     ("model", PURE),
+    ("schedule", PURE),
     ("research", PURE),
     ("methods", PURE),
     ("history", PURE),

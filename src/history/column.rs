@@ -27,6 +27,15 @@ pub struct Column {
     /// Whether it names the release that work belonged to. Its values are then kept, whatever its role.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub release: bool,
+    /// The same, for sprints.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sprint: bool,
+    /// The same, for epics and other parents.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub epic: bool,
+    /// Whether it holds the items' sizes in points, in which dates can then be asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub points: bool,
     /// Whether it holds the projects' names. Its values are then kept, to tell apart projects that have no id.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub names_projects: bool,
@@ -59,7 +68,13 @@ impl Column {
 
     /// Whether its values are among a project's `values`.
     pub fn is_kept(&self) -> bool {
-        self.release || self.names_projects || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
+        self.grouping().is_some() || self.points || self.names_projects || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
+    }
+
+    /// What it groups work into, if it does.
+    pub fn grouping(&self) -> Option<Grouping> {
+        let kinds = [(self.release, Grouping::Release), (self.sprint, Grouping::Sprint), (self.epic, Grouping::Epic)];
+        kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind))
     }
 
     /// The reason's first sentence. What follows it is an option to type.
@@ -77,6 +92,9 @@ impl Column {
             written_in: None,
             proportional: false,
             release: false,
+            sprint: false,
+            epic: false,
+            points: false,
             names_projects: false,
             reason: None,
         }
@@ -88,6 +106,16 @@ impl Column {
             *self = Self::new(&self.name, kind, self.role);
         }
     }
+}
+
+/// A kind of group whose finish can be forecast. A milestone or a version is a release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Grouping {
+    Release,
+    Sprint,
+    Epic,
 }
 
 /// How a column's values are read.

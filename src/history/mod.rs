@@ -12,7 +12,7 @@ mod unit;
 mod value;
 mod wording;
 
-pub use column::{Column, Kind, Role, spell};
+pub use column::{Column, Grouping, Kind, Role, spell};
 pub use day::{calendar_day, day_of, today};
 pub use description::{DAYS_OPEN, Description};
 pub use item::{Days, History, State, WorkItem};

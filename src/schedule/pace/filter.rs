@@ -1,0 +1,183 @@
+//! A state-space model of weekly counts, filtered as a dynamic generalised linear model (West, Harrison and Migon, 1985):
+//!
+//! ```text
+//! countₖ has mean μₖ = exposureₖ exp(levelₖ + swingₖ), and variance φ μₖ
+//! levelₖ = levelₖ₋₁ + N(0, drift), and now and then a jump
+//! swingₖ = ρ swingₖ₋₁ + N(0, (1 − ρ²) swing)
+//! ```
+//!
+//! The three variances are not known. A grid of them is filtered, and each is weighted by how well it forecast each
+//! next week (dynamic model averaging: Raftery, Kárný and Ettler, 2010).
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::function::gamma::ln_gamma;
+
+use crate::schedule::Priors;
+use crate::schedule::series::halved;
+
+const DISPERSIONS: [f64; 12] = [0.03, 0.1, 0.25, 0.45, 0.7, 1.0, 1.5, 2.3, 3.5, 5.5, 9.0, 15.0];
+/// These two are standard deviations.
+const DRIFTS: [f64; 4] = [0.012, 0.035, 0.08, 0.14];
+const SWINGS: [f64; 4] = [0.04, 0.15, 0.3, 0.55];
+/// The level starts from the mean of so many weeks, with a variance of 1.
+const FIRST_WEEKS: usize = 8;
+const NEGLIGIBLE_WEIGHT: f64 = 1e-4;
+
+/// What is believed of the level and the swing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Belief {
+    pub mean: [f64; 2],
+    /// The level's variance, the covariance, and the swing's variance.
+    pub covariance: [f64; 3],
+}
+
+/// One set of variances, and what it believes now.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Candidate {
+    pub weight: f64,
+    pub dispersion: f64,
+    pub drift: f64,
+    pub swing: f64,
+    pub belief: Belief,
+}
+
+/// A forecast of the mean rate over some weeks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ahead {
+    pub log_rate: f64,
+    pub variance: f64,
+    pub dispersion: f64,
+}
+
+pub struct Filtered {
+    pub candidates: Vec<Candidate>,
+    /// What was forecast at the end of each week.
+    pub forecasts: Vec<Ahead>,
+}
+
+/// Each week's forecast looks `horizon` weeks ahead.
+pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) -> Filtered {
+    let sum = |values: &[f64]| values.iter().take(FIRST_WEEKS).sum::<f64>() + 0.5;
+    let (level, forgetting) = ((sum(counts) / sum(exposures)).ln(), halved(1.0, priors.evidence_weeks));
+    let grid = DISPERSIONS.iter().flat_map(|&phi| DRIFTS.iter().flat_map(move |&drift| SWINGS.map(|swing| (phi, drift, swing))));
+    let runs = grid.map(|(dispersion, drift, swing)| {
+        let belief = Belief { mean: [level, 0.0], covariance: [1.0, 0.0, swing * swing] };
+        let mut candidate = Candidate { weight: 0.0, dispersion, drift: drift * drift, swing: swing * swing, belief };
+        let mut evidence = 0.0;
+        let weeks = counts.iter().zip(exposures).map(|(&count, &exposure)| {
+            evidence = forgetting * evidence + candidate.observe(count, exposure, priors).ln();
+            candidate.belief
+        });
+        let beliefs: Vec<_> = weeks.collect();
+        let prior = priors.dispersion.at_log(dispersion) + priors.drift.at_log(drift) + priors.swing.at_log(swing);
+        (prior + priors.tempering * evidence, candidate, beliefs)
+    });
+    let mut runs: Vec<_> = runs.collect();
+    let best = runs.iter().map(|run| run.0).fold(f64::MIN, f64::max);
+    runs.retain(|run| (run.0 - best).exp() > NEGLIGIBLE_WEIGHT);
+    let total: f64 = runs.iter().map(|run| (run.0 - best).exp()).sum();
+
+    let mut filtered = Filtered { candidates: Vec::new(), forecasts: vec![Ahead::default(); counts.len()] };
+    for (log_weight, candidate, beliefs) in runs {
+        let weight = (log_weight - best).exp() / total;
+        for (mean, belief) in filtered.forecasts.iter_mut().zip(beliefs) {
+            let own = Candidate { belief, ..candidate }.ahead(horizon, priors);
+            mean.log_rate += weight * own.log_rate;
+            mean.variance += weight * own.variance;
+            mean.dispersion += weight * own.dispersion;
+        }
+        filtered.candidates.push(Candidate { weight, ..candidate });
+    }
+    filtered
+}
+
+/// The share of a swing that is left after so many weeks.
+pub fn fading(weeks: f64, priors: &Priors) -> f64 {
+    (-weeks / priors.swing_weeks).exp()
+}
+
+impl Candidate {
+    /// Moves on by a week, and gives the probability of its count. The beliefs with and without a jump are merged
+    /// into one by their moments.
+    fn observe(&mut self, count: f64, exposure: f64, priors: &Priors) -> f64 {
+        let (Belief { mean: [level, swing], covariance: [a, b, c] }, rho) = (self.belief, fading(1.0, priors));
+        let moved = |jump: f64| Belief {
+            mean: [level, rho * swing],
+            covariance: [a + self.drift + jump, rho * b, rho * rho * c + (1.0 - rho * rho) * self.swing],
+        };
+        let [(steady_chance, steady), (jump_chance, jumped)] =
+            [0.0, priors.jump_spread.powi(2)].map(|jump| moved(jump).updated(count, exposure, self.dispersion));
+        let chance = (1.0 - priors.jump_chance) * steady_chance + priors.jump_chance * jump_chance;
+        let share = priors.jump_chance * jump_chance / chance;
+        let [x, y] = [0, 1].map(|part| jumped.mean[part] - steady.mean[part]);
+        let between = [x * x, x * y, y * y];
+        self.belief = Belief {
+            mean: [steady.mean[0] + share * x, steady.mean[1] + share * y],
+            covariance: std::array::from_fn(|entry| {
+                (1.0 - share) * (steady.covariance[entry] + share * between[entry]) + share * jumped.covariance[entry]
+            }),
+        };
+        chance
+    }
+
+    fn ahead(&self, weeks: f64, priors: &Priors) -> Ahead {
+        let (Belief { mean: [level, swing], covariance: [a, b, c] }, span) = (self.belief, weeks / priors.swing_weeks);
+        // The share of today's swing, and of a swing's variance, that is left in a mean over those weeks.
+        let (carried, averaged) = ((1.0 - (-span).exp()) / span, 2.0 * (span - 1.0 + (-span).exp()) / (span * span));
+        let drift = self.drift + priors.jump_chance * priors.jump_spread.powi(2);
+        let to_come = drift * weeks / 3.0 + self.swing * (averaged - carried * carried);
+        Ahead {
+            log_rate: level + carried * swing,
+            variance: a + 2.0 * carried * b + carried * carried * c + to_come,
+            dispersion: self.dispersion,
+        }
+    }
+}
+
+impl Belief {
+    /// The count's probability, and the belief after it. The rate's prior is taken to be a gamma distribution.
+    fn updated(self, count: f64, exposure: f64, dispersion: f64) -> (f64, Self) {
+        let Self { mean: [level, swing], covariance: [a, b, c] } = self;
+        let (variance, expected) = (a + 2.0 * b + c, (exposure * (level + swing).exp()).max(1e-9));
+        let shape = 1.0 / variance;
+        let shift = ((shape + count / dispersion) / (shape + expected / dispersion)).ln();
+        let learned = variance - 1.0 / (shape + count.midpoint(expected) / dispersion);
+        let [x, y] = [(a + b) / variance, (b + c) / variance];
+        let belief = Self {
+            mean: [level + x * shift, swing + y * shift],
+            covariance: [a - x * x * learned, b - x * y * learned, c - y * y * learned],
+        };
+        (probability(count, expected, dispersion * expected + variance * expected * expected).max(1e-300), belief)
+    }
+}
+
+/// Negative binomial or, for counts that vary less than Poisson ones, a rounded normal.
+fn probability(count: f64, mean: f64, variance: f64) -> f64 {
+    if variance > 1.001 * mean {
+        let (size, chance) = (mean * mean / (variance - mean), mean / variance);
+        let ways = ln_gamma(count + size) - ln_gamma(size) - ln_gamma(count + 1.0);
+        return (ways + size * chance.ln() + count * (1.0 - chance).ln()).exp();
+    }
+    let above = |bound: f64| Normal::standard().sf((bound - mean) / (variance + 1.0 / 12.0).sqrt());
+    (if count < 0.5 { 1.0 } else { above(count - 0.5) }) - above(count + 0.5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_probability_is_that_of_scipy() {
+        // SciPy 1.17.1: nbinom.pmf(7, 5, 0.5).
+        assert!((probability(7.0, 5.0, 10.0) - 0.080_566_406_25).abs() < 1e-12);
+        assert!(((0..40).map(|count| probability(count.into(), 3.0, 0.8)).sum::<f64>() - 1.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_change_of_pace_is_followed_within_weeks() {
+        let counts = [vec![10.0; 50], vec![25.0; 5]].concat();
+        let forecasts = filter(&counts, &[1.0; 55], 8.0, &Priors::default()).forecasts;
+        assert!((forecasts[49].log_rate.exp() - 10.0).abs() < 0.5 && forecasts[54].log_rate.exp() > 22.0, "{forecasts:?}");
+    }
+}

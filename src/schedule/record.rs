@@ -1,0 +1,167 @@
+//! A history as dates see it: each item's days, size, features and releases, as they stood on one day.
+
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+use indexmap::IndexMap;
+
+use super::levels::Levels;
+use crate::history::{Grouping, History, State, Value, WorkItem, fold, spell};
+
+/// Days since 1970-01-01.
+pub type Day = i32;
+
+/// Dates after today count only if this share of all dates is there. Fewer are slips or plans.
+const AHEAD_SHARE: f64 = 0.05;
+
+pub fn date_of(day: Day) -> NaiveDate {
+    NaiveDate::from_epoch_days(day).unwrap_or_default()
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub id: Option<Arc<str>>,
+    pub state: State,
+    pub raised: Option<Day>,
+    pub started: Option<Day>,
+    /// When it was finished or dropped.
+    pub ended: Option<Day>,
+    pub points: Option<f64>,
+    /// Its features, as places in the record's levels.
+    pub levels: Arc<[u32]>,
+    /// Its releases, sprints and epics, as places in the record's groups.
+    pub groups: Arc<[u32]>,
+}
+
+/// A release, sprint or epic.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: String,
+    pub kind: Grouping,
+    /// The column that names it. A file may name its epics in several.
+    pub column: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub(super) today: Day,
+    pub(super) items: Vec<Item>,
+    pub(super) level_count: usize,
+    pub(super) groups: Arc<[Group]>,
+}
+
+impl Item {
+    pub fn finished(&self) -> Option<Day> {
+        self.ended.filter(|_| self.state == State::Finished)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
+    /// The last day on which it is known to have been open. There is none if it ended on an unknown day.
+    pub fn last_seen(&self, today: Day) -> Option<Day> {
+        if self.is_open() { Some(today) } else { self.ended }
+    }
+
+    /// At the end of a day, if it had been raised.
+    pub fn state_on(&self, day: Day) -> Option<State> {
+        let state = if self.ended > Some(day) { State::Open } else { self.state };
+        self.raised.is_none_or(|raised| raised <= day).then_some(state)
+    }
+
+    fn on(&self, day: Day) -> Option<Self> {
+        let [started, ended] = [self.started, self.ended].map(|own| own.filter(|own| *own <= day));
+        Some(Self { state: self.state_on(day)?, started, ended, ..self.clone() })
+    }
+}
+
+impl Record {
+    /// With no `as_of`, it stands on the latest day on which something was raised, started or finished.
+    pub fn of(history: &History, as_of: Option<NaiveDate>, today: NaiveDate) -> Self {
+        let (columns, levels) = (&history.columns, Levels::of(history));
+        let points = columns.iter().position(|column| column.points);
+        let grouping: Vec<_> =
+            columns.iter().enumerate().filter_map(|(column, about)| Some((column, about.grouping()?))).collect();
+        let mut groups = IndexMap::new();
+        let mut groups_of = |item: &WorkItem| {
+            let mut places = Vec::new();
+            for &(column, kind) in &grouping {
+                let names = match &item.values[column] {
+                    number @ Value::Number(_) => vec![spell(&columns[column], number)],
+                    texts => texts.texts().iter().map(|text| text.to_string()).collect(),
+                };
+                for name in names {
+                    let group = groups.entry((column, fold(&name).into_owned()));
+                    places.push(group.index() as u32);
+                    group.or_insert(Group { name, kind, column });
+                }
+            }
+            places.sort_unstable();
+            places.dedup();
+            places
+        };
+        let items = history.items.iter().zip(levels.of_items).map(|(item, levels)| {
+            let days = item.days(columns);
+            // An open item's end is a plan, or is left from before it was reopened.
+            let ended = days.finished.filter(|_| item.state != State::Open).map(|date| date.to_epoch_days());
+            let by_its_end = |date: NaiveDate| date.to_epoch_days().min(ended.unwrap_or(Day::MAX));
+            let raised = days.raised.map(by_its_end);
+            Item {
+                id: item.id.as_deref().map(Into::into),
+                state: item.state,
+                raised,
+                started: days.started.map(|date| by_its_end(date).max(raised.unwrap_or(Day::MIN))),
+                ended,
+                points: points.and_then(|column| item.values[column].number()).filter(|points| *points >= 0.0),
+                levels: levels.into(),
+                groups: groups_of(item).into(),
+            }
+        });
+        let items: Vec<_> = items.collect();
+        let day = as_of.map_or_else(|| latest_day(&items, today.to_epoch_days()), |date| date.to_epoch_days());
+        Self { today: day, items, level_count: levels.count, groups: groups.into_values().collect() }.on(day)
+    }
+
+    pub fn as_of(&self) -> NaiveDate {
+        date_of(self.today)
+    }
+
+    /// Hides what happened later.
+    pub fn as_it_stood(&self, date: NaiveDate) -> Self {
+        self.on(date.to_epoch_days())
+    }
+
+    pub(super) fn on(&self, day: Day) -> Self {
+        let items = self.items.iter().filter_map(|item| item.on(day)).collect();
+        Self { today: day, items, level_count: self.level_count, groups: self.groups.clone() }
+    }
+
+    /// The days on which items were finished, in order.
+    pub(super) fn finishes(&self) -> Vec<Day> {
+        let mut days: Vec<_> = self.items.iter().filter_map(Item::finished).collect();
+        days.sort_unstable();
+        days
+    }
+
+    /// Whether most items say when they were raised.
+    pub(super) fn has_raised_dates(&self) -> bool {
+        2 * self.items.iter().filter(|item| item.raised.is_some()).count() > self.items.len()
+    }
+
+    /// The items of each group.
+    pub(super) fn members(&self) -> Vec<Vec<&Item>> {
+        let mut members = vec![Vec::new(); self.groups.len()];
+        for item in &self.items {
+            item.groups.iter().for_each(|&group| members[group as usize].push(item));
+        }
+        members
+    }
+}
+
+fn latest_day(items: &[Item], today: Day) -> Day {
+    let days = || items.iter().flat_map(|item| [item.raised, item.started, item.ended]).flatten();
+    let finishes = || items.iter().filter_map(Item::finished);
+    let is_ahead = finishes().filter(|day| *day > today).count() as f64 > AHEAD_SHARE * finishes().count() as f64;
+    days().filter(|day| is_ahead || *day <= today).max().unwrap_or(today)
+}

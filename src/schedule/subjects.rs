@@ -1,0 +1,243 @@
+//! From a question's subject to its outlook and its answer.
+
+use std::collections::HashSet;
+
+use chrono::NaiveDate;
+use rayon::prelude::*;
+
+use super::answer::{DateWarning, DateWarningCode, ReleaseFacts, Schedule};
+use super::forecaster::{Forecaster, OpenItem, Overview, Release};
+use super::outlook::{self, Outlook, Queue, Set};
+use super::pace::{Fan, Velocity};
+use super::question::{Question, Subject, Unit};
+use super::reading::Reader;
+use super::record::date_of;
+use crate::error::{Code, Error, Result};
+use crate::history::{excerpt, fold, list, suggest};
+use crate::stats::random::{Random, stream};
+
+/// Of the open items, an answer lists this many at most.
+const MAX_ITEMS: usize = 10_000;
+/// A plan goes by points if this share of its items, and of the finished ones, has some.
+const SIZED: f64 = 0.5;
+const FEW_WEEKS: i64 = 8;
+const FEW_FINISHED: usize = 20;
+const FEW_RELEASES: usize = 3;
+const STALE_DAYS: i64 = 14;
+/// A team is idle after this long without a finish, if its past pace would have brought so many items meanwhile.
+const IDLE: (i64, f64) = (30, 8.0);
+
+impl Forecaster {
+    /// Has no warnings about the history as a whole; `Overview::warnings` has those.
+    pub fn answer(&self, question: &Question) -> Result<Schedule> {
+        let reader = Reader::new(question, &self.calendar, self.today)?;
+        match &question.subject {
+            Subject::Everything(unit) => self.next(question, &reader, None, *unit),
+            Subject::Next(amount, unit) => self.next(question, &reader, Some(*amount), *unit),
+            Subject::Plan(ids) => Ok(self.plan(question, &reader, &self.find_items("plan", ids)?)),
+            Subject::Ids(ids) => self.set(&reader, &self.find_items("ids", ids)?),
+            Subject::AllOpen if self.open.len() > MAX_ITEMS => {
+                Err(Code::TooLarge.because("the history has more than 10,000 open items; name some of them with `ids`").in_parameter("ids"))
+            }
+            Subject::AllOpen => self.require_open().and_then(|()| self.set(&reader, &Vec::from_iter(self.open.values()))),
+            Subject::Release { name, share } => Ok(self.release(question, &reader, self.find_release(name)?, *share)),
+            Subject::Releases { names, share } => {
+                let releases = names.iter().map(|name| self.find_release(name)).collect::<Result<Vec<_>>>()?;
+                let releases = releases.into_par_iter().map(|release| self.release(question, &reader, release, *share));
+                Ok(Schedule { as_of: reader.clock.today(), releases: releases.collect(), ..Schedule::default() })
+            }
+        }
+    }
+
+    /// Every question starts the same stream afresh. The streams below it are those of the pace's scenarios.
+    fn random(&self) -> Random {
+        stream(self.seed, u64::MAX)
+    }
+
+    fn fan(&self, velocity: Option<&'_ Velocity>) -> &Fan {
+        velocity.and(self.velocity.as_ref()).map_or(&self.pace, |velocity| &velocity.pace).fan(self.seed, &self.priors)
+    }
+
+    fn next(&self, question: &Question, reader: &Reader, amount: Option<u64>, unit: Unit) -> Result<Schedule> {
+        let no_points = || Code::Unanswerable.because("too few of the history's finished items have points, so ask in items");
+        let velocity = (unit == Unit::Points).then(|| self.velocity.as_ref().ok_or_else(no_points)).transpose()?;
+        let (size, random) = (velocity.map_or(1.0, |velocity| velocity.usual_size), &mut self.random());
+        let mut queue = Queue::new(self.fan(velocity), question.focus, size, random);
+        if let Some(amount) = amount {
+            queue = queue.ending(amount as f64, question.unwritten, size, random);
+        }
+        let past = if question.focus < 1.0 { &[][..] } else { &self.recent[usize::from(velocity.is_some())] };
+        let extra = question.unwritten.map_or(0.0, |unwritten| size * unwritten.least().midpoint(unwritten.most()) as f64);
+        let (base, goal) = (past.last().map_or(0, |point| point.done), amount.map(|amount| amount + extra as u64));
+        Ok(reader.drawn(Schedule { unit, ..reader.whole(&queue) }, &queue, past, base, goal))
+    }
+
+    fn plan(&self, question: &Question, reader: &Reader, items: &[&OpenItem]) -> Schedule {
+        let sized = items.iter().filter(|item| item.points.is_some()).count() as f64 / items.len() as f64;
+        let velocity = self.velocity.as_ref().filter(|velocity| velocity.sized_share.min(sized) >= SIZED);
+        // The pace in points leaves out finished items that had none. Sizes shrink to match, as if those were usual ones.
+        let size = |points: Option<f64>| velocity.map_or(1.0, |velocity| velocity.sized_share * points.unwrap_or(velocity.usual_size));
+        let mut total = 0.0;
+        let marks = items.iter().map(|item| {
+            let own = size(item.points);
+            total += own;
+            // Points come in lumps, which the pace smooths out. So an item is done, on average, halfway through its own.
+            if velocity.is_some() { (total - own / 2.0).max(0.01) + 0.5 } else { total }
+        });
+        let (marks, random) = (marks.collect::<Vec<_>>(), &mut self.random());
+        let queue = Queue::new(self.fan(velocity), question.focus, size(None), random)
+            .ending(marks[marks.len() - 1], question.unwritten, size(None), random)
+            .listing(marks);
+        reader.drawn(reader.in_order(&queue, ids(items)), &queue, &[], 0, Some(items.len() as u64))
+    }
+
+    fn set(&self, reader: &Reader, items: &[&OpenItem]) -> Result<Schedule> {
+        let waiting = self.waiting.as_ref().ok_or_else(|| {
+            Code::Unanswerable.because(
+                "an open item's odds depend on its age, and the history does not say when items were raised; \
+                 export that date too, or ask about a `plan`",
+            )
+        })?;
+        let (standings, curve) = (items.iter().flat_map(|item| &item.standing).collect::<Vec<_>>(), waiting.curves());
+        let set = Set { curves: standings.par_iter().map(|standing| curve(standing)).collect(), correlation: waiting.correlation };
+        let (mut schedule, last) = (reader.with_items(&set, ids(items)), reader.clock.at(reader.clock.last_day()));
+        for (place, (item, standing)) in schedule.items.iter_mut().zip(standings).enumerate() {
+            let ever = set.item_by(place, last);
+            (item.ever, item.stale) = (Some(ever), ever < 0.5 && f64::from(standing.age) > waiting.old_age);
+        }
+        Ok(reader.drawn(schedule, &set, &[], 0, Some(items.len() as u64)))
+    }
+
+    fn release(&self, question: &Question, reader: &Reader, release: &Release, share: f64) -> Schedule {
+        let (Release { name, kind, now, .. }, habits) = (release, &self.habits[release.habits]);
+        let outlook = outlook::Release::new((habits, now), share, question.unwritten, self.fan(None), &mut self.random());
+        let facts = ReleaseFacts {
+            name: name.clone(),
+            kind: *kind,
+            share,
+            done: now.done,
+            open: now.open,
+            dropped: now.dropped,
+            scope: reader.count(|probabilities| outlook.scope(probabilities)),
+            part_of_pace: release.part_of_pace(),
+            learned_from: habits.learned_from,
+        };
+        let schedule = Schedule { release: Some(facts), warnings: self.release_warnings(release), ..reader.whole(&outlook) };
+        reader.drawn(schedule, &outlook, &release.past, 0, Some(outlook.goal()))
+    }
+
+    fn release_warnings(&self, Release { name, kind, habits, now, last_finish, .. }: &Release) -> Vec<DateWarning> {
+        let (name, learned_from) = (excerpt(name), self.habits[*habits].learned_from);
+        if now.open == 0 {
+            let when = last_finish.map(|day| format!(" Its last item was finished on {}.", date_of(day)));
+            return vec![DateWarningCode::AlreadyDone.saying(format!("`{name}` has no open items.{}", when.unwrap_or_default()))];
+        }
+        let not_started = (now.done == 0).then(|| {
+            format!("Nothing of `{name}` is finished yet, so the forecast includes a guess at when it will get the team's attention.")
+        });
+        let little_learned = if !self.overview.has_raised_dates {
+            Some(format!("The history does not say when items were raised, so this {kind} is taken to grow as those of other teams do."))
+        } else {
+            (learned_from < FEW_RELEASES).then(|| {
+                format!("The history has few finished {kind}s ({learned_from}), so the forecast leans on how those of other teams went. Export more of the past to narrow it.")
+            })
+        };
+        let not_started = not_started.map(|message| DateWarningCode::NotStarted.saying(message));
+        not_started.into_iter().chain(little_learned.map(|message| DateWarningCode::FewReleases.saying(message))).collect()
+    }
+
+    fn require_open(&self) -> Result<()> {
+        let none = "the history has only finished items; export the open ones too, in the same file";
+        if self.open.is_empty() { Err(Code::Unanswerable.because(none)) } else { Ok(()) }
+    }
+
+    fn find_items(&self, parameter: &str, ids: &[String]) -> Result<Vec<&OpenItem>> {
+        self.require_open()?;
+        let mut seen = HashSet::new();
+        let find = |id: &String| match self.open.get_full(&*fold(id)) {
+            Some((place, _, item)) if seen.insert(place) => Ok(item),
+            Some(_) => Err(Code::InvalidValue.because(format!("`{parameter}` lists `{}` twice", excerpt(id)))),
+            None => Err(Code::UnknownName.because(format!(
+                "`{parameter}` lists `{}`, which was not an open item on {}; if it is finished or dropped, leave it out",
+                excerpt(id),
+                self.overview.as_of
+            ))),
+        };
+        ids.iter().map(find).collect::<Result<_>>().map_err(|error| error.in_parameter(parameter))
+    }
+
+    /// By its name, or else by a word of it, so that `4.2` finds `Release v4.2`. `sprint:12` says which kind is meant.
+    fn find_release(&self, asked: &str) -> Result<&Release> {
+        self.require_open()?;
+        let (asked, refusal) = (fold(asked), |error: Error| Err(error.in_parameter("release")));
+        let is_named = |release: &&Release| {
+            let of_kind = asked.strip_prefix(&format!("{}:", release.kind));
+            [Some(&*asked), of_kind].contains(&Some(&*fold(&release.name)))
+        };
+        let has_word = |release: &&Release| {
+            let name = fold(&release.name);
+            let mut words = name.split(|mark: char| !mark.is_alphanumeric() && mark != '.');
+            words.any(|word| fold(word.trim_start_matches('v')) == fold(asked.trim_start_matches(['v', '#'])))
+        };
+        // Releases come before sprints and epics, and win where a name is shared.
+        if let Some(release) = self.releases.iter().find(is_named) {
+            return Ok(release);
+        }
+        let (asked, near) = (excerpt(&asked), self.releases.iter().filter(has_word).collect::<Vec<_>>());
+        match near[..] {
+            [only] if !asked.is_empty() => Ok(only),
+            [_, _, ..] => refusal(Code::Ambiguous.because(format!(
+                "`release` is `{asked}`, which could be {}; give the whole name",
+                list(near.iter().map(|release| release.name.as_str()))
+            ))),
+            _ if self.releases.is_empty() => refusal(Code::Unanswerable.because(
+                "no item of the history names a release, milestone, sprint or epic; export that column too",
+            )),
+            _ => {
+                let hint = suggest(&asked, self.overview.releases.iter().map(|release| release.name.as_str()), "open ones");
+                refusal(Code::UnknownName.because(format!("`release` is `{asked}`, which no item belongs to; {hint}")))
+            }
+        }
+    }
+
+    /// The name of a release as the history spells it, with its kind.
+    pub fn full_name(&self, asked: &str) -> Result<(crate::history::Grouping, &str)> {
+        self.find_release(asked).map(|release| (release.kind, release.name.as_str()))
+    }
+}
+
+fn ids(items: &[&OpenItem]) -> Vec<Option<String>> {
+    items.iter().map(|item| item.id.clone()).collect()
+}
+
+impl Overview {
+    /// What makes any answer from this history less sure.
+    pub fn warnings(&self, today: NaiveDate) -> Vec<DateWarning> {
+        let Self { as_of, finished, first_date, last_date, .. } = *self;
+        let (age, weeks, idle) = ((today - as_of).num_days(), (as_of - first_date).num_weeks(), (as_of - last_date).num_days());
+        let missed = finished as f64 * idle as f64 / (last_date - first_date).num_days() as f64;
+        let warnings = [
+            (age > STALE_DAYS).then(|| {
+                DateWarningCode::StaleHistory.saying(format!(
+                    "The history ends on {as_of}, which is {age} days ago. Forecasts run from that day, and know nothing of the work since. Bring a fresh export."
+                ))
+            }),
+            (weeks < FEW_WEEKS || finished < FEW_FINISHED).then(|| {
+                DateWarningCode::ShortHistory.saying(format!(
+                    "The history is short: {finished} items, finished since {first_date}. The ranges allow for that, and six months of finished work would narrow them."
+                ))
+            }),
+            (idle >= IDLE.0 && missed >= IDLE.1).then(|| {
+                DateWarningCode::Idle.saying(format!(
+                    "Nothing was finished in the last {idle} days of the history, so the pace is taken to have fallen. If the export just lacks that work, bring one that has it."
+                ))
+            }),
+            (self.open == 0).then(|| {
+                DateWarningCode::FinishedOnly.saying(
+                    "The history has only finished items. Export the open ones too: they sharpen the pace, and let you ask about releases and single items.",
+                )
+            }),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
