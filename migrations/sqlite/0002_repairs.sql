@@ -2,9 +2,11 @@
 ALTER TABLE uploads ADD COLUMN undoes INTEGER;
 ALTER TABLE uploads ADD COLUMN open_before TEXT;
 
--- The whole work item, as JSON. A row of format 1 has none. `unstarted_at` is no longer used.
-ALTER TABLE open_work ADD COLUMN item TEXT;
+-- The day that the dataset describes at this revision, if that was said.
+ALTER TABLE uploads ADD COLUMN as_of TEXT;
 
+-- A forecast of effort has no kind.
+ALTER TABLE forecasts ADD COLUMN kind TEXT;
 ALTER TABLE forecasts ADD COLUMN retracted_at TEXT;
 
 -- These find an item's children, and a release's items, without decoding the mirror. Where `folded_groups` is null,

@@ -57,7 +57,7 @@ pub struct DatasetReply {
     pub id: Option<Uuid>,
     #[schema(example = "bids")]
     pub name: String,
-    /// How many projects it holds.
+    /// How many finished projects it holds: those with an effort or, if it logs none, a finish date.
     #[schema(example = 91)]
     pub rows: usize,
     #[schema(example = "hours")]
@@ -73,9 +73,19 @@ pub struct DatasetReply {
 }
 
 impl From<Reading> for DatasetReply {
-    fn from(Reading { name, details, projects, .. }: Reading) -> Self {
+    fn from(Reading { name, details, history }: Reading) -> Self {
         let Details { unit, columns, dialect, findings, .. } = details;
-        Self { id: None, name, rows: projects.len(), unit, revision: 0, updated_at: None, columns, dialect, findings }
+        Self {
+            id: None,
+            name,
+            rows: history.projects().count(),
+            unit,
+            revision: 0,
+            updated_at: None,
+            columns,
+            dialect,
+            findings,
+        }
     }
 }
 

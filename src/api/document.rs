@@ -17,6 +17,7 @@ const SCHEME: &str = "key";
     info(description = "Upload a history of finished work, train a model on it, and ask what new work will take."),
     tags(
         (name = "estimates", description = "What new work will take."),
+        (name = "dates", description = "When work will be done."),
         (name = "datasets", description = "Histories of finished work."),
         (name = "models", description = "What was learned from them."),
         (name = "evaluations", description = "How methods would have done on past work."),

@@ -19,6 +19,7 @@ mod paging;
 mod problem;
 mod projects;
 mod retries;
+mod schedules;
 mod server;
 mod upload;
 mod versions;
@@ -65,6 +66,9 @@ fn routes() -> Table {
     let read = Routes::new()
         .routes(routes!(estimates::one, estimates::batch))
         .routes(routes!(backlogs::stored, backlogs::of_file))
+        .routes(routes!(schedules::ask))
+        .routes(routes!(schedules::list))
+        .routes(routes!(schedules::show))
         .routes(routes!(datasets::list))
         .routes(routes!(datasets::show))
         .routes(routes!(projects::list))
@@ -96,6 +100,8 @@ fn routes() -> Table {
         .routes(routes!(versions::start_retraining, versions::stop_retraining))
         .routes(routes!(forecasts::keep))
         .routes(routes!(forecasts::retract))
+        .routes(routes!(schedules::keep))
+        .routes(routes!(schedules::retract))
         .routes(routes!(connections::sync))
         .routes(routes!(connections::cancel_sync))
         .routes(routes!(evaluations::create))

@@ -167,9 +167,10 @@ impl Command {
 pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
     let reading = Reading::of(name_of(file), options, &read_file(file)?)?;
     let Details { unit, columns, findings, .. } = &reading.details;
-    let target = columns.iter().find(|column| column.role == Role::Target).map_or("", |column| &column.name);
+    let target = columns.iter().find(|column| column.role == Role::Target);
+    let target = target.map_or("dates".into(), |column| format!("`{}`", column.name));
     output::remark(&format!(
-        "Learning `{target}` from {}\n{}",
+        "Learning {target} from {}\n{}",
         file.display(),
         output::findings(findings, unit.as_deref())
     ));

@@ -19,6 +19,7 @@ mod models;
 mod output;
 mod projects;
 mod reproduce;
+mod schedule;
 mod serve;
 mod settings;
 mod track_record;
@@ -32,6 +33,7 @@ use context::Context;
 use crate::error::{Code, Error};
 
 const EXAMPLES: &str = "Examples:
+  effortcast schedule --history jira.csv --release 4.2         when a release will be done
   effortcast estimate --history bids.xlsx kloc=40 kind=new     one answer, with no server
   effortcast estimate --history jira.csv --backlog jira.csv    the open items, and their total
   effortcast evaluate jira.csv --report backtest.html          how it would have done
@@ -39,7 +41,7 @@ const EXAMPLES: &str = "Examples:
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 input refused, 4 not found, 5 conflict, 6 key refused, 7 no server";
 
-/// Learns from a team's finished work and says what new work will take, as a range that can be trusted.
+/// Learns from a team's finished work and says what new work will take, and when it will be done, as a range that can be trusted.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
@@ -54,6 +56,8 @@ struct Cli {
 enum Command {
     /// Say what a project or a backlog will take
     Estimate(Box<estimate::Estimate>),
+    /// Say when a release, a plan or the next items will be done
+    Schedule(Box<schedule::ScheduleArgs>),
     /// Show how a model would have done on past work, beside the team's own estimates
     Evaluate(Box<evaluate::Evaluate>),
     /// Show how the forecasts that were kept have turned out
@@ -135,6 +139,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
     command.check(context)?;
     match command {
         Command::Estimate(estimate) => estimate.run(context),
+        Command::Schedule(schedule) => schedule.run(context),
         Command::Evaluate(evaluate) => evaluate.run(context),
         Command::TrackRecord(record) => record.run(context),
         Command::Forecasts { command } => {

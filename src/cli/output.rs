@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::import::{Findings, Options};
 use crate::methods::Progress;
 use crate::present;
+use crate::present::dates::tables;
 
 #[derive(Args)]
 #[command(about = None, long_about = None)]
@@ -56,6 +57,10 @@ fn printable(text: &str) -> String {
 /// Columns whose heading starts with `>` hold figures, and are set to the right.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     wide_table(&header.map(String::from), rows.into_iter().map(Vec::from))
+}
+
+pub fn of_dates(tables::Table { header, rows }: tables::Table) -> String {
+    wide_table(&header, rows)
 }
 
 pub fn wide_table(header: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {

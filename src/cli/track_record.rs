@@ -5,9 +5,10 @@ use clap::Args;
 use reqwest::Method;
 
 use super::Context;
-use super::output::{table, wide_table};
+use super::output::{of_dates, table, wide_table};
 use crate::evaluation::track_record::{ScoredForecast, Slice};
 use crate::history::excerpt;
+use crate::present::dates::tables;
 use crate::present::{bounds, figure, record};
 use crate::service::{Slicing, Standing};
 
@@ -31,7 +32,7 @@ impl TrackRecord {
     }
 }
 
-fn describe(Standing { summary, record, .. }: &Standing) -> String {
+fn describe(Standing { summary, record, dates, .. }: &Standing) -> String {
     let sliced = |name: &str, slices: &[Slice]| {
         let rows = record::rows(slices, record.cl).into_iter().map(Vec::from);
         (slices.len() > 1).then(|| wide_table(&record::header(name, record.cl), rows))
@@ -44,7 +45,11 @@ fn describe(Standing { summary, record, .. }: &Standing) -> String {
         outcomes("certain miss", &record.certain_misses),
         outcomes("total", &record.each_total),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    let moves = dates
+        .subjects
+        .iter()
+        .map(|subject| Some(format!("{}\n{}", tables::subject_heading(subject), of_dates(tables::moves(subject)?))));
+    parts.into_iter().chain(moves).flatten().collect::<Vec<_>>().join("\n\n")
 }
 
 fn outcomes(name: &str, outcomes: &[ScoredForecast]) -> Option<String> {

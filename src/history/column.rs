@@ -68,7 +68,10 @@ impl Column {
 
     /// Whether its values are among a project's `values`.
     pub fn is_kept(&self) -> bool {
-        self.grouping().is_some() || self.points || self.names_projects || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
+        self.grouping().is_some()
+            || self.points
+            || self.names_projects
+            || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
     }
 
     /// What it groups work into, if it does.
@@ -109,7 +112,9 @@ impl Column {
 }
 
 /// A kind of group whose finish can be forecast. A milestone or a version is a release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Grouping {

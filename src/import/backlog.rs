@@ -107,7 +107,7 @@ pub struct Item {
 
 impl Backlog {
     /// The open items of a history.
-    pub fn of(History { columns, items }: &History) -> Result<Self, Error> {
+    pub fn of(History { columns, items, .. }: &History) -> Result<Self, Error> {
         let title = columns.iter().position(is_title);
         let items = items.iter().filter(|item| item.is_to_do()).map(|item| Item {
             name: excerpt(item.id.as_deref().unwrap_or_default()),

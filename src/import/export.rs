@@ -148,8 +148,8 @@ impl Vendor {
 
 pub fn logs_no_time() -> Error {
     Code::InvalidValue.because(
-        "no finished item in the file has logged time, and story points are a size, not effort. If the team logs time, \
-         export that column too. If it does not, bring its sprints as the history: one row a sprint, with the points done \
-         and the person-days that the team had, under the header `sprint,points,person_days`. Then ask about `points=40`",
+        "no finished item in the file has logged time or a finish date, and story points are a size, not effort. Export \
+         the date on which each item was finished too, to learn when work will be done. Or bring the team's sprints: one \
+         row a sprint, with the points done and the person-days that the team had, under the header `sprint,points,person_days`",
     )
 }

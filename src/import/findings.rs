@@ -108,3 +108,7 @@ impl Findings {
 pub fn too_wide() -> Reason {
     "it has more cells than the header; quote any text that holds the separator".into()
 }
+
+pub fn only_units() -> Reason {
+    "it only gives the columns' units".into()
+}

@@ -160,6 +160,16 @@ impl Name {
         self.has(&COLUMN.sprint)
     }
 
+    /// `Sprint` or `Iteration name`, but not `Sprints taken`.
+    pub fn names_a_sprint(&self) -> bool {
+        self.is_sprint() && self.is_only(&[&COLUMN.sprint, &COLUMN.of_group])
+    }
+
+    /// `Epic`, `Parent key` or `Custom field (Epic Link)`.
+    pub fn names_an_epic(&self) -> bool {
+        self.has(&COLUMN.epic) && self.is_only(&[&COLUMN.epic, &COLUMN.of_group])
+    }
+
     /// `Release`, `Milestone`, `Fix Version/s` or `Target version`, but not `Release date` or `Affects versions`.
     pub fn is_release(&self) -> bool {
         self.is_just(&COLUMN.release) || self.has(&COLUMN.version) && self.has(&COLUMN.of_version)

@@ -1,5 +1,6 @@
 //! What a user says about a file. Each field is a parameter of the API, and the flag of the same name.
 
+use chrono::NaiveDate;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -21,6 +22,13 @@ pub struct Options {
     #[arg(long)]
     #[param(example = "hours")]
     pub unit: Option<String>,
+    /// Learn only when work is done, and no effort. That is so anyway if no column holds one
+    #[arg(long, alias = "dates_only", conflicts_with = "target")]
+    #[param(required = false)]
+    pub dates_only: bool,
+    /// The day that the file describes. By default, the latest on which something in it was raised, started or finished
+    #[arg(long, alias = "as_of", value_name = "DATE")]
+    pub as_of: Option<NaiveDate>,
     /// The column that identifies a project. Later uploads update projects by it
     #[arg(long, value_name = "COLUMN")]
     pub id: Option<String>,
@@ -36,9 +44,12 @@ pub struct Options {
     /// The column of the team's own estimate, in the target's unit unless its name gives another
     #[arg(long, value_name = "COLUMN")]
     pub estimate: Option<String>,
-    /// The column of the release that work belonged to, to see how releases grew
+    /// The column of the release that work belongs to
     #[arg(long, value_name = "COLUMN")]
     pub release: Option<String>,
+    /// The column of items' sizes in points
+    #[arg(long, value_name = "COLUMN")]
+    pub points: Option<String>,
     /// A column to use that would be left out (repeatable)
     #[arg(long, value_name = "COLUMN")]
     pub feature: Vec<String>,

@@ -3,9 +3,9 @@
 use super::layout::{self, Target};
 use super::rows::{Purpose, Sorted};
 use super::source::Source;
-use super::{Dialect, Findings, Options, items};
+use super::{Dialect, Findings, Options, export, items};
 use crate::error::{Code, Error};
-use crate::history::{Column, History, Role, fold, suggest};
+use crate::history::{Column, History, Kind, Role, fold, suggest};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -27,19 +27,56 @@ pub fn headings(bytes: &[u8], dialect: &Dialect) -> Result<Vec<String>, Error> {
     Ok(Source::open(bytes, dialect, None, &layout::could_head_a_history)?.table.names)
 }
 
-/// Reads a first file, and decides what each column is.
+/// Reads a first file, and decides what each column is. One that logs no effort is read for its dates.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
+    if options.dates_only {
+        return match options.target {
+            Some(_) => Err(Code::InvalidValue
+                .because("`dates_only` reads no effort, so it cannot go with `target`")
+                .in_parameter("dates_only")),
+            None => read_by(Target::finish_date, bytes, options),
+        };
+    }
+    match read_by(Target::find, bytes, options) {
+        Err(no_time) if no_time == export::logs_no_time() && options.target.is_none() => {
+            let by_date = |source: &Source, options: &Options| match layout::finish_dates(source) {
+                None if options.date.is_none() => Err(no_time.clone()),
+                _ => Target::finish_date(source, options),
+            };
+            let mut import = read_by(by_date, bytes, options)?;
+            let could_be_it =
+                |column: &Column| column.kind == Kind::Number && column.role == Role::Feature && !column.points;
+            let advice = if import.history.columns.iter().any(could_be_it) {
+                " If one does hold the effort, add `target=NAME`."
+            } else {
+                ""
+            };
+            let note = format!(
+                "No column shows logged effort, so this history says when work will be done, and not what it will take.{advice}"
+            );
+            import.findings.warnings.insert(0, note);
+            Ok(import)
+        }
+        read => read,
+    }
+}
+
+fn read_by(
+    find: impl Fn(&Source, &Options) -> Result<Target, Error>,
+    bytes: &[u8],
+    options: &Options,
+) -> Result<Import, Error> {
     let named = options.target.as_deref().map(fold);
     let is_heading =
         |cell: &str| named.as_ref().map_or_else(|| layout::could_head_a_history(cell), |named| fold(cell) == *named);
     let mut source = Source::open(bytes, &options.dialect, None, &is_heading)?;
-    let Target { position, column, unit } = Target::find(&source, options)?;
+    let Target { position, column, unit } = find(&source, options)?;
     let mut sorted = Sorted::out_of(&mut source, position, &column, Purpose::First)?;
     let columns = layout::decide(&source, options, (position, column), &mut sorted)?;
     let places: Vec<_> = (0..columns.len()).map(Some).collect();
     let (history, findings) = items::read(&mut source, sorted, columns, &places)?;
     Ok(Import {
-        history,
+        history: History { as_of: options.as_of, ..history },
         unit,
         dialect: source.dialect,
         findings,
@@ -51,13 +88,16 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
 /// Reads a later file by the columns that a history already has. Where the file leaves its dialect
 /// open, it is read as the `earlier` file was.
 pub fn read_more(bytes: &[u8], columns: Vec<Column>, asked: &Dialect, earlier: &Dialect) -> Result<Import, Error> {
-    let target = columns.iter().find(|column| column.role == Role::Target);
+    let target = Role::Target.among(&columns).or(Role::Date.among(&columns)).map(|position| &columns[position]);
     let target = target.ok_or_else(|| Code::InvalidValue.because("the dataset has no target"))?;
     let mut source = Source::open(bytes, asked, Some(earlier), &|cell| fold(cell) == fold(&target.name))?;
-    let position = source.table.position(&target.name).ok_or_else(|| {
+    let position = source.locate(target, &columns).filter(|_| target.role == Role::Date);
+    let position = position.or(source.table.position(&target.name)).ok_or_else(|| {
         let hint = suggest(&target.name, source.table.names.iter().map(String::as_str), "file's columns");
-        Code::UnknownName
-            .because(format!("the file has no column `{}`, which is the dataset's target; {hint}", target.name))
+        Code::UnknownName.because(format!(
+            "the file has no column `{}`, which is the dataset's {}; {hint}",
+            target.name, target.role
+        ))
     })?;
     let mut sorted = Sorted::out_of(&mut source, position, target, Purpose::Later)?;
     let (places, other_columns) = layout::locate(&source, &columns, &mut sorted.findings)?;

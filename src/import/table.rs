@@ -83,8 +83,7 @@ impl Table {
         let (below, header) = (first.split_off(place + 1), &first[place]);
         let named = header.cells.len() - header.cells.iter().rev().take_while(|name| name.trim().is_empty()).count();
         header.cells.iter().take(named).try_for_each(|name| table.add_column(name).map(drop))?;
-        let unit_rows = usize::from(named > 1 && below.first().is_some_and(Row::lists_units));
-        for row in below.into_iter().skip(unit_rows).map(Ok).chain(rows) {
+        for row in below.into_iter().map(Ok).chain(rows) {
             let row = row?;
             if !row.filled().eq(header.filled()) {
                 table.add_row(row)?;
@@ -108,6 +107,11 @@ impl Table {
         self.positions.entry(fold(&name).into_owned()).or_insert(position);
         self.names.push(name);
         Ok(position)
+    }
+
+    /// Whether the row at this index stands right below the header, and only says what the columns are counted in.
+    pub fn lists_units(&self, index: usize, row: &Row) -> bool {
+        index == 0 && self.names.len() > 1 && row.lists_units()
     }
 
     pub fn is_too_wide(&self, row: &Row) -> bool {

@@ -126,6 +126,8 @@ pub struct ColumnWords {
     pub done_flag: Words,
     pub dropped_flag: Words,
     pub sprint: Words,
+    pub epic: Words,
+    pub of_group: Words,
     pub release: Words,
     pub version: Words,
     pub of_version: Words,

@@ -6,6 +6,7 @@ mod name;
 pub mod progress;
 pub mod rvm;
 pub mod scope;
+pub mod sprints;
 pub mod synb;
 mod trial;
 

@@ -34,7 +34,7 @@ impl Layout {
         let features = headings.fields.iter().map(|&(field, names)| {
             let column = match Column::new(names.usual(), field.kind(), Role::Feature) {
                 column if field == Field::Estimate => Column { unit: hours, role: Role::Estimate, ..column },
-                column => column,
+                column => Column { points: field == Field::Points, ..column },
             };
             let reason = if field == Field::Assignee { "it names people, or is empty" } else { "it is empty" };
             let is_used = in_use(field, &column.name);

@@ -1,4 +1,4 @@
-//! A fitted model: all that is needed to answer, in a versioned stored form.
+//! A fitted model of effort: all that is needed to answer.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use super::{Method, Recipe, guessing};
 use crate::history::{Column, Description, Kind, TrainingSet, Value};
 use crate::methods::progress::Subtask;
 use crate::methods::scope::Scope;
+use crate::methods::sprints::SprintModel;
 use crate::methods::synb::{Fitting, Loadings, Predictor, SynbModel};
 use crate::methods::{Cancelled, Caveat, Distribution, HeldOut};
 use crate::research::baseline;
@@ -20,15 +21,12 @@ use crate::research::paper::PaperModel;
 use crate::stats::splits::folds;
 use crate::stats::summary::mean;
 
-/// Raise this with any change to what a released model holds. One of an earlier form is fitted again.
-const FORMAT: u32 = 2;
 /// Work is said to overrun when the chance of its taking what it has used was less than this.
 const OVERRUN: f64 = 0.01;
 const TUNING_FOLDS: usize = 10;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
-    format: u32,
     columns: Vec<Column>,
     scope: Scope,
     fitted: Fitted,
@@ -38,6 +36,7 @@ pub struct Model {
 #[serde(rename_all = "kebab-case")]
 enum Fitted {
     SynbRvm(Box<SynbModel>),
+    Sprints(SprintModel),
     SynbRvmPaper(PaperModel),
     Baseline(Box<BaselineModel>),
 }
@@ -45,6 +44,7 @@ enum Fitted {
 /// The part of a model that answers for a project.
 enum Answering<'a> {
     SynbRvm(Arc<Predictor>),
+    Sprints(&'a SprintModel),
     SynbRvmPaper(&'a PaperModel),
     Baseline(&'a BaselineModel),
 }
@@ -57,16 +57,6 @@ pub struct Forecast {
     pub caveats: Vec<Caveat>,
     pub spent: f64,
     pub(super) loadings: Option<Loadings>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Unopenable {
-    #[error("the model was stored by a newer effortcast (format {0}); upgrade, or train it again")]
-    Newer(u32),
-    #[error("the model was stored by an earlier effortcast, and must be fitted again")]
-    Older,
-    #[error("the stored model cannot be read: {0}")]
-    Damaged(#[from] serde_json::Error),
 }
 
 impl Model {
@@ -84,10 +74,13 @@ impl Model {
     ) -> Result<(Self, Method, Option<HeldOut>), Cancelled> {
         let splits = || folds(history.projects.len(), TUNING_FOLDS, 1, seed);
         let (fitted, params, held_out) = match &method.params {
-            Params::SynbRvm(priors) => {
-                let (model, trials) = SynbModel::fit(history, Fitting { priors, seed, with_trials }, share)?;
-                (Fitted::SynbRvm(Box::new(model)), method.params.clone(), Some(HeldOut::of(&trials)))
-            }
+            Params::SynbRvm(priors) => match SprintModel::fit(history) {
+                Some(model) => share.finish().map(|()| (Fitted::Sprints(model), method.params.clone(), None))?,
+                None => {
+                    let (model, trials) = SynbModel::fit(history, Fitting { priors, seed, with_trials }, share)?;
+                    (Fitted::SynbRvm(Box::new(model)), method.params.clone(), with_trials.then(|| HeldOut::of(&trials)))
+                }
+            },
             Params::Paper(params) => {
                 let (model, held_out, params) = PaperModel::fit(history, params, &splits(), seed, share)?;
                 (Fitted::SynbRvmPaper(model), Params::Paper(params), Some(held_out))
@@ -107,7 +100,7 @@ impl Model {
             Params::Baseline(params) if !params.uses_categories() => kind.is_numeric(),
             _ => kind != Kind::Text,
         });
-        Ok((Self { format: FORMAT, columns: history.columns.clone(), scope, fitted }, method.with(params), held_out))
+        Ok((Self { columns: history.columns.clone(), scope, fitted }, method.with(params), held_out))
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -127,6 +120,7 @@ impl Model {
     fn answering(&self, lacking: &[usize]) -> Answering<'_> {
         match &self.fitted {
             Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
+            Fitted::Sprints(model) => Answering::Sprints(model),
             Fitted::SynbRvmPaper(model) => Answering::SynbRvmPaper(model),
             Fitted::Baseline(model) => Answering::Baseline(model),
         }
@@ -184,6 +178,10 @@ impl Model {
                 let (effort, loadings) = model.forecast(project);
                 (effort.median(), Arc::new(effort), Some(loadings))
             }
+            Answering::Sprints(model) => {
+                let (effort, loadings) = model.forecast(&project.values);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
             Answering::SynbRvmPaper(model) => {
                 let effort = model.forecast(&project.values);
                 caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
@@ -202,22 +200,6 @@ impl Model {
         let answering = self.answering(lacking);
         move |values| answering.log_estimate(values)
     }
-
-    pub fn to_stored(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
-    }
-
-    pub fn from_stored(stored: &str) -> Result<Self, Unopenable> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        match serde_json::from_str::<Header>(stored)?.format {
-            ..FORMAT => Err(Unopenable::Older),
-            FORMAT => Ok(serde_json::from_str(stored)?),
-            newer => Err(Unopenable::Newer(newer)),
-        }
-    }
 }
 
 impl Answering<'_> {
@@ -225,6 +207,7 @@ impl Answering<'_> {
     fn log_estimate(&self, values: &[Value]) -> f64 {
         match self {
             Self::SynbRvm(model) => model.log_estimate(values),
+            Self::Sprints(model) => model.log_estimate(values),
             Self::SynbRvmPaper(model) => model.log_estimate(values),
             Self::Baseline(model) => model.log_estimate(values),
         }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::history::{Column, Project, Role, TrainingSet, excerpt, fold, suggest};
 use crate::methods::progress::{Cancelled, Subtask};
+use crate::methods::sprints::SprintModel;
 use crate::methods::synb::Priors;
 use crate::methods::{MIN_PROJECTS, MethodName};
 use crate::research::baseline::{self, BaselineParams};
@@ -59,6 +60,10 @@ pub struct Recipe {
 /// Why a method cannot learn from a history.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unlearnable {
+    #[error(
+        "the history logs no effort; if one of its columns does hold that, bring it again and name that column as `target`"
+    )]
+    NoEffort,
     #[error("the history has {0} usable projects, and at least {MIN_PROJECTS} are needed; add finished work to it")]
     TooShort(usize),
     #[error(
@@ -69,6 +74,13 @@ pub enum Unlearnable {
     TooLong { method: MethodName, rows: usize, limit: usize },
     #[error("`features` names `{name}`, which is not a feature of the history; {hint}")]
     NoSuchFeature { name: String, hint: String },
+}
+
+impl Unlearnable {
+    /// Whether it is the history that lacks something, and not the request that is wrong. Dates may then still be learned.
+    pub fn spares_dates(&self) -> bool {
+        matches!(self, Self::NoEffort | Self::TooShort(_) | Self::OneEffort)
+    }
 }
 
 impl TryFrom<MethodSpec> for Method {
@@ -138,10 +150,12 @@ impl Method {
             Params::Paper(_) => paper::MAX_ROWS,
             Params::Baseline(params) => params.max_rows(),
         };
+        let has_sprints = matches!(self.params, Params::SynbRvm(_)) && SprintModel::points_column(columns).is_some();
         match rows {
+            _ if Role::Target.among(columns).is_none() => Err(Unlearnable::NoEffort),
             ..MIN_PROJECTS => Err(Unlearnable::TooShort(rows)),
             _ if rows > limit => Err(Unlearnable::TooLong { method: self.name(), rows, limit }),
-            _ if !efforts_differ => Err(Unlearnable::OneEffort),
+            _ if !efforts_differ && !has_sprints => Err(Unlearnable::OneEffort),
             _ => Ok(()),
         }
     }

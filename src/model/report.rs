@@ -7,9 +7,11 @@ use utoipa::ToSchema;
 use super::{Growth, Method, MethodSpec};
 use crate::history::{Role, TrainingSet, Value, calendar_day};
 use crate::methods::HeldOut;
+use crate::schedule::Overview;
+use crate::schedule::backtest::Backtest;
 use crate::stats::summary::{quantile, sorted};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Report {
     /// How many projects it learned from.
     #[schema(example = 91)]
@@ -17,7 +19,9 @@ pub struct Report {
     /// When the first of them finished, where the history has dates.
     pub first_date: Option<NaiveDate>,
     pub last_date: Option<NaiveDate>,
-    pub median_effort: f64,
+    /// Null if it learned no effort.
+    pub median_effort: Option<f64>,
+    /// Of effort or, if it learned none, of the dates of the team's next items.
     pub held_out: HeldOut,
     /// The features that move its estimates, strongest first.
     pub drivers: Vec<Driver>,
@@ -26,6 +30,21 @@ pub struct Report {
     /// The parameters that were used, tuned ones included.
     #[schema(value_type = Object)]
     pub params: serde_json::Map<String, serde_json::Value>,
+    /// What dates are forecast from, and how that did on the team's own past.
+    #[serde(default)]
+    pub dates: Option<DatesReport>,
+    /// Why it answers no questions about effort, if it does not.
+    #[serde(default)]
+    pub no_effort: Option<String>,
+    /// The same, for dates.
+    #[serde(default)]
+    pub no_dates: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct DatesReport {
+    pub overview: Overview,
+    pub backtest: Backtest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -65,11 +84,14 @@ impl Report {
             rows: history.projects.len(),
             first_date: days().reduce(f64::min).map(calendar_day),
             last_date: days().reduce(f64::max).map(calendar_day),
-            median_effort: quantile(&sorted(history.projects.iter().map(|project| project.effort.get())), 0.5),
+            median_effort: Some(quantile(&sorted(history.projects.iter().map(|project| project.effort.get())), 0.5)),
             held_out,
             drivers,
             release_growth: Growth::of(history),
             params: MethodSpec::from(method).params,
+            dates: None,
+            no_effort: None,
+            no_dates: None,
         }
     }
 }

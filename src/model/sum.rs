@@ -47,7 +47,8 @@ impl<'a> Sum<'a> {
         (1..=self.forecasts.len()).collect::<Vec<_>>().partition_point(fits)
     }
 
-    fn first(&self, count: usize) -> Arc<dyn Distribution> {
+    /// The total of the first so many, at completion.
+    pub fn first(&self, count: usize) -> Arc<dyn Distribution> {
         match count {
             1 => self.forecasts[0].effort.clone(),
             _ => Arc::new(synb::simulate(&self.summands[..count])),

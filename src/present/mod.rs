@@ -4,6 +4,7 @@ pub mod advice;
 pub mod answer;
 pub mod backlog;
 pub mod comparison;
+pub mod dates;
 mod figures;
 mod left_out;
 mod page;

@@ -2,22 +2,36 @@
 
 use super::figures::by;
 use super::verdict::outcome;
-use super::{amount, count, percent};
+use super::{amount, count, dates, percent};
 use crate::evaluation::Fit;
 use crate::methods::{Confidence, HeldOut};
-use crate::model::{Direction, Driver, Report};
+use crate::model::{DatesReport, Direction, Driver, Report};
 
 const DRIVERS_NAMED: usize = 5;
 
 /// What the model learned from, how it did on work that it had not seen, and what it goes by.
 pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
+    let mut sentences = report.median_effort.map(|median| of_effort(report, median, unit)).unwrap_or_default();
+    if let Some(DatesReport { overview, backtest }) = &report.dates {
+        let mut pace = dates::overview_sentences(overview).into_iter();
+        sentences
+            .extend(pace.next().into_iter().chain(dates::backtest_sentences(backtest).into_iter().take(1)).chain(pace));
+    }
+    let lacks = [("effort", &report.no_effort), ("dates", &report.no_dates)];
+    sentences.extend(
+        lacks.into_iter().filter_map(|(what, why)| Some(format!("It forecasts no {what}, since {}.", why.as_ref()?))),
+    );
+    sentences
+}
+
+fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
     let period =
         report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
     let mut sentences = vec![format!(
         "It learned from {} projects{}. Their typical effort was {}.",
         count(report.rows),
         period.unwrap_or_default(),
-        amount(report.median_effort, unit)
+        amount(median, unit)
     )];
     sentences.extend(held_out_rate(&report.held_out));
     if report.drivers.is_empty() {

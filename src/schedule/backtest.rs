@@ -116,10 +116,19 @@ impl Backtest {
         let of_kind = |kind: Kind| cases.iter().filter(|case| case.kind == kind).collect::<Vec<_>>();
         let listed = |case: &Case| {
             let days = Some(case.actual).filter(|days| *days <= f64::from(record.today - case.day));
-            Some(PastForecast { as_of: date_of(case.day), items: case.listed?, ours: case.ours[AT_80], usual: case.usual, days })
+            Some(PastForecast {
+                as_of: date_of(case.day),
+                items: case.listed?,
+                ours: case.ours[AT_80],
+                usual: case.usual,
+                days,
+            })
         };
         let backtest = Self {
-            results: [Kind::Next, Kind::Release, Kind::Ids].into_iter().filter_map(|kind| checked(&of_kind(kind))).collect(),
+            results: [Kind::Next, Kind::Release, Kind::Ids]
+                .into_iter()
+                .filter_map(|kind| checked(&of_kind(kind)))
+                .collect(),
             cases: cases.iter().filter_map(listed).collect(),
         };
         let next = of_kind(Kind::Next);
@@ -172,7 +181,8 @@ impl<'a> Trial<'a> {
             });
             totals.collect()
         };
-        let (totals, later) = ((0..SCENARIOS).map(|_| scenario()).collect(), &finishes[finishes.partition_point(|own| *own <= day)..]);
+        let (totals, later) =
+            ((0..SCENARIOS).map(|_| scenario()).collect(), &finishes[finishes.partition_point(|own| *own <= day)..]);
         Some(Self { now, then, later, forecaster, totals, weekly_pace: 7.0 * mean(daily.iter().copied()) })
     }
 
@@ -181,17 +191,28 @@ impl<'a> Trial<'a> {
         let listed = counts[1];
         counts.dedup();
         let next = counts.into_iter().filter_map(|count| {
-            let case = self.dated(Kind::Next, Subject::Next(count as u64, Unit::Items), count, self.later.get(count - 1).copied())?;
+            let case = self.dated(
+                Kind::Next,
+                Subject::Next(count as u64, Unit::Items),
+                count,
+                self.later.get(count - 1).copied(),
+            )?;
             Some(Case { listed: (count == listed).then_some(count as u64), ..case })
         });
         next.chain(self.releases()).chain(self.set()).collect()
     }
 
     fn releases(&self) -> impl Iterator<Item = Case> {
-        let begun = self.forecaster.overview.releases.iter().filter(|release| release.kind == Grouping::Release && release.done >= 3);
+        let begun = self
+            .forecaster
+            .overview
+            .releases
+            .iter()
+            .filter(|release| release.kind == Grouping::Release && release.done >= 3);
         begun.take(RELEASES_A_DAY).filter_map(|release| {
             let end = self.now.release_end(release.kind, &release.name, NEARLY_ALL).map(|date| date.to_epoch_days());
-            let left = share_of(NEARLY_ALL, release.done + release.open).checked_sub(release.done).filter(|left| *left > 0)?;
+            let left =
+                share_of(NEARLY_ALL, release.done + release.open).checked_sub(release.done).filter(|left| *left > 0)?;
             self.dated(Kind::Release, Subject::Release { name: release.name.clone(), share: NEARLY_ALL }, left, end)
         })
     }
@@ -201,7 +222,8 @@ impl<'a> Trial<'a> {
     fn dated(&self, kind: Kind, subject: Subject, items: usize, end: Option<Day>) -> Option<Case> {
         let (day, question) = (self.then.today, Question { levels: Confidence::REPORTED.into(), ..subject.into() });
         let seen = f64::from(self.now.today - day);
-        let days = |date: Option<NaiveDate>| date.map_or(seen + 1.0, |date| f64::from(date.to_epoch_days() - day).max(1.0));
+        let days =
+            |date: Option<NaiveDate>| date.map_or(seen + 1.0, |date| f64::from(date.to_epoch_days() - day).max(1.0));
         let in_days = |range: &DateRange| Interval { cl: range.cl, lower: days(range.lower), upper: days(range.upper) };
         let ours: Vec<_> = self.forecaster.answer(&question).ok()?.finish?.intervals.iter().map(in_days).collect();
         let usual = self.usual(|totals| totals.partition_point(|total| (*total as usize) < items) + 1);
@@ -222,9 +244,14 @@ impl<'a> Trial<'a> {
         }
         let ids: Vec<String> = asked().filter_map(|item| item.id.as_deref()).map(Into::into).collect();
         let usual = self.usual(|totals| ids.len().min(totals[SET.1 as usize - 1] as usize) + 1);
-        let question = Question { levels: Confidence::REPORTED.into(), by: vec![date_of(end)], ..Subject::Ids(ids).into() };
+        let question =
+            Question { levels: Confidence::REPORTED.into(), by: vec![date_of(end)], ..Subject::Ids(ids).into() };
         let ranges = self.forecaster.answer(&question).ok()?.by.pop()?.done.intervals;
-        let ours = ranges.iter().map(|range| Interval { cl: range.cl, lower: range.lower as f64 + 1.0, upper: range.upper as f64 + 1.0 });
+        let ours = ranges.iter().map(|range| Interval {
+            cl: range.cl,
+            lower: range.lower as f64 + 1.0,
+            upper: range.upper as f64 + 1.0,
+        });
         let done = asked().filter(|item| item.state_on(end) == Some(State::Finished)).count();
         Some(Case { kind: Kind::Ids, day, ours: ours.collect(), usual, actual: done as f64 + 1.0, listed: None })
     }

@@ -10,14 +10,13 @@ use super::calendar::{Calendar, WorkingWeek};
 use super::pace::{Pace, Velocity};
 use super::record::{Day, Item, date_of};
 use super::releases::{Habits, Snapshot, recent_rate};
-use super::series::{Counts, Window};
+use super::series::{Counts, MIN_FINISHED, Window};
 use super::waiting::{Setting, Standing, Waiting};
 use super::{Priors, Record};
 use crate::history::{Grouping, State, fold};
 use crate::stats::random::spaced;
 
-/// No pace is learned from fewer finished items, or from fewer days.
-pub const MIN_FINISHED: usize = 8;
+/// No pace is learned from fewer days.
 const MIN_DAYS: Day = 7;
 /// The team's burn-up shows so many past days.
 const SHOWN_DAYS: Day = 56;
@@ -170,11 +169,30 @@ impl Forecaster {
             points_a_week: velocity.as_ref().map(|velocity| 7.0 * velocity.pace.rate()),
             working_days: calendar.working.days().map(|day| day.to_string()).collect(),
             sprint_days: calendar.sprint_length(),
-            mass_closings: window.days().zip(&finishes.kept).filter(|(_, kept)| **kept < 1.0).map(|(day, _)| date_of(day)).collect(),
+            mass_closings: window
+                .days()
+                .zip(&finishes.kept)
+                .filter(|(_, kept)| **kept < 1.0)
+                .map(|(day, _)| date_of(day))
+                .collect(),
             releases: most_active(&releases),
         };
-        let recent = [recent_work(record, window, |_| 1.0), recent_work(record, window, |item| item.points.unwrap_or(0.0))];
-        Ok(Self { priors: *priors, seed, today: record.today, calendar, pace, velocity, waiting, open, releases, habits, recent, overview })
+        let recent =
+            [recent_work(record, window, |_| 1.0), recent_work(record, window, |item| item.points.unwrap_or(0.0))];
+        Ok(Self {
+            priors: *priors,
+            seed,
+            today: record.today,
+            calendar,
+            pace,
+            velocity,
+            waiting,
+            open,
+            releases,
+            habits,
+            recent,
+            overview,
+        })
     }
 
     pub fn working_week(&self) -> WorkingWeek {
@@ -243,7 +261,8 @@ fn progress(items: &[&Item], today: Day) -> Vec<PastPoint> {
     let began = items.iter().filter_map(|item| item.finished()).min().unwrap_or(today);
     let point = |day: Day| {
         let then = || items.iter().filter_map(|item| item.state_on(day));
-        let [done, open] = [State::Finished, State::Open].map(|state| then().filter(|own| *own == state).count() as u64);
+        let [done, open] =
+            [State::Finished, State::Open].map(|state| then().filter(|own| *own == state).count() as u64);
         PastPoint { date: date_of(day), done, scope: Some(done + open) }
     };
     past_days((began - MIN_DAYS).max(today - 365), today, PAST_POINTS.min(2 * items.len())).map(point).collect()
@@ -253,5 +272,7 @@ fn recent_work(record: &Record, window: Window, size: impl Fn(&Item) -> f64) -> 
     let shown = Window { first: window.first.max(window.last - SHOWN_DAYS), ..window };
     let daily = shown.daily(record.items.iter().filter_map(|item| Some((item.finished()?, size(item)))));
     let done = |day: Day| daily[..=(day - shown.first) as usize].iter().sum::<f64>().round() as u64;
-    past_days(shown.first, shown.last, PAST_POINTS).map(|day| PastPoint { date: date_of(day), done: done(day), scope: None }).collect()
+    past_days(shown.first, shown.last, PAST_POINTS)
+        .map(|day| PastPoint { date: date_of(day), done: done(day), scope: None })
+        .collect()
 }

@@ -48,13 +48,17 @@ impl Levels {
 
     fn of_column<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Self {
         let numbers = sorted(values.clone().filter_map(Value::number));
-        let cuts = BINS.map(|bins| (1..bins).map(|cut| quantile(&numbers, cut as f64 / bins as f64)).collect::<Vec<_>>());
+        let cuts =
+            BINS.map(|bins| (1..bins).map(|cut| quantile(&numbers, cut as f64 / bins as f64)).collect::<Vec<_>>());
         let mut known = IndexSet::new();
         let of_items = values.map(|value| {
             let levels = match value {
                 Value::Missing => vec![Level::Blank],
                 Value::Number(number) => {
-                    let bin = |(of, cuts): (usize, &Vec<f64>)| Level::Bin { of, place: cuts.partition_point(|cut| cut < number) };
+                    let bin = |(of, cuts): (usize, &Vec<f64>)| Level::Bin {
+                        of,
+                        place: cuts.partition_point(|cut| cut < number),
+                    };
                     cuts.iter().enumerate().map(bin).collect()
                 }
                 words => words.texts().iter().take(MAX_LABELS).map(|word| Level::Word(fold(word).into())).collect(),

@@ -53,8 +53,6 @@ pub struct Priors {
     pub jump_spread: f64,
     /// The half-life of the evidence for a set of variances.
     pub evidence_weeks: f64,
-    /// The power of its likelihood. It is below 1 since no set is quite true.
-    pub tempering: f64,
 
     /// The weights of new arrivals, open work and the long-run pace, in the signal of demand.
     pub demand: [f64; 3],
@@ -79,15 +77,14 @@ pub struct Priors {
     pub cases_a_release: f64,
     /// The weights of the inputs in `releases/snapshot.rs`, for the log of the growth.
     pub growth: [Prior; 6],
-    pub growth_spread: f64,
+    /// Of the log: the spread of its errors.
+    pub growth_spread: Prior,
     /// The same, for the log of the time to nine tenths.
-    pub duration: [Prior; 6],
-    pub duration_spread: f64,
+    pub duration: [Prior; 7],
+    pub duration_spread: Prior,
     /// How much slower the last tenth goes, on the log scale.
     pub tail: Prior,
-    pub tail_spread: f64,
-    /// How many cases each of those three spreads is worth.
-    pub spread_evidence: f64,
+    pub tail_spread: Prior,
 }
 
 impl Default for Priors {
@@ -100,16 +97,15 @@ impl Default for Priors {
             year_end_evidence: 10.0,
             cycle_evidence: 2.0,
             dispersion: normal(2.0, 1.0),
-            drift: normal(0.035, 0.8),
-            swing: normal(0.2, 0.8),
+            drift: normal(0.035, 1.2),
+            swing: normal(0.2, 1.2),
             swing_weeks: 3.0,
             jump_chance: 0.005,
             jump_spread: 0.7,
             evidence_weeks: 52.0,
-            tempering: 0.7,
             demand: [0.5, 0.4, 0.6],
             demand_gain: normal(1.0, 0.35),
-            widening: normal(0.95, 0.3),
+            widening: normal(0.95, 0.45),
             hazard_half_life: 240.0,
             band_evidence: 3.0,
             level_evidence: 8.0,
@@ -118,16 +114,15 @@ impl Default for Priors {
             shared_variance: 0.4,
             uses_starts: true,
             release_half_life: 500.0,
-            cases_a_release: 3.0,
+            cases_a_release: 6.0,
             growth: [(0.35, 0.35), (0.0, 0.15), (0.0, 0.15), (0.2, 0.2), (0.0, 0.15), (0.0, 0.1)]
                 .map(|(centre, spread)| normal(centre, spread)),
-            growth_spread: 0.45,
-            duration: [(-0.1, 0.35), (0.85, 0.15), (0.3, 0.2), (0.0, 0.15), (0.0, 0.15), (0.0, 0.15)]
+            growth_spread: normal(0.4, 0.7),
+            duration: [(-0.1, 0.35), (0.85, 0.15), (0.3, 0.2), (0.0, 0.15), (0.0, 0.15), (0.0, 0.15), (0.0, 0.1)]
                 .map(|(centre, spread)| normal(centre, spread)),
-            duration_spread: 0.45,
+            duration_spread: normal(0.4, 0.7),
             tail: normal(0.5, 0.7),
-            tail_spread: 0.8,
-            spread_evidence: 6.0,
+            tail_spread: normal(0.7, 0.7),
         }
     }
 }

@@ -34,12 +34,20 @@ pub enum Subject {
     Ids(Vec<String>),
     AllOpen,
     Plan(Vec<String>),
-    Release { name: String, share: f64 },
-    Releases { names: Vec<String>, share: f64 },
+    Release {
+        name: String,
+        share: f64,
+    },
+    Releases {
+        names: Vec<String>,
+        share: f64,
+    },
 }
 
 /// What work is counted in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[schema(as = WorkUnit)]
@@ -81,7 +89,9 @@ impl FromStr for Unwritten {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let count = |text: &str| text.trim().parse().or(Err("items that are not written yet are a whole number, or a range such as 10..20"));
+        let count = |text: &str| {
+            text.trim().parse().or(Err("items that are not written yet are a whole number, or a range such as 10..20"))
+        };
         match text.split_once("..").or(text.split_once(['-', '–'])) {
             Some((least, most)) => Ok(Self::Between([count(least)?, count(most)?])),
             None => count(text).map(Self::Exactly),

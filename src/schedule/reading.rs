@@ -29,7 +29,9 @@ impl<'a> Reader<'a> {
         let clock = Clock::new(calendar, today, &question.days_off, &question.team);
         let (first, last) = (clock.today(), clock.last_day());
         match question.by.iter().find(|date| !(first..=last).contains(date)) {
-            Some(date) if *date < first => Err(format!("`by` is {date}, which is before {first}, the day that forecasts run from")),
+            Some(date) if *date < first => {
+                Err(format!("`by` is {date}, which is before {first}, the day that forecasts run from"))
+            }
             Some(date) => Err(format!("`by` is {date}, and forecasts reach only three years ahead, to {last}")),
             None => Ok(Self { question, clock }),
         }
@@ -84,7 +86,8 @@ impl<'a> Reader<'a> {
             intervals: levels.iter().map(|level| range(level.get())).collect(),
             estimate: day(0.5),
             quantiles: probabilities.iter().map(|p| DateQuantile { p: p.get(), date: day(p.get()) }).collect(),
-            reason: lacks_one.then(|| format!("the chance that it is done within three years is {:.0}%", (100.0 * ever).floor())),
+            reason: lacks_one
+                .then(|| format!("the chance that it is done within three years is {:.0}%", (100.0 * ever).floor())),
         }
     }
 
@@ -92,27 +95,46 @@ impl<'a> Reader<'a> {
         let levels = || self.question.levels.iter().map(|level| level.get());
         let tails = levels().flat_map(|cl| [(1.0 - cl) / 2.0, (1.0 + cl) / 2.0]);
         let counts = quantiles(&std::iter::once(0.5).chain(tails).collect::<Vec<_>>());
-        let ranges = levels().zip(counts[1..].as_chunks().0).map(|(cl, &[lower, upper])| CountRange { cl, lower, upper });
+        let ranges =
+            levels().zip(counts[1..].as_chunks().0).map(|(cl, &[lower, upper])| CountRange { cl, lower, upper });
         Count { estimate: counts[0], intervals: ranges.collect() }
     }
 
     /// Adds a burn-up, if one was asked for. The outlook's counts and `goal` stand on top of `base`.
-    pub fn drawn(&self, schedule: Schedule, outlook: &dyn Outlook, past: &[PastPoint], base: u64, goal: Option<u64>) -> Schedule {
+    pub fn drawn(
+        &self,
+        schedule: Schedule,
+        outlook: &dyn Outlook,
+        past: &[PastPoint],
+        base: u64,
+        goal: Option<u64>,
+    ) -> Schedule {
         if !self.question.has_burn_up {
             return schedule;
         }
         let today = self.clock.today();
         let ends = schedule.finish.iter().flat_map(|finish| [finish.estimate, finish.intervals[0].upper]).flatten();
         let furthest = ends.chain(self.question.by.iter().copied()).max();
-        let days = furthest.map_or(BURN_UP_DAYS.1, |date| (date - today).num_days() as u64 * 11 / 10).max(BURN_UP_DAYS.0);
-        let mut dates: Vec<_> = (0..=BURN_UP_POINTS).map(|step| today + Days::new(days * step / BURN_UP_POINTS)).collect();
+        let days =
+            furthest.map_or(BURN_UP_DAYS.1, |date| (date - today).num_days() as u64 * 11 / 10).max(BURN_UP_DAYS.0);
+        let mut dates: Vec<_> =
+            (0..=BURN_UP_POINTS).map(|step| today + Days::new(days * step / BURN_UP_POINTS)).collect();
         dates.dedup();
         let point = |date: NaiveDate| {
-            let Count { estimate, intervals } = self.count(|probabilities| outlook.done_by(self.clock.at(date), &probabilities[..3]));
-            FuturePoint { date, lower: base + intervals[0].lower, estimate: base + estimate, upper: base + intervals[0].upper }
+            let Count { estimate, intervals } =
+                self.count(|probabilities| outlook.done_by(self.clock.at(date), &probabilities[..3]));
+            FuturePoint {
+                date,
+                lower: base + intervals[0].lower,
+                estimate: base + estimate,
+                upper: base + intervals[0].upper,
+            }
         };
         let future = dates.into_par_iter().filter(|date| *date <= self.clock.last_day()).map(point).collect();
-        Schedule { burn_up: Some(BurnUp { past: past.to_vec(), future, goal: goal.map(|goal| base + goal) }), ..schedule }
+        Schedule {
+            burn_up: Some(BurnUp { past: past.to_vec(), future, goal: goal.map(|goal| base + goal) }),
+            ..schedule
+        }
     }
 }
 

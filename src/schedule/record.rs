@@ -6,13 +6,10 @@ use chrono::NaiveDate;
 use indexmap::IndexMap;
 
 use super::levels::Levels;
-use crate::history::{Grouping, History, State, Value, WorkItem, fold, spell};
+use crate::history::{Grouping, History, State, WorkItem, fold};
 
 /// Days since 1970-01-01.
 pub type Day = i32;
-
-/// Dates after today count only if this share of all dates is there. Fewer are slips or plans.
-const AHEAD_SHARE: f64 = 0.05;
 
 pub fn date_of(day: Day) -> NaiveDate {
     NaiveDate::from_epoch_days(day).unwrap_or_default()
@@ -77,25 +74,17 @@ impl Item {
 }
 
 impl Record {
-    /// With no `as_of`, it stands on the latest day on which something was raised, started or finished.
-    pub fn of(history: &History, as_of: Option<NaiveDate>, today: NaiveDate) -> Self {
+    /// If the history names no day, it stands on the latest day on which something was raised, started or finished.
+    pub fn of(history: &History, today: NaiveDate) -> Self {
         let (columns, levels) = (&history.columns, Levels::of(history));
         let points = columns.iter().position(|column| column.points);
-        let grouping: Vec<_> =
-            columns.iter().enumerate().filter_map(|(column, about)| Some((column, about.grouping()?))).collect();
         let mut groups = IndexMap::new();
         let mut groups_of = |item: &WorkItem| {
             let mut places = Vec::new();
-            for &(column, kind) in &grouping {
-                let names = match &item.values[column] {
-                    number @ Value::Number(_) => vec![spell(&columns[column], number)],
-                    texts => texts.texts().iter().map(|text| text.to_string()).collect(),
-                };
-                for name in names {
-                    let group = groups.entry((column, fold(&name).into_owned()));
-                    places.push(group.index() as u32);
-                    group.or_insert(Group { name, kind, column });
-                }
+            for (column, kind, name) in item.groups(columns) {
+                let group = groups.entry((column, fold(&name).into_owned()));
+                places.push(group.index() as u32);
+                group.or_insert_with(|| Group { name: name.into(), kind, column });
             }
             places.sort_unstable();
             places.dedup();
@@ -119,7 +108,7 @@ impl Record {
             }
         });
         let items: Vec<_> = items.collect();
-        let day = as_of.map_or_else(|| latest_day(&items, today.to_epoch_days()), |date| date.to_epoch_days());
+        let day = history.day(today).to_epoch_days();
         Self { today: day, items, level_count: levels.count, groups: groups.into_values().collect() }.on(day)
     }
 
@@ -157,11 +146,4 @@ impl Record {
         }
         members
     }
-}
-
-fn latest_day(items: &[Item], today: Day) -> Day {
-    let days = || items.iter().flat_map(|item| [item.raised, item.started, item.ended]).flatten();
-    let finishes = || items.iter().filter_map(Item::finished);
-    let is_ahead = finishes().filter(|day| *day > today).count() as f64 > AHEAD_SHARE * finishes().count() as f64;
-    days().filter(|day| is_ahead || *day <= today).max().unwrap_or(today)
 }

@@ -2,6 +2,8 @@
 
 use super::record::Day;
 
+/// No pace is learned from fewer finished items.
+pub const MIN_FINISHED: usize = 8;
 /// The pace of an earlier time says nothing of today's.
 const MAX_DAYS: Day = 130 * 7;
 /// A day with fewer is never one of mass closing.

@@ -13,7 +13,7 @@ use super::question::{Question, Subject, Unit};
 use super::reading::Reader;
 use super::record::date_of;
 use crate::error::{Code, Error, Result};
-use crate::history::{excerpt, fold, list, suggest};
+use crate::history::{Grouping, excerpt, fold, list, suggest};
 use crate::stats::random::{Random, stream};
 
 /// Of the open items, an answer lists this many at most.
@@ -36,10 +36,12 @@ impl Forecaster {
             Subject::Next(amount, unit) => self.next(question, &reader, Some(*amount), *unit),
             Subject::Plan(ids) => Ok(self.plan(question, &reader, &self.find_items("plan", ids)?)),
             Subject::Ids(ids) => self.set(&reader, &self.find_items("ids", ids)?),
-            Subject::AllOpen if self.open.len() > MAX_ITEMS => {
-                Err(Code::TooLarge.because("the history has more than 10,000 open items; name some of them with `ids`").in_parameter("ids"))
+            Subject::AllOpen if self.open.len() > MAX_ITEMS => Err(Code::TooLarge
+                .because("the history has more than 10,000 open items; name some of them with `ids`")
+                .in_parameter("ids")),
+            Subject::AllOpen => {
+                self.require_open().and_then(|()| self.set(&reader, &Vec::from_iter(self.open.values())))
             }
-            Subject::AllOpen => self.require_open().and_then(|()| self.set(&reader, &Vec::from_iter(self.open.values()))),
             Subject::Release { name, share } => Ok(self.release(question, &reader, self.find_release(name)?, *share)),
             Subject::Releases { names, share } => {
                 let releases = names.iter().map(|name| self.find_release(name)).collect::<Result<Vec<_>>>()?;
@@ -59,7 +61,8 @@ impl Forecaster {
     }
 
     fn next(&self, question: &Question, reader: &Reader, amount: Option<u64>, unit: Unit) -> Result<Schedule> {
-        let no_points = || Code::Unanswerable.because("too few of the history's finished items have points, so ask in items");
+        let no_points =
+            || Code::Unanswerable.because("too few of the history's finished items have points, so ask in items");
         let velocity = (unit == Unit::Points).then(|| self.velocity.as_ref().ok_or_else(no_points)).transpose()?;
         let (size, random) = (velocity.map_or(1.0, |velocity| velocity.usual_size), &mut self.random());
         let mut queue = Queue::new(self.fan(velocity), question.focus, size, random);
@@ -67,7 +70,8 @@ impl Forecaster {
             queue = queue.ending(amount as f64, question.unwritten, size, random);
         }
         let past = if question.focus < 1.0 { &[][..] } else { &self.recent[usize::from(velocity.is_some())] };
-        let extra = question.unwritten.map_or(0.0, |unwritten| size * unwritten.least().midpoint(unwritten.most()) as f64);
+        let extra =
+            question.unwritten.map_or(0.0, |unwritten| size * unwritten.least().midpoint(unwritten.most()) as f64);
         let (base, goal) = (past.last().map_or(0, |point| point.done), amount.map(|amount| amount + extra as u64));
         Ok(reader.drawn(Schedule { unit, ..reader.whole(&queue) }, &queue, past, base, goal))
     }
@@ -76,7 +80,9 @@ impl Forecaster {
         let sized = items.iter().filter(|item| item.points.is_some()).count() as f64 / items.len() as f64;
         let velocity = self.velocity.as_ref().filter(|velocity| velocity.sized_share.min(sized) >= SIZED);
         // The pace in points leaves out finished items that had none. Sizes shrink to match, as if those were usual ones.
-        let size = |points: Option<f64>| velocity.map_or(1.0, |velocity| velocity.sized_share * points.unwrap_or(velocity.usual_size));
+        let size = |points: Option<f64>| {
+            velocity.map_or(1.0, |velocity| velocity.sized_share * points.unwrap_or(velocity.usual_size))
+        };
         let mut total = 0.0;
         let marks = items.iter().map(|item| {
             let own = size(item.points);
@@ -99,7 +105,10 @@ impl Forecaster {
             )
         })?;
         let (standings, curve) = (items.iter().flat_map(|item| &item.standing).collect::<Vec<_>>(), waiting.curves());
-        let set = Set { curves: standings.par_iter().map(|standing| curve(standing)).collect(), correlation: waiting.correlation };
+        let set = Set {
+            curves: standings.par_iter().map(|standing| curve(standing)).collect(),
+            correlation: waiting.correlation,
+        };
         let (mut schedule, last) = (reader.with_items(&set, ids(items)), reader.clock.at(reader.clock.last_day()));
         for (place, (item, standing)) in schedule.items.iter_mut().zip(standings).enumerate() {
             let ever = set.item_by(place, last);
@@ -110,7 +119,8 @@ impl Forecaster {
 
     fn release(&self, question: &Question, reader: &Reader, release: &Release, share: f64) -> Schedule {
         let (Release { name, kind, now, .. }, habits) = (release, &self.habits[release.habits]);
-        let outlook = outlook::Release::new((habits, now), share, question.unwritten, self.fan(None), &mut self.random());
+        let outlook =
+            outlook::Release::new((habits, now), share, question.unwritten, self.fan(None), &mut self.random());
         let facts = ReleaseFacts {
             name: name.clone(),
             kind: *kind,
@@ -122,7 +132,8 @@ impl Forecaster {
             part_of_pace: release.part_of_pace(),
             learned_from: habits.learned_from,
         };
-        let schedule = Schedule { release: Some(facts), warnings: self.release_warnings(release), ..reader.whole(&outlook) };
+        let schedule =
+            Schedule { release: Some(facts), warnings: self.release_warnings(release), ..reader.whole(&outlook) };
         reader.drawn(schedule, &outlook, &release.past, 0, Some(outlook.goal()))
     }
 
@@ -130,20 +141,27 @@ impl Forecaster {
         let (name, learned_from) = (excerpt(name), self.habits[*habits].learned_from);
         if now.open == 0 {
             let when = last_finish.map(|day| format!(" Its last item was finished on {}.", date_of(day)));
-            return vec![DateWarningCode::AlreadyDone.saying(format!("`{name}` has no open items.{}", when.unwrap_or_default()))];
+            return vec![
+                DateWarningCode::AlreadyDone.saying(format!("`{name}` has no open items.{}", when.unwrap_or_default())),
+            ];
         }
         let not_started = (now.done == 0).then(|| {
             format!("Nothing of `{name}` is finished yet, so the forecast includes a guess at when it will get the team's attention.")
         });
         let little_learned = if !self.overview.has_raised_dates {
-            Some(format!("The history does not say when items were raised, so this {kind} is taken to grow as those of other teams do."))
+            Some(format!(
+                "The history does not say when items were raised, so this {kind} is taken to grow as those of other teams do."
+            ))
         } else {
             (learned_from < FEW_RELEASES).then(|| {
                 format!("The history has few finished {kind}s ({learned_from}), so the forecast leans on how those of other teams went. Export more of the past to narrow it.")
             })
         };
         let not_started = not_started.map(|message| DateWarningCode::NotStarted.saying(message));
-        not_started.into_iter().chain(little_learned.map(|message| DateWarningCode::FewReleases.saying(message))).collect()
+        not_started
+            .into_iter()
+            .chain(little_learned.map(|message| DateWarningCode::FewReleases.saying(message)))
+            .collect()
     }
 
     fn require_open(&self) -> Result<()> {
@@ -154,7 +172,8 @@ impl Forecaster {
     fn find_items(&self, parameter: &str, ids: &[String]) -> Result<Vec<&OpenItem>> {
         self.require_open()?;
         let mut seen = HashSet::new();
-        let find = |id: &String| match self.open.get_full(&*fold(id)) {
+        let find = |id: &String| {
+            match self.open.get_full(&*fold(id)) {
             Some((place, _, item)) if seen.insert(place) => Ok(item),
             Some(_) => Err(Code::InvalidValue.because(format!("`{parameter}` lists `{}` twice", excerpt(id)))),
             None => Err(Code::UnknownName.because(format!(
@@ -162,6 +181,7 @@ impl Forecaster {
                 excerpt(id),
                 self.overview.as_of
             ))),
+        }
         };
         ids.iter().map(find).collect::<Result<_>>().map_err(|error| error.in_parameter(parameter))
     }
@@ -190,18 +210,21 @@ impl Forecaster {
                 "`release` is `{asked}`, which could be {}; give the whole name",
                 list(near.iter().map(|release| release.name.as_str()))
             ))),
-            _ if self.releases.is_empty() => refusal(Code::Unanswerable.because(
-                "no item of the history names a release, milestone, sprint or epic; export that column too",
-            )),
+            _ if self.releases.is_empty() => {
+                refusal(Code::Unanswerable.because(
+                    "no item of the history names a release, milestone, sprint or epic; export that column too",
+                ))
+            }
             _ => {
-                let hint = suggest(&asked, self.overview.releases.iter().map(|release| release.name.as_str()), "open ones");
+                let hint =
+                    suggest(&asked, self.overview.releases.iter().map(|release| release.name.as_str()), "open ones");
                 refusal(Code::UnknownName.because(format!("`release` is `{asked}`, which no item belongs to; {hint}")))
             }
         }
     }
 
     /// The name of a release as the history spells it, with its kind.
-    pub fn full_name(&self, asked: &str) -> Result<(crate::history::Grouping, &str)> {
+    pub fn full_name(&self, asked: &str) -> Result<(Grouping, &str)> {
         self.find_release(asked).map(|release| (release.kind, release.name.as_str()))
     }
 }
@@ -214,7 +237,8 @@ impl Overview {
     /// What makes any answer from this history less sure.
     pub fn warnings(&self, today: NaiveDate) -> Vec<DateWarning> {
         let Self { as_of, finished, first_date, last_date, .. } = *self;
-        let (age, weeks, idle) = ((today - as_of).num_days(), (as_of - first_date).num_weeks(), (as_of - last_date).num_days());
+        let (age, weeks, idle) =
+            ((today - as_of).num_days(), (as_of - first_date).num_weeks(), (as_of - last_date).num_days());
         let missed = finished as f64 * idle as f64 / (last_date - first_date).num_days() as f64;
         let warnings = [
             (age > STALE_DAYS).then(|| {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::error::{Code, Result};
-use crate::history::{Project, Role, TrainingSet, Value, WorkItem, fold, list};
+use crate::history::{Role, Value, WorkItem, fold, list};
+use crate::import::Import;
 use crate::present::count;
 
 /// One or two projects may have been corrected from top to bottom.
@@ -11,26 +12,16 @@ const MIN_REWRITTEN: usize = 3;
 /// A corrected effort seldom differs by more.
 const LARGE_CORRECTION: f64 = 2.0;
 
-/// By folded id: the place, and the project unless it has been removed.
-pub type Known = HashMap<String, (i64, Option<Project>)>;
+/// By folded id: the place, and the item unless it has been removed.
+pub type Known = HashMap<String, (i64, Option<WorkItem>)>;
 
-/// A file that was read by a dataset's columns.
-pub struct LaterFile {
-    pub history: TrainingSet,
-    pub others: Vec<WorkItem>,
-    /// For each column of the dataset, whether the file had it.
-    pub present: Vec<bool>,
-    /// Those of the file that the dataset lacks.
-    pub other_columns: Vec<String>,
-}
-
-pub fn folded_id(project: &Project) -> Option<String> {
+pub fn folded_id(project: &WorkItem) -> Option<String> {
     project.id.as_deref().map(|id| fold(id).into_owned())
 }
 
 /// Refuses a file that plainly is not. One with only ids and efforts is always an update.
-pub(super) fn check(import: &LaterFile, known: &Known, dataset: &str) -> Result<()> {
-    let LaterFile { history, present, other_columns, .. } = import;
+pub(super) fn check(import: &Import, known: &Known, dataset: &str) -> Result<()> {
+    let Import { history, present, other_columns, .. } = import;
     let describing = history
         .columns
         .iter()
@@ -40,14 +31,16 @@ pub(super) fn check(import: &LaterFile, known: &Known, dataset: &str) -> Result<
         describing.map(|(position, _)| position).partition(|&position| present[position]);
     let is_foreign = shared.is_empty() && !lacking.is_empty() && !other_columns.is_empty();
 
-    let stored = |project: &Project| known.get(&folded_id(project)?)?.1.as_ref();
-    let matched: Vec<_> = history.projects.iter().filter_map(|project| Some((stored(project)?, project))).collect();
-    let is_rewritten = |(old, new): &&(&Project, &Project)| {
+    let stored =
+        |project| known.get(&folded_id(project)?)?.1.as_ref().filter(|stored| stored.is_project(&history.columns));
+    let matched: Vec<_> = history.projects().filter_map(|project| Some((stored(project)?, project))).collect();
+    let is_rewritten = |(old, new): &&(&WorkItem, &WorkItem)| {
         let compared = shared.iter().map(|&column| (&old.values[column], &new.values[column]));
         let compared: Vec<_> = compared.filter(|(old, new)| !old.is_missing() && !new.is_missing()).collect();
         let changed = compared.iter().filter(|(old, new)| !is_same(old, new)).count();
-        let is_far = (new.effort.get() / old.effort.get()).ln().abs() > LARGE_CORRECTION.ln();
-        is_foreign && is_far || changed > 0 && 2 * changed >= compared.len() && new.effort != old.effort
+        let is_far = (new.spent() / old.spent()).ln().abs() > LARGE_CORRECTION.ln();
+        let outcome = |item: &WorkItem| item.effort.ok_or_else(|| item.days(&history.columns).finished);
+        is_foreign && is_far || changed > 0 && 2 * changed >= compared.len() && outcome(new) != outcome(old)
     };
     let rewritten = matched.iter().filter(is_rewritten).count();
 
@@ -57,7 +50,7 @@ pub(super) fn check(import: &LaterFile, known: &Known, dataset: &str) -> Result<
             count(matched.len()),
             count(rewritten)
         )
-    } else if is_foreign && other_columns.len() > 1 && matched.len() < history.projects.len() {
+    } else if is_foreign && other_columns.len() > 1 && matched.len() < history.projects().count() {
         format!("it has none of its features, and has {} instead", list(other_columns.iter().map(String::as_str)))
     } else {
         return Ok(());

@@ -2,9 +2,10 @@
 
 use uuid::Uuid;
 
+use super::reading::without_actuals;
 use super::{Reading, Service, blocking, names};
 use crate::error::{Code, Error, Result};
-use crate::history::{History, Project, TrainingSet, Value, WorkItem};
+use crate::history::{History, State, TrainingSet, Value, WorkItem};
 use crate::import::Options;
 use crate::store;
 use crate::store::{Dataset, Deletion, Logged, Page};
@@ -27,9 +28,9 @@ impl Service {
         blocking(move || Reading::of(name, &options, file.as_ref())).await
     }
 
-    pub async fn create_dataset(&self, Reading { name, details, projects, others }: Reading) -> Result<Dataset> {
+    pub async fn create_dataset(&self, Reading { name, details, history }: Reading) -> Result<Dataset> {
         names::check(&name)?;
-        match self.store.create_dataset(&name, details, &projects, &others).await {
+        match self.store.create_dataset(&name, details, &history.items, &without_actuals(&history)).await {
             Err(store::Error::NameTaken) => Err(name_taken(&name)),
             dataset => Ok(dataset?),
         }
@@ -41,42 +42,49 @@ impl Service {
         dataset.ok_or_else(|| names::not_found("dataset", reference))
     }
 
-    /// A history's projects as they stood at a revision. Gives `None` if it has been deleted.
-    pub(super) async fn training_set(&self, dataset: Uuid, revision: i64) -> Result<Option<TrainingSet>> {
-        let mut projects = Vec::new();
+    /// A history as it stood at a revision. Gives `None` if it has been deleted.
+    pub(super) async fn history(&self, dataset: Uuid, revision: i64) -> Result<Option<History>> {
+        let mut items = Vec::new();
         for start in (0..).step_by(ROWS_A_READ as usize) {
             let places = self.store.projects(dataset, revision, start..start + ROWS_A_READ).await?;
             let is_last = places.len() < ROWS_A_READ as usize;
-            projects.extend(places.into_iter().flatten());
+            items.extend(places.into_iter().flatten());
             if is_last {
                 break;
             }
         }
+        let as_of = self.store.revision(dataset, revision).await?.and_then(|revision| revision.as_of());
         // Asked last, so that a deletion in the middle of the reading is seen.
         let dataset = self.store.dataset(&dataset.to_string()).await?;
         let Some(columns) = dataset.map(|dataset| dataset.details.0.columns) else { return Ok(None) };
         // A synced dataset can gain a column, which its earlier rows lack.
-        projects.iter_mut().for_each(|project: &mut Project| project.values.resize(columns.len(), Value::Missing));
-        Ok(Some(TrainingSet { columns, projects }))
+        items.iter_mut().for_each(|item: &mut WorkItem| item.values.resize(columns.len(), Value::Missing));
+        Ok(Some(History { columns, items, as_of }))
     }
 
-    /// Those of these items that have not become projects since, each with its folded id.
-    pub(super) async fn other_items(&self, dataset: &Dataset, logged: Vec<Logged>) -> Result<Vec<(String, WorkItem)>> {
+    pub(super) async fn latest_history(&self, dataset: &Dataset) -> Result<History> {
+        self.history(dataset.id, dataset.revision).await?.ok_or_else(|| names::not_found("dataset", &dataset.name))
+    }
+
+    pub(super) async fn training_set(&self, dataset: Uuid, revision: i64) -> Result<Option<TrainingSet>> {
+        Ok(self.history(dataset, revision).await?.map(|history| history.training_set()))
+    }
+
+    /// Those of these notes on open work that the dataset has no row for.
+    pub(super) async fn without_rows(&self, dataset: &Dataset, mut logged: Vec<Logged>) -> Result<Vec<Logged>> {
         let ids: Vec<_> = logged.iter().map(|logged| logged.folded_id.clone()).collect();
         let known = self.store.projects_by_id(dataset, &ids).await?;
-        let others = logged
-            .into_iter()
-            .filter(|logged| known.get(&logged.folded_id).is_none_or(|(_, project)| project.is_none()));
-        Ok(others.map(|logged| logged.item().map(|item| (logged.folded_id, item))).collect::<store::Result<_>>()?)
+        logged.retain(|logged| known.get(&logged.folded_id).is_none_or(|(_, item)| item.is_none()));
+        Ok(logged)
     }
 
     /// A dataset's items that are open now.
     pub(super) async fn open_items(&self, dataset: &Dataset) -> Result<History> {
-        let mut open = self.store.open_work(dataset.id).await?;
-        open.retain(|logged| !logged.is_withdrawn);
-        open.sort_unstable_by(|a, b| (a.folded_id.len(), &a.folded_id).cmp(&(b.folded_id.len(), &b.folded_id)));
-        let items = self.other_items(dataset, open).await?.into_iter().map(|(_, item)| item).collect();
-        Ok(History { columns: dataset.details.0.columns.clone(), items })
+        let mut history = self.latest_history(dataset).await?;
+        let noted = self.without_rows(dataset, self.store.open_work(dataset.id).await?).await?;
+        history.items.extend(noted.iter().map(Logged::bare_item));
+        history.items.retain(|item| item.state == State::Open);
+        Ok(history)
     }
 
     pub async fn datasets(&self, page: Page) -> Result<Vec<Dataset>> {

@@ -101,7 +101,7 @@ impl Inquiry {
         Ok(Answers { total, union, estimates })
     }
 
-    fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
+    pub(super) fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
         self.check_batch(work.len())?;
         let described = work.iter().zip(1..).map(|(one, number)| {
             self.served.describer.describe(one).map_err(|error| match (error, &one.id) {
@@ -225,7 +225,7 @@ fn grown(listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>
     Grown { listed: listed.clone(), spent: spent.unwrap_or(0.0), share: growth.unwrap_or(0.0) }
 }
 
-fn no_total() -> Error {
+pub(super) fn no_total() -> Error {
     Code::Unanswerable.because(
         "this model's method does not know how errors move together, so it gives no `total`; train with `synb-rvm`",
     )

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{Job, Service, blocking, names};
 use crate::error::{Code, Result};
 use crate::evaluation::{self, Evaluation, Plan};
-use crate::history::TrainingSet;
+use crate::history::{History, Role};
 use crate::methods::Progress;
 use crate::store::{Ending, EvaluationRecord, Page, Queue, Started, Status};
 
@@ -16,6 +16,10 @@ impl Service {
     /// Queues it, on the dataset as it stands now. A plan that cannot be run is refused at once.
     pub async fn evaluate(&self, reference: &str, plan: Plan) -> Result<EvaluationRecord> {
         let dataset = self.dataset(reference).await?;
+        if Role::Target.among(&dataset.details.0.columns).is_none() {
+            return Err(Code::Unanswerable
+                .because("the history logs no effort to evaluate; its model's report has the backtest of its dates"));
+        }
         self.check_queue(Queue::Evaluation).await?;
         let history = self
             .training_set(dataset.id, dataset.revision)
@@ -60,8 +64,8 @@ impl Job for EvaluationRecord {
     }
 }
 
-fn evaluate(history: &TrainingSet, plan: &str, progress: &Progress) -> serde_json::Result<Ending> {
-    let plan: Plan = serde_json::from_str(plan)?;
+fn evaluate(history: &History, plan: &str, progress: &Progress) -> serde_json::Result<Ending> {
+    let (history, plan): (_, Plan) = (&history.training_set(), serde_json::from_str(plan)?);
     let report = match plan.splits(history).map(|splits| evaluation::run(history, &plan, &splits, progress.whole())) {
         Ok(Ok(evaluation)) => serde_json::to_string(&evaluation)?,
         Ok(Err(_)) => return Ok(Ending::Cancelled),

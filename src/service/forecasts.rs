@@ -14,7 +14,7 @@ use crate::history::{Column, Role, excerpt, fold};
 use crate::import::{MAX_ID_LENGTH, Work};
 use crate::mirror::Mirrored;
 use crate::present::{Answer, Answers};
-use crate::store::{self, Dataset, ForecastRecord, NewForecast, Page};
+use crate::store::{self, Dataset, ForecastKind, ForecastRecord, NewForecast, Page};
 
 pub(super) const FORECASTS_A_READ: u32 = 5_000;
 
@@ -93,7 +93,12 @@ impl Service {
         let mut kept = blocking(move || forecasts(&inquiry, total, &work, &known)).await?;
         let rows = kept.iter().map(|kept| {
             let forecast = serde_json::to_string(kept).map_err(store::Error::from)?;
-            Ok(NewForecast { id: kept.forecast, folded_id: fold(&kept.id).into_owned(), forecast })
+            Ok(NewForecast {
+                id: kept.forecast,
+                kind: ForecastKind::Effort,
+                folded_id: fold(&kept.id).into_owned(),
+                forecast,
+            })
         });
         self.store.keep_forecasts(dataset.id, &name, &rows.collect::<Result<Vec<_>>>()?, items).await?;
         kept.pop().ok_or_else(|| Error::internal(&"a batch gave no estimate"))
@@ -102,13 +107,14 @@ impl Service {
     /// Those of these folded ids whose actual the dataset holds, or held until the work was reopened. One that a user
     /// removed or undid was a mistake, and does not count.
     async fn with_known_actuals(&self, dataset: &Dataset, ids: &[String]) -> Result<HashSet<String>> {
-        let mut known = self.store.projects_by_id(dataset, ids).await?;
-        if known.values().any(|(_, project)| project.is_none()) {
-            let under_way = self.store.open_work_of(dataset.id, ids).await?.into_iter().filter(|open| open.spent > 0.0);
-            let under_way: HashSet<_> = under_way.map(|open| open.folded_id).collect();
-            known.retain(|id, (_, project)| project.is_some() || under_way.contains(id));
-        }
-        Ok(known.into_keys().collect())
+        let mut known = self.store.ever_with_actual(dataset, ids).await?;
+        let ids = Vec::from_iter(known.iter().cloned());
+        let now = self.store.projects_by_id(dataset, &ids).await?;
+        let under_way = self.store.open_work_of(dataset.id, &ids).await?.into_iter().filter(|open| open.spent > 0.0);
+        let under_way: HashSet<_> = under_way.map(|open| open.folded_id).collect();
+        known
+            .retain(|id| under_way.contains(id) || now.get(id).and_then(|(_, item)| item.as_ref()?.actual()).is_some());
+        Ok(known)
     }
 
     /// Takes a forecast out of the track record, and a total's items with it.
@@ -117,7 +123,8 @@ impl Service {
         // A total's items were kept just before it, at the same moment.
         let (mut items, mut page) = (Vec::new(), Page { after: Some(kept.forecast), limit: FORECASTS_A_READ });
         while items.len() < kept.items.len()
-            && let records @ [.., last] = &self.store.forecasts(Some(&kept.model.name), None, page).await?[..]
+            && let records @ [.., last] =
+                &self.store.forecasts(ForecastKind::Effort, Some(&kept.model.name), None, page).await?[..]
         {
             page.after = Some(last.id);
             for record in records {
@@ -130,14 +137,20 @@ impl Service {
 
     pub async fn forecast(&self, id: &str) -> Result<KeptForecast> {
         let missing = || names::not_found("forecast", id);
-        decode(&self.store.forecast(Uuid::try_parse(id).map_err(|_| missing())?).await?.ok_or_else(missing)?)
+        decode(
+            &self
+                .store
+                .forecast(ForecastKind::Effort, Uuid::try_parse(id).map_err(|_| missing())?)
+                .await?
+                .ok_or_else(missing)?,
+        )
     }
 
     /// Those of a model's name, and of a project's id, if they are given.
     pub async fn forecasts(&self, model: Option<&str>, id: Option<&str>, page: Page) -> Result<Vec<KeptForecast>> {
         model.into_iter().try_for_each(names::check)?;
         let id = id.map(|id| checked_id(Some(id)).map(fold)).transpose()?;
-        self.store.forecasts(model, id.as_deref(), page).await?.iter().map(decode).collect()
+        self.store.forecasts(ForecastKind::Effort, model, id.as_deref(), page).await?.iter().map(decode).collect()
     }
 }
 

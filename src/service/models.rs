@@ -5,11 +5,11 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
-use super::{Job, Service, names};
+use super::{Job, Service, blocking, names};
 use crate::error::{Code, Error, Result};
-use crate::history::TrainingSet;
+use crate::history::{History, Role, WorkItem, today};
 use crate::methods::Progress;
-use crate::model::{Model, Recipe, Report, Trained};
+use crate::model::{Learned, Recipe, Report};
 use crate::store::{Dataset, Ending, ModelRecord, NewModel, Page, Queue, Started, Status};
 
 const NAMES_LISTED: u32 = 10;
@@ -31,11 +31,16 @@ impl Service {
         let dataset = self.dataset(&dataset).await?;
         let name = name.as_ref().unwrap_or(&dataset.name);
         names::check(name)?;
-        recipe.method.accepts(
-            &dataset.details.0.columns,
-            dataset.row_count as usize,
-            self.efforts_differ(&dataset).await?,
-        )?;
+        let (columns, rows) = (&dataset.details.0.columns, dataset.row_count as usize);
+        // The whole history is read only if its effort does not settle it.
+        if recipe
+            .method
+            .accepts(columns, rows, Role::Target.among(columns).is_some() && self.efforts_differ(&dataset).await?)
+            .is_err()
+        {
+            let (history, method) = (self.latest_history(&dataset).await?, recipe.method.clone());
+            blocking(move || Learned::check(&history, &method, today())).await?;
+        }
         self.check_queue(Queue::Training).await?;
         let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
         let model = self.store.create_model(model).await?;
@@ -48,7 +53,12 @@ impl Service {
         let (mut start, mut count, mut first) = (0, 8, None);
         while start < dataset.place_count {
             let projects = self.store.projects(dataset.id, dataset.revision, start..start + count).await?;
-            if projects.iter().flatten().any(|project| *first.get_or_insert(project.effort) != project.effort) {
+            if projects
+                .iter()
+                .flatten()
+                .filter_map(WorkItem::actual)
+                .any(|effort| *first.get_or_insert(effort) != effort)
+            {
                 return Ok(true);
             }
             (start, count) = (start + count, (4 * count).min(8_192));
@@ -140,17 +150,17 @@ impl Job for ModelRecord {
     }
 }
 
-fn fit(history: &TrainingSet, recipe: &str, progress: &Progress) -> serde_json::Result<Ending> {
+fn fit(history: &History, recipe: &str, progress: &Progress) -> serde_json::Result<Ending> {
     let recipe: Recipe = serde_json::from_str(recipe)?;
     // Nobody checked the history for an automatic training.
-    if let Err(why) = recipe.method.accepts_projects(&history.columns, &history.projects) {
+    if let Err(why) = Learned::check(history, &recipe.method, today()) {
         return Ok(Ending::Failed(why.to_string()));
     }
-    let Ok(Trained { model, report }) = Model::fit(history, &recipe, progress) else {
+    let Ok((learned, report)) = Learned::fit(history, &recipe, today(), progress) else {
         return Ok(Ending::Cancelled);
     };
     // JSON has no infinity, so what reads back holds none.
-    let (fitted, report) = (model.to_stored()?, serde_json::to_string(&report)?);
-    serde_json::from_str::<Model>(&fitted).and(serde_json::from_str::<Report>(&report))?;
+    let (fitted, report) = (serde_json::to_string(&learned)?, serde_json::to_string(&report)?);
+    serde_json::from_str::<Learned>(&fitted).and(serde_json::from_str::<Report>(&report))?;
     Ok(Ending::Ready { report, fitted: Some(fitted) })
 }

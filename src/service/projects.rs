@@ -1,4 +1,4 @@
-//! Listing what a dataset holds: its finished projects in the order stored, and then its other work by id.
+//! Listing what a dataset holds: its items in the order stored, and then, by id, work that it only has notes on.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub struct ProjectQuery {
 pub struct StoredProject {
     #[schema(example = "P7")]
     pub id: Option<String>,
-    /// The number by which a finished project can be removed. It never changes.
+    /// The number by which it can be removed. It never changes.
     #[schema(example = 7)]
     pub row: Option<i64>,
     pub state: State,
@@ -90,11 +90,11 @@ impl Service {
         while let Some(after) = cursor.take().filter(|_| found.len() <= limit) {
             let read;
             (read, cursor) = match after {
-                Cursor::Row(row) if row < dataset.place_count && state.is_none_or(|state| state == State::Finished) => {
-                    (self.finished_after(&dataset, row).await?, Some(Cursor::Row(row + ROWS_A_READ)))
+                Cursor::Row(row) if row < dataset.place_count => {
+                    (self.rows_after(&dataset, row).await?, Some(Cursor::Row(row + ROWS_A_READ)))
                 }
-                Cursor::Row(_) => self.unfinished_after(&dataset, "").await?,
-                Cursor::Id(id) => self.unfinished_after(&dataset, &id).await?,
+                Cursor::Row(_) => self.noted_after(&dataset, "").await?,
+                Cursor::Id(id) => self.noted_after(&dataset, &id).await?,
             };
             found.extend(read.into_iter().filter(|(_, project)| state.is_none_or(|state| state == project.state)));
         }
@@ -102,24 +102,23 @@ impl Service {
         Ok(ProjectPage { items: found.into_iter().take(limit).map(|(_, project)| project).collect(), next })
     }
 
-    async fn finished_after(&self, dataset: &Dataset, row: i64) -> Result<Vec<(Cursor, StoredProject)>> {
+    async fn rows_after(&self, dataset: &Dataset, row: i64) -> Result<Vec<(Cursor, StoredProject)>> {
         let projects = self.store.projects(dataset.id, dataset.revision, row..row + ROWS_A_READ).await?;
         let rows = projects.into_iter().zip(row + 1..).filter_map(|(project, row)| Some((project?, row)));
         Ok(rows
-            .map(|(project, row)| (Cursor::Row(row), listed(project.into(), Some(row), &dataset.details.0.columns)))
+            .map(|(project, row)| (Cursor::Row(row), listed(project, Some(row), &dataset.details.0.columns)))
             .collect())
     }
 
     /// Also gives where to read on, unless these are the last.
-    async fn unfinished_after(
-        &self,
-        dataset: &Dataset,
-        id: &str,
-    ) -> Result<(Vec<(Cursor, StoredProject)>, Option<Cursor>)> {
+    async fn noted_after(&self, dataset: &Dataset, id: &str) -> Result<(Vec<(Cursor, StoredProject)>, Option<Cursor>)> {
         let logged = self.store.open_work_after(dataset.id, id, ROWS_A_READ as u32).await?;
         let next = logged.last().map(|last| Cursor::Id(last.folded_id.clone()));
-        let items = self.other_items(dataset, logged).await?.into_iter();
-        Ok((items.map(|(id, item)| (Cursor::Id(id), listed(item, None, &dataset.details.0.columns))).collect(), next))
+        let items = self.without_rows(dataset, logged).await?.into_iter();
+        Ok((
+            items.map(|logged| (Cursor::Id(logged.folded_id.clone()), listed(logged.bare_item(), None, &[]))).collect(),
+            next,
+        ))
     }
 }
 

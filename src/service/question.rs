@@ -114,7 +114,7 @@ pub(super) fn level(name: &str, level: f64) -> Result<Confidence> {
     Confidence::new(level).ok_or_else(|| invalid(name, &level.to_string()))
 }
 
-fn levels(name: &str, levels: &[f64]) -> Result<Vec<Confidence>> {
+pub(super) fn levels(name: &str, levels: &[f64]) -> Result<Vec<Confidence>> {
     if levels.len() > MAX_LEVELS {
         return Err(Code::TooLarge
             .because(format!("`{name}` has more than {MAX_LEVELS} levels, which is the limit"))

@@ -12,7 +12,7 @@ use crate::error::{Code, Result};
 use crate::history::{excerpt, fold};
 use crate::import::Findings;
 use crate::present::count;
-use crate::store::{Change, Dataset, Edit, Page, RevisedRow, RevisionRecord};
+use crate::store::{Change, Dataset, Edit, Page, RevisedRow, RevisionRecord, Tally};
 
 /// What a later file, a removal or an undoing did to a dataset.
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct RevisionEntry {
     #[schema(example = 2)]
     pub revision: i64,
     pub made_at: DateTime<Utc>,
-    /// How many finished projects it added, updated or removed.
+    /// How many items it added, changed or removed, open ones too.
     #[schema(example = 14)]
     pub rows: i64,
     /// The revision that it undid.
@@ -50,7 +50,7 @@ pub struct Removal {
     #[arg(value_name = "ID", required_unless_present = "row")]
     #[param(required = false)]
     pub id: Vec<String>,
-    /// The row of a finished project, as the list of projects gives it (repeatable)
+    /// The row of a project, as the list of projects gives it (repeatable)
     #[arg(long)]
     #[param(required = false)]
     pub row: Vec<u32>,
@@ -82,12 +82,12 @@ impl Service {
             let dataset = self.editable_dataset(reference).await?;
             let open: HashSet<_> =
                 self.store.open_work_of(dataset.id, &ids).await?.into_iter().map(|open| open.folded_id).collect();
-            let (known, mut finished, mut unfinished) =
+            let (known, mut stored, mut noted) =
                 (self.store.projects_by_id(&dataset, &ids).await?, BTreeMap::new(), HashSet::new());
             for id in &ids {
                 match known.get(id) {
-                    Some((place, Some(project))) => drop(finished.insert(*place, project.id.clone())),
-                    _ if open.contains(id) => drop(unfinished.insert(id)),
+                    Some((place, Some(project))) => drop(stored.insert(*place, project.clone())),
+                    _ if open.contains(id) => drop(noted.insert(id)),
                     _ => return Err(names::not_found("project", id)),
                 }
             }
@@ -95,14 +95,19 @@ impl Service {
                 let place = i64::from(row) - 1;
                 let project =
                     self.store.projects(dataset.id, dataset.revision, place..place + 1).await?.pop().flatten();
-                finished.insert(place, project.ok_or_else(|| names::not_found("row", &row.to_string()))?.id);
+                stored.insert(place, project.ok_or_else(|| names::not_found("row", &row.to_string()))?);
             }
             // What was noted of a project while it was open would otherwise bring it back as open work.
-            let forgotten: Vec<_> =
-                finished.values().flatten().map(|id| fold(id).into_owned()).chain(ids.clone()).collect();
-            let edits: Vec<_> = finished.iter().map(|(&place, id)| Edit::Remove { place, id: id.as_deref() }).collect();
+            let forgotten: Vec<_> = stored
+                .values()
+                .filter_map(|item| item.id.as_deref())
+                .map(|id| fold(id).into_owned())
+                .chain(ids.clone())
+                .collect();
+            let edits: Vec<_> =
+                stored.into_iter().map(|(place, item)| Edit::replace(place, Some(item), None)).collect();
             if let Some(dataset) = self.revise(dataset, &edits, Change::Removal(&forgotten)).await? {
-                return Ok(Revision { removed: edits.len() + unfinished.len(), ..Revision::of(dataset, &[]) });
+                return Ok(Revision { removed: edits.len() + noted.len(), ..Revision::of(dataset, &[]) });
             }
         }
     }
@@ -111,7 +116,7 @@ impl Service {
     /// With none given it is the latest, unless that is an undoing itself, so that a double click undoes just one.
     pub async fn undo(&self, reference: &str, revision: Option<i64>) -> Result<Revision> {
         loop {
-            let dataset = self.editable_dataset(reference).await?;
+            let mut dataset = self.editable_dataset(reference).await?;
             let number = revision.unwrap_or(dataset.revision);
             let record = self.store.revision(dataset.id, number).await?;
             let record = record.ok_or_else(|| names::not_found("revision", &number.to_string()))?;
@@ -128,6 +133,10 @@ impl Service {
             let edits: Vec<_> = rows.iter().filter_map(|(&place, row)| reverse(place, row)).collect();
             let overtaken = rows.values().filter(|row| row.now != row.after && row.now != row.before).count();
             let has_nothing_left = edits.is_empty() && !rows.is_empty();
+            if dataset.details.0.as_of == record.as_of() && !has_nothing_left {
+                let before = self.store.revision(dataset.id, number - 1).await?;
+                dataset.details.0.as_of = before.and_then(|before| before.as_of());
+            }
             let revised = if has_nothing_left {
                 Some(dataset)
             } else {
@@ -170,18 +179,13 @@ impl Service {
 }
 
 impl Revision {
-    fn of(dataset: Dataset, edits: &[Edit]) -> Self {
-        let [added, updated, removed] = [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());
+    pub(super) fn of(dataset: Dataset, edits: &[Edit]) -> Self {
+        let Tally { added, updated, removed } = Tally::of(edits, &dataset.details.0.columns);
         Self { dataset, added, updated, unchanged: 0, reopened: 0, removed, findings: Findings::default() }
     }
 }
 
 /// The edit that takes a row back, if it still stands as the revision left it.
-fn reverse(place: i64, RevisedRow { before, after, now }: &RevisedRow) -> Option<Edit<'_>> {
-    match (before, now) {
-        _ if now != after => None,
-        (Some(before), Some(_)) => Some(Edit::Replace(place, before.clone())),
-        (Some(before), None) => Some(Edit::Restore(place, before)),
-        (None, now) => now.as_ref().map(|added| Edit::Remove { place, id: added.id.as_deref() }),
-    }
+fn reverse(place: i64, RevisedRow { before, after, now }: &RevisedRow) -> Option<Edit<'static>> {
+    (now == after && now != before).then(|| Edit::replace(place, now.clone(), before.clone()))
 }

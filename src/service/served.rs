@@ -1,5 +1,7 @@
 //! A model that is ready to answer, with its name and what is needed to read a question.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -10,6 +12,7 @@ use crate::history::{Column, TrainingSet};
 use crate::import::{Describer, Dialect};
 use crate::methods::{MethodName, Progress};
 use crate::model::{Model, Precedents, Recipe, Report, Trained};
+use crate::schedule::Forecaster;
 
 /// Which model answered.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -22,7 +25,19 @@ pub struct ModelName {
     pub method: MethodName,
 }
 
-/// A model that is ready to answer.
+/// A stored model, in memory. For effort and for dates, it has the part that answers or else the reason why there is none.
+#[derive(Debug)]
+pub struct Opened {
+    pub name: ModelName,
+    pub effort: Result<Arc<Served>>,
+    pub dates: Result<Forecaster>,
+    /// The dataset and revision that it learned from.
+    pub(super) source: (Uuid, i64),
+    /// About how much memory it takes.
+    pub(super) bytes: usize,
+}
+
+/// A model of effort that is ready to answer.
 #[derive(Debug)]
 pub struct Served {
     pub name: ModelName,
@@ -34,7 +49,6 @@ pub struct Served {
     pub report: Report,
     /// The dataset and revision that it learned from.
     pub(super) source: (Uuid, i64),
-    pub(super) stored_size: usize,
 }
 
 impl Served {
@@ -46,7 +60,7 @@ impl Served {
         recipe.method.accepts_projects(&history.columns, &history.projects)?;
         let Trained { model, report } =
             Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;
-        let served = Self::new(name, (unit, dialect), model, report, (Uuid::nil(), 1), 0);
+        let served = Self::new(name, (unit, dialect), model, report, (Uuid::nil(), 1));
         let precedents = served.precedents(history);
         Ok((served, precedents))
     }
@@ -65,8 +79,7 @@ impl Served {
         model: Model,
         report: Report,
         source: (Uuid, i64),
-        stored_size: usize,
     ) -> Self {
-        Self { name, unit, dialect, describer: Describer::new(model.columns()), model, report, source, stored_size }
+        Self { name, unit, dialect, describer: Describer::new(model.columns()), model, report, source }
     }
 }

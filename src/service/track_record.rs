@@ -9,11 +9,11 @@ use uuid::Uuid;
 use super::forecasts::{FORECASTS_A_READ, decode};
 use super::{KeptForecast, Service, blocking, names};
 use crate::error::{Code, Result};
-use crate::evaluation::track_record::{Fact, Period, Promise, TrackRecord};
+use crate::evaluation::track_record::{DateRecord, Fact, Period, Promise, TrackRecord};
 use crate::history::{Column, Kind, Role, calendar_day, excerpt, fold, suggest};
 use crate::methods::Interval;
-use crate::present::{Answer, record};
-use crate::store::{Dataset, Logged, Page};
+use crate::present::{self, Answer, record};
+use crate::store::{Dataset, ForecastKind, Logged, Page};
 
 /// How to slice a track record.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
@@ -41,6 +41,8 @@ pub struct Standing {
     pub summary: Vec<String>,
     #[serde(flatten)]
     pub record: TrackRecord,
+    /// Of the forecasts of dates that were kept.
+    pub dates: DateRecord,
 }
 
 impl Service {
@@ -51,7 +53,8 @@ impl Service {
         let group_by = grouping(&details.columns, group_by.as_deref())?;
         let (mut promises, mut ids) = (Vec::new(), HashMap::<_, BTreeSet<_>>::new());
         let mut page = Page { after: None, limit: FORECASTS_A_READ };
-        while let records @ [.., last] = &self.store.forecasts(Some(&name), None, page).await?[..] {
+        while let records @ [.., last] = &self.store.forecasts(ForecastKind::Effort, Some(&name), None, page).await?[..]
+        {
             page.after = Some(last.id);
             for record in records {
                 let kept = decode(record)?;
@@ -66,14 +69,25 @@ impl Service {
             facts.extend(self.facts(dataset, &Vec::from_iter(ids)).await?);
         }
         let record = blocking(move || Ok(TrackRecord::of(&promises, &facts, period, group_by))).await?;
-        Ok(Standing { model: name, unit: details.unit, summary: record::sentences(&record), record })
+        let dates = self.date_record(&name).await?;
+        let has_only_dates = !dates.subjects.is_empty() && record.projects.open + record.projects.scored == 0;
+        let mut summary = if has_only_dates { Vec::new() } else { record::sentences(&record) };
+        summary.extend(present::dates::record_sentence(&dates));
+        Ok(Standing { model: name, unit: details.unit, summary, record, dates })
     }
 
     async fn name_and_dataset(&self, reference: &str) -> Result<(String, Dataset)> {
         let (name, dataset) = match self.model(reference).await {
             Ok(model) => (model.name, model.dataset_id),
             Err(error) if error.code == Code::NotFound && names::is_line(reference) => {
-                let latest = self.store.forecasts(Some(reference), None, Page { after: None, limit: 1 }).await?.pop();
+                let mut latest = None;
+                for kind in [ForecastKind::Effort, ForecastKind::Dates] {
+                    latest = latest.or(self
+                        .store
+                        .forecasts(kind, Some(reference), None, Page { after: None, limit: 1 })
+                        .await?
+                        .pop());
+                }
                 (reference.to_owned(), latest.ok_or(error)?.dataset_id)
             }
             Err(error) => return Err(error),
@@ -94,9 +108,11 @@ impl Service {
         }
         let date = Role::Date.among(&dataset.details.0.columns);
         for (folded_id, (_, project)) in self.store.projects_by_id(&dataset, ids).await? {
-            let Some(project) = project else { continue };
+            let Some((actual, project)) = project.and_then(|project| Some((project.actual()?, project))) else {
+                continue;
+            };
             let fact = facts.entry(key(id, &folded_id)).or_default();
-            fact.actual = Some(project.effort.get());
+            fact.actual = Some(actual.get());
             fact.finished = date.and_then(|date| project.values[date].number()).map(calendar_day);
         }
         Ok(facts)

@@ -1,6 +1,6 @@
 //! Datasets, apart from their rows.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -19,8 +19,9 @@ pub struct Dataset {
     pub name: String,
     /// Counts the uploads that changed it, from 1.
     pub revision: i64,
+    /// How many of its items are projects.
     pub row_count: i64,
-    /// The rows, and the places of those that were removed.
+    /// All its items, and the places of those that were removed.
     pub place_count: i64,
     #[sqlx(try_from = "String")]
     pub details: Json<Details>,
@@ -37,6 +38,9 @@ pub struct Details {
     pub findings: Findings,
     /// The tracker's project that it follows, if it is a connection's.
     pub source: Option<String>,
+    /// The day that it describes now, if that was said.
+    #[serde(default)]
+    pub as_of: Option<NaiveDate>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

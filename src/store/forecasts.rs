@@ -10,6 +10,22 @@ use super::mirrors::PutItems;
 use super::{Action, CHUNK_ROWS, Page, Result, Store, now, push_list};
 use crate::mirror::Mirrored;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ForecastKind {
+    Effort,
+    Dates,
+}
+
+impl ForecastKind {
+    fn stored(self) -> Option<&'static str> {
+        (self == Self::Dates).then_some("dates")
+    }
+
+    fn condition(self) -> &'static str {
+        if self == Self::Dates { " AND kind = 'dates'" } else { " AND kind IS NULL" }
+    }
+}
+
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct ForecastRecord {
     pub id: Uuid,
@@ -22,7 +38,8 @@ pub struct ForecastRecord {
 #[derive(Debug)]
 pub struct NewForecast {
     pub id: Uuid,
-    /// Of its project or total.
+    pub kind: ForecastKind,
+    /// Of its project, total or release.
     pub folded_id: String,
     pub forecast: String,
 }
@@ -40,9 +57,10 @@ impl Store {
             let mut transaction = pool.write().await?;
             for chunk in forecasts.chunks(CHUNK_ROWS) {
                 let mut insert =
-                    QueryBuilder::new("INSERT INTO forecasts (id, dataset_id, model_name, folded_id, forecast) ");
-                insert.push_values(chunk, |mut row, NewForecast { id, folded_id, forecast }| {
+                    QueryBuilder::new("INSERT INTO forecasts (id, dataset_id, model_name, folded_id, forecast, kind) ");
+                insert.push_values(chunk, |mut row, NewForecast { id, kind, folded_id, forecast }| {
                     row.push_bind(id).push_bind(dataset).push_bind(model_name).push_bind(folded_id).push_bind(forecast);
+                    row.push_bind(kind.stored());
                 });
                 insert.build().persistent(false).execute(&mut *transaction).await?;
             }
@@ -71,20 +89,23 @@ impl Store {
         Ok(())
     }
 
-    pub async fn forecast(&self, id: Uuid) -> Result<Option<ForecastRecord>> {
-        let sql = "SELECT * FROM forecasts WHERE id = $1";
-        Ok(on_either!(self.readers, |pool| sqlx::query_as(sql).bind(id).fetch_optional(pool).await?))
+    pub async fn forecast(&self, kind: ForecastKind, id: Uuid) -> Result<Option<ForecastRecord>> {
+        Ok(on_either!(self.readers, |pool| {
+            let mut select = QueryBuilder::new("SELECT * FROM forecasts WHERE id = ");
+            select.push_bind(id).push(kind.condition()).build_query_as().fetch_optional(pool).await?
+        }))
     }
 
     pub async fn forecasts(
         &self,
+        kind: ForecastKind,
         model_name: Option<&str>,
         folded_id: Option<&str>,
         page: Page,
     ) -> Result<Vec<ForecastRecord>> {
         Ok(on_either!(self.readers, |pool| {
             let mut select = QueryBuilder::new("SELECT * FROM forecasts WHERE id < ");
-            select.push_bind(page.below());
+            select.push_bind(page.below()).push(kind.condition());
             // A filter that may be null would keep its index from being used.
             for (filter, value) in [(" AND model_name = ", model_name), (" AND folded_id = ", folded_id)] {
                 value.into_iter().for_each(|value| _ = select.push(filter).push_bind(value));

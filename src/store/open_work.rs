@@ -1,4 +1,4 @@
-//! A dataset's items that effort is not learned from, as they were last seen: open, dropped, or finished with no effort.
+//! When work with no actual was last seen, and what it had used by then. Track records go by this.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -7,17 +7,15 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
-use super::{Action, CHUNK_ROWS, Dataset, Result, Store, json, now, push_list};
+use super::{Action, CHUNK_ROWS, Dataset, Result, Store, now, push_list};
 use crate::history::{Effort, State, WorkItem, fold};
 
 const ALL: &str = "SELECT * FROM open_work WHERE dataset_id = $1";
-const INSERT: &str = "INSERT INTO open_work (dataset_id, folded_id, item, spent, seen_at, started_at, is_withdrawn) ";
+const INSERT: &str = "INSERT INTO open_work (dataset_id, folded_id, spent, seen_at, started_at, is_withdrawn) ";
 
 #[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Logged {
     pub folded_id: String,
-    /// As JSON, unless it was stored in format 1.
-    item: Option<String>,
     pub spent: f64,
     pub seen_at: DateTime<Utc>,
     /// When it was first seen with work logged.
@@ -27,33 +25,31 @@ pub struct Logged {
 }
 
 impl Logged {
-    fn new(id: &str, item: &WorkItem, seen_at: DateTime<Utc>) -> Result<Self> {
-        Ok(Self {
+    fn new(id: &str, item: &WorkItem, seen_at: DateTime<Utc>) -> Self {
+        Self {
             folded_id: fold(id).into_owned(),
-            item: Some(json(item)?),
             spent: item.spent(),
             seen_at,
             started_at: item.effort.map(|_| seen_at),
             is_withdrawn: item.state != State::Open,
-        })
+        }
     }
 
-    /// One of format 1 has no values.
-    pub fn item(&self) -> Result<WorkItem> {
-        let bare = || WorkItem {
+    /// For work that has no row: format 1 kept none of open work, and a tracker's deleted items lose theirs.
+    pub fn bare_item(&self) -> WorkItem {
+        WorkItem {
             id: Some(self.folded_id.clone()),
             state: if self.is_withdrawn { State::Dropped } else { State::Open },
             effort: Effort::new(self.spent),
             values: Vec::new(),
             has_open_children: false,
-        };
-        Ok(self.item.as_deref().map_or_else(|| Ok(bare()), serde_json::from_str)?)
+        }
     }
 }
 
 pub(super) trait NoteOpenWork {
     /// Their ids must differ. One with no id cannot be found again, and is not kept.
-    async fn note_open_work(&mut self, dataset: Uuid, open: &[WorkItem], seen_at: DateTime<Utc>) -> Result<()>;
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[&WorkItem], seen_at: DateTime<Utc>) -> Result<()>;
 
     async fn open_work_among(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<Vec<Logged>>;
 
@@ -66,11 +62,11 @@ pub(super) trait NoteOpenWork {
 }
 
 for_both!(impl NoteOpenWork {
-    async fn note_open_work(&mut self, dataset: Uuid, open: &[WorkItem], seen_at: DateTime<Utc>) -> Result<()> {
-        let update = "DO UPDATE SET item = excluded.item, spent = excluded.spent, seen_at = excluded.seen_at,
+    async fn note_open_work(&mut self, dataset: Uuid, open: &[&WorkItem], seen_at: DateTime<Utc>) -> Result<()> {
+        let update = "DO UPDATE SET spent = excluded.spent, seen_at = excluded.seen_at,
                       started_at = coalesce(open_work.started_at, excluded.started_at), is_withdrawn = excluded.is_withdrawn";
         let rows = open.iter().filter_map(|item| Some(Logged::new(item.id.as_deref()?, item, seen_at)));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let rows: Vec<_> = rows.collect();
         self.insert_open_work(dataset, &rows, update).await
     }
 
@@ -103,7 +99,7 @@ for_both!(impl NoteOpenWork {
         for chunk in rows.chunks(CHUNK_ROWS) {
             let mut insert = QueryBuilder::new(INSERT);
             insert.push_values(chunk, |mut row, logged| {
-                row.push_bind(dataset).push_bind(&logged.folded_id).push_bind(&logged.item).push_bind(logged.spent);
+                row.push_bind(dataset).push_bind(&logged.folded_id).push_bind(logged.spent);
                 row.push_bind(logged.seen_at).push_bind(logged.started_at);
                 row.push_bind(logged.is_withdrawn);
             });
@@ -115,8 +111,8 @@ for_both!(impl NoteOpenWork {
 });
 
 impl Store {
-    /// For an upload or a sync that changes no project, and so makes no revision.
-    pub async fn note_open_work(&self, dataset: &Dataset, open: &[WorkItem]) -> Result<()> {
+    /// For an upload or a sync that changes no row, and so makes no revision.
+    pub async fn note_open_work(&self, dataset: &Dataset, open: &[&WorkItem]) -> Result<()> {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             transaction.note_open_work(dataset.id, open, now()).await?;

@@ -1,7 +1,7 @@
 //! A dataset's rows. An upload is staged in chunks that nothing reads, then published by one short
 //! transaction, so it is stored whole or not at all and SQLite's one writer stays free.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -11,8 +11,8 @@ use uuid::Uuid;
 use super::audit::Record;
 use super::backend::Writable;
 use super::open_work::NoteOpenWork;
-use super::{Action, CHUNK_ROWS, Dataset, Details, Error, Json, Result, RevisionRecord, Store, json, now};
-use crate::history::{Project, WorkItem, fold};
+use super::{Action, CHUNK_ROWS, Dataset, Details, Edit, Error, Json, Result, RevisionRecord, Store, Tally, json, now};
+use crate::history::{WorkItem, fold};
 
 /// An upload that is still unpublished after this long belongs to a process that died.
 const ABANDONED_AFTER: TimeDelta = TimeDelta::hours(1);
@@ -26,11 +26,11 @@ struct Staged {
     dataset: Uuid,
 }
 
-/// What makes a revision, beside its edits to finished projects.
+/// What makes a revision, beside its edits.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
-    /// A file or a sync, with those of its items that are no projects.
-    Upload(&'a [WorkItem]),
+    /// A file or a sync, with those of its items that have no actual yet.
+    Upload(&'a [&'a WorkItem]),
     /// With the folded ids that it names.
     Removal(&'a [String]),
     Undo(&'a RevisionRecord),
@@ -47,55 +47,14 @@ impl Change<'_> {
     }
 }
 
-/// A change to one row.
-#[derive(Debug)]
-pub enum Edit<'a> {
-    Add(&'a Project),
-    Replace(i64, Project),
-    /// At the place that it was removed from.
-    Restore(i64, &'a Project),
-    Remove {
-        place: i64,
-        id: Option<&'a str>,
-    },
-}
-
-/// A place, the id there, and its project.
-type Placed<'a> = (i64, Option<&'a str>, Option<&'a Project>);
-
-impl Edit<'_> {
-    /// Also counts it in the dataset.
-    fn place(&self, dataset: &mut Dataset) -> Placed<'_> {
-        dataset.row_count += self.rows();
-        match *self {
-            Self::Add(project) => {
-                dataset.place_count += 1;
-                (dataset.place_count - 1, project.id.as_deref(), Some(project))
-            }
-            Self::Replace(place, ref project) => (place, project.id.as_deref(), Some(project)),
-            Self::Restore(place, project) => (place, project.id.as_deref(), Some(project)),
-            Self::Remove { place, id } => (place, id, None),
-        }
-    }
-
-    /// What it adds to the count of rows.
-    pub fn rows(&self) -> i64 {
-        match self {
-            Self::Add(_) | Self::Restore(..) => 1,
-            Self::Replace(..) => 0,
-            Self::Remove { .. } => -1,
-        }
-    }
-}
-
 impl Store {
-    /// Stores a new dataset with its projects and its open work.
+    /// Stores a new dataset with its items. The `open` ones among them are noted for track records too.
     pub async fn create_dataset(
         &self,
         name: &str,
         details: Details,
-        projects: &[Project],
-        open: &[WorkItem],
+        items: &[WorkItem],
+        open: &[&WorkItem],
     ) -> Result<Dataset> {
         let (id, created_at) = (Uuid::now_v7(), now());
         let sql = "INSERT INTO datasets (id, revision, row_count, place_count, details, created_at, updated_at)
@@ -119,7 +78,7 @@ impl Store {
             updated_at: created_at,
         };
         let stored = self
-            .revise_dataset(empty, &projects.iter().map(Edit::Add).collect::<Vec<_>>(), Change::Upload(open))
+            .revise_dataset(empty, &items.iter().map(Edit::add).collect::<Vec<_>>(), Change::Upload(open))
             .await
             .and_then(|dataset| dataset.ok_or(Error::Gone));
         if stored.is_err() {
@@ -141,7 +100,12 @@ impl Store {
     ) -> Result<Option<Dataset>> {
         let upload = Staged { id: Uuid::now_v7(), dataset: dataset.id };
         let mut revised = Dataset { revision: dataset.revision + 1, updated_at: now(), ..dataset };
-        let placed: Vec<_> = edits.iter().map(|edit| edit.place(&mut revised)).collect();
+        revised.row_count += Tally::of(edits, &revised.details.0.columns).change();
+        let mut new_place = || {
+            revised.place_count += 1;
+            revised.place_count - 1
+        };
+        let placed: Vec<_> = edits.iter().map(|edit| (edit.place.unwrap_or_else(&mut new_place), edit)).collect();
         let published = async {
             self.stage(upload, &placed, revised.updated_at).await?;
             self.publish(upload, &revised, change).await
@@ -152,19 +116,19 @@ impl Store {
         }
     }
 
-    async fn stage(&self, upload: Staged, placed: &[Placed<'_>], started_at: DateTime<Utc>) -> Result<()> {
+    async fn stage(&self, upload: Staged, placed: &[(i64, &Edit<'_>)], started_at: DateTime<Utc>) -> Result<()> {
         on_either!(self.writers, |pool| {
             let begin = sqlx::query("INSERT INTO uploads (id, dataset_id, started_at) VALUES ($1, $2, $3)");
             begin.bind(upload.id).bind(upload.dataset).bind(started_at).execute(pool).await?;
             let mut bytes = 0;
             for chunk in placed.chunks(CHUNK_ROWS) {
-                let encoded = chunk.iter().map(|(.., project)| json(project)).collect::<Result<Vec<_>>>()?;
+                let encoded = chunk.iter().map(|(_, edit)| json(&edit.after)).collect::<Result<Vec<_>>>()?;
                 bytes += encoded.iter().map(|project| project.len() + ROW_OVERHEAD_BYTES).sum::<usize>();
                 self.keep_room_to_delete(bytes)?;
                 let mut insert =
                     QueryBuilder::new("INSERT INTO projects (dataset_id, place, upload_id, folded_id, project) ");
-                insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, id, _), encoded)| {
-                    let folded_id = id.map(|id| fold(id).into_owned());
+                insert.push_values(chunk.iter().zip(encoded), |mut row, ((place, edit), encoded)| {
+                    let folded_id = edit.id().map(|id| fold(id).into_owned());
                     row.push_bind(upload.dataset)
                         .push_bind(place)
                         .push_bind(upload.id)
@@ -203,8 +167,11 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
             let open_before = json(&transaction.open_work_among(revised.id, &open_ids).await?)?;
-            let rows = sqlx::query("UPDATE uploads SET revision = $2, undoes = $3, open_before = $4 WHERE id = $1");
+            let rows = sqlx::query(
+                "UPDATE uploads SET revision = $2, undoes = $3, open_before = $4, as_of = $5 WHERE id = $1",
+            );
             let rows = rows.bind(upload.id).bind(revised.revision).bind(undoes).bind(open_before);
+            let rows = rows.bind(revised.details.0.as_of.map(|day| day.to_string()));
             if dataset.rows_affected() == 0 || rows.execute(&mut *transaction).await?.rows_affected() == 0 {
                 return Ok(false);
             }
@@ -259,8 +226,8 @@ impl Store {
         Ok(())
     }
 
-    /// The projects at these places, as they stood at a revision. Places count from 0. A removed one is `None`.
-    pub async fn projects(&self, dataset: Uuid, revision: i64, places: Range<i64>) -> Result<Vec<Option<Project>>> {
+    /// The items at these places, as they stood at a revision. Places count from 0. A removed one is `None`.
+    pub async fn projects(&self, dataset: Uuid, revision: i64, places: Range<i64>) -> Result<Vec<Option<WorkItem>>> {
         let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
                    WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4
                    ORDER BY revision";
@@ -271,8 +238,8 @@ impl Store {
         latest.values().map(|project| Ok(serde_json::from_str(project)?)).collect()
     }
 
-    /// The projects that have no id, with their places, in order.
-    pub async fn projects_without_id(&self, dataset: &Dataset) -> Result<Vec<(i64, Project)>> {
+    /// The items that have no id, with their places, in order.
+    pub async fn projects_without_id(&self, dataset: &Dataset) -> Result<Vec<(i64, WorkItem)>> {
         let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
                    WHERE projects.dataset_id = $1 AND revision <= $2 AND folded_id IS NULL ORDER BY revision";
         let rows: Vec<(i64, String)> = on_either!(self.readers, |pool| sqlx::query_as(sql)
@@ -282,19 +249,36 @@ impl Store {
             .await?);
         let mut projects = Vec::new();
         for (place, project) in BTreeMap::from_iter(rows) {
-            projects.extend(serde_json::from_str::<Option<Project>>(&project)?.map(|project| (place, project)));
+            projects.extend(serde_json::from_str::<Option<WorkItem>>(&project)?.map(|project| (place, project)));
             tokio::task::consume_budget().await;
         }
         Ok(projects)
     }
 
-    /// Those of these folded ids that the dataset holds or has held, each with its place and, if it still does, its project.
+    /// Those of these folded ids that the dataset holds or has held, each with its place and, if it still does, its item.
     pub async fn projects_by_id(
         &self,
         dataset: &Dataset,
         ids: &[String],
-    ) -> Result<HashMap<String, (i64, Option<Project>)>> {
+    ) -> Result<HashMap<String, (i64, Option<WorkItem>)>> {
         let mut found = HashMap::new();
+        self.each_version(dataset, ids, |id, place, item| drop(found.insert(id, (place, item)))).await.map(|()| found)
+    }
+
+    /// Those of these folded ids that have had an actual, at any revision.
+    pub async fn ever_with_actual(&self, dataset: &Dataset, ids: &[String]) -> Result<HashSet<String>> {
+        let mut found = HashSet::new();
+        let note = |id, _, item: Option<WorkItem>| found.extend(item.and_then(|item| item.actual()).map(|_| id));
+        self.each_version(dataset, ids, note).await.map(|()| found)
+    }
+
+    /// An id's versions come in order.
+    async fn each_version(
+        &self,
+        dataset: &Dataset,
+        ids: &[String],
+        mut take: impl FnMut(String, i64, Option<WorkItem>),
+    ) -> Result<()> {
         for chunk in ids.chunks(CHUNK_ROWS) {
             let places: Vec<_> = (3..chunk.len() + 3).map(|place| format!("${place}")).collect();
             let sql = format!(
@@ -307,9 +291,9 @@ impl Store {
                 chunk.iter().fold(query, |query, id| query.bind(id)).persistent(false).fetch_all(pool).await?
             });
             for (id, place, project) in rows {
-                found.insert(id, (place, serde_json::from_str(&project)?));
+                take(id, place, serde_json::from_str(&project)?);
             }
         }
-        Ok(found)
+        Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use uuid::Uuid;
 
 use super::{Dataset, Logged, Page, Result, Store};
-use crate::history::Project;
+use crate::history::WorkItem;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct RevisionRecord {
@@ -17,21 +17,27 @@ pub struct RevisionRecord {
     /// The revision that it undid.
     pub undoes: Option<i64>,
     open_before: Option<String>,
+    as_of: Option<String>,
 }
 
 impl RevisionRecord {
+    /// The day that the dataset described, if that was said.
+    pub fn as_of(&self) -> Option<NaiveDate> {
+        self.as_of.as_deref()?.parse().ok()
+    }
+
     /// The open work that it changed, as that stood before.
     pub(super) fn open_before(&self) -> Result<Vec<Logged>> {
         Ok(self.open_before.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
     }
 }
 
-/// A place that a revision changed. It holds no project before it is first filled, and after a removal.
+/// A place that a revision changed. It holds no item before it is first filled, and after a removal.
 #[derive(Debug, Default)]
 pub struct RevisedRow {
-    pub before: Option<Project>,
-    pub after: Option<Project>,
-    pub now: Option<Project>,
+    pub before: Option<WorkItem>,
+    pub after: Option<WorkItem>,
+    pub now: Option<WorkItem>,
 }
 
 impl Store {
@@ -44,7 +50,7 @@ impl Store {
             .await?))
     }
 
-    /// Each after the number of finished projects that it added, changed or removed.
+    /// Each after the number of items that it added, changed or removed.
     pub async fn revisions(&self, dataset: Uuid, page: Page) -> Result<Vec<(i64, RevisionRecord)>> {
         let listed = "SELECT * FROM uploads WHERE dataset_id = $1 AND revision IS NOT NULL AND id < $2 ORDER BY id DESC LIMIT $3";
         let counted = "SELECT upload_id, count(*) FROM projects WHERE dataset_id = $1 GROUP BY upload_id";
@@ -66,7 +72,7 @@ impl Store {
         });
         let mut rows = BTreeMap::<_, RevisedRow>::new();
         for (place, revision, project) in versions {
-            let (row, project) = (rows.entry(place).or_default(), serde_json::from_str::<Option<Project>>(&project)?);
+            let (row, project) = (rows.entry(place).or_default(), serde_json::from_str::<Option<WorkItem>>(&project)?);
             match revision.cmp(&record.revision) {
                 std::cmp::Ordering::Less => row.before = project,
                 std::cmp::Ordering::Equal => (row.after, row.now) = (project.clone(), project),

@@ -10,7 +10,9 @@ use super::model::{Model, Ready};
 use super::page::{Page, drawn, render};
 use super::session::Writer;
 use crate::evaluation::Plan;
-use crate::present::Backtest;
+use crate::model::DatesReport;
+use crate::present::dates::tables::{self, Table};
+use crate::present::{Backtest, dates, plots};
 use crate::service::Service;
 use crate::store::EvaluationRecord;
 
@@ -22,6 +24,13 @@ struct BacktestPage {
     backtest: Option<Backtest>,
     /// Whether the history has changed since.
     is_stale: bool,
+    of_dates: Option<OfDates>,
+}
+
+struct OfDates {
+    sentences: Vec<String>,
+    table: Option<Table>,
+    plot: Option<String>,
 }
 
 impl BacktestPage {
@@ -35,7 +44,16 @@ pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready) -> P
     let evaluation = job.as_ref().map(EvaluationRecord::report).transpose()?.flatten();
     let backtest = evaluation.map(|evaluation| drawn(Backtest::of(&evaluation, model.unit()))).transpose()?;
     let is_stale = job.as_ref().is_some_and(|job| job.dataset_revision < model.dataset.revision);
-    render(&BacktestPage { model, job, backtest, is_stale })
+    let of_dates =
+        model.report.iter().flat_map(|report| &report.dates).next().map(|DatesReport { backtest, .. }| {
+            let plot = drawn((!backtest.cases.is_empty()).then(|| plots::past_forecasts(&backtest.cases)).transpose());
+            plot.map(|plot| OfDates {
+                sentences: dates::backtest_sentences(backtest),
+                table: tables::backtest(backtest),
+                plot,
+            })
+        });
+    render(&BacktestPage { of_dates: of_dates.transpose()?, model, job, backtest, is_stale })
 }
 
 pub async fn start(State(service): State<Arc<Service>>, _: Writer, Ready(model): Ready) -> Page {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::fields::Fields;
 use crate::error::{Code, Result};
-use crate::history::{Column, Kind, Project, Role, excerpt, spell};
+use crate::history::{Column, Kind, Role, WorkItem, excerpt, spell};
 use crate::import::{Dialect, Findings, Options};
 use crate::present;
 
@@ -37,7 +37,7 @@ impl Account {
     /// Examples are taken from the `projects`.
     pub fn of(
         columns: &[Column],
-        projects: &[Project],
+        projects: &[WorkItem],
         findings: &Findings,
         unit: Option<&str>,
         fields: &Fields,
@@ -46,12 +46,11 @@ impl Account {
             let reason = column.short_reason();
             let examples = examples(column, position, projects);
             (
-                column.role,
+                column.role != Role::Ignored || column.grouping().is_some(),
                 Line { read_as: read_as(column), reason: reason.into(), examples, ..Line::new(&column.name, fields) },
             )
         });
-        let (used, unused): (Vec<_>, Vec<_>) =
-            lines.partition(|(role, line)| *role != Role::Ignored || !line.chosen.is_empty());
+        let (used, unused): (Vec<_>, Vec<_>) = lines.partition(|(is_used, line)| *is_used || !line.chosen.is_empty());
         let [used, unused] = [used, unused].map(|lines| lines.into_iter().map(|(_, line)| line).collect());
         let left_out = findings.left_out.iter().map(|group| present::left_out(group, unit)).collect();
         let mut findings = findings.clone();
@@ -74,10 +73,10 @@ impl Line {
     }
 }
 
-fn examples(column: &Column, position: usize, projects: &[Project]) -> String {
+fn examples(column: &Column, position: usize, projects: &[WorkItem]) -> String {
     let values = projects.iter().take(100).map(|project| match column.role {
         Role::Id => project.id.clone().unwrap_or_default(),
-        Role::Target => present::figure(project.effort.get()),
+        Role::Target => present::figure(project.spent()),
         _ => spell(column, &project.values[position]),
     });
     let distinct: IndexSet<_> = values.filter(|value| !value.is_empty()).collect();
@@ -93,6 +92,9 @@ fn read_as(column: &Column) -> &'static str {
         (Role::Created, _) => "Date raised",
         (Role::Started, _) => "Date started",
         (Role::Ignored, _) if column.release => "Release",
+        (Role::Ignored, _) if column.sprint => "Sprint",
+        (Role::Ignored, _) if column.epic => "Epic",
+        _ if column.points => "Points",
         (Role::Ignored, _) => "Left out",
         (Role::Feature, Kind::Number) => "Feature: a number",
         (Role::Feature, Kind::Category) => "Feature: a category",
@@ -137,11 +139,13 @@ pub fn options(fields: &Fields) -> Result<Options> {
         started: one("started")?,
         estimate: one("estimate")?,
         release: one("release")?,
+        points: one("points")?,
         feature: all("feature"),
         categorical: all("categorical"),
         text: all("text"),
         labels: all("labels"),
         ignore: all("ignore"),
         dialect: dialect(fields)?,
+        ..Options::default()
     })
 }

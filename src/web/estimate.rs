@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
+use axum::response::{IntoResponse, Redirect};
 
 use super::features::{self, Control, Input, PREFIX};
 use super::fields::Fields;
@@ -60,6 +61,9 @@ pub fn estimate_path(model: &str, features: &[(&str, &str)]) -> String {
 }
 
 pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready, fields: Fields) -> Page {
+    if !model.has_effort() {
+        return Ok(Redirect::to(&format!("{}/dates", model.path)).into_response());
+    }
     page(&service, model, fields, None).await
 }
 

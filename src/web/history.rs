@@ -43,7 +43,7 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
 pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
     let _until_stored = file.permit.clone();
-    let adding = Adding { dry_run: false, confirm: fields.get("confirm").is_some() };
+    let adding = Adding { confirm: fields.get("confirm").is_some(), ..Adding::default() };
     let revision =
         service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, adding).await;
     let added = revision.map(|revision| {
@@ -82,7 +82,7 @@ pub async fn change(
 async fn page(service: &Service, model: Model, fields: Fields, added: Option<Result<(Revision, Account)>>) -> Page {
     let details = &model.dataset.details.0;
     let page = HistoryPage {
-        summary: model.record.report()?.map(|report| present::summary(&report, model.unit())).unwrap_or_default(),
+        summary: model.report.as_ref().map(|report| present::summary(report, model.unit())).unwrap_or_default(),
         account: Account::of(&details.columns, &[], &details.findings, model.unit(), &Fields::default()),
         versions: service
             .models(Some(&model.record.name), None, store::Page { after: None, limit: VERSIONS_SHOWN })

@@ -4,6 +4,8 @@
 mod backlog;
 mod backtest;
 mod columns;
+mod date_form;
+mod dates;
 mod estimate;
 mod features;
 mod fields;
@@ -59,6 +61,7 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
         .route("/app/sign-out", post(session::sign_out))
         .route("/app/upload", get(upload::show).post(upload::read))
         .route("/app/models/{model}", get(estimate::show).post(estimate::keep))
+        .route("/app/models/{model}/dates", get(dates::show).post(dates::keep))
         .route("/app/models/{model}/backlog", get(backlog::show).post(backlog::estimate))
         .route("/app/models/{model}/releases", get(releases::show))
         .route("/app/sync", post(releases::sync))

@@ -10,6 +10,8 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::page::{Refusal, render};
 use crate::api::Reference;
+use crate::history::Role;
+use crate::model::Report;
 use crate::present::{amount, figure};
 use crate::service::{Caller, Service};
 use crate::store::{Dataset, ModelRecord, Status};
@@ -22,6 +24,8 @@ pub fn path(reference: &str) -> String {
 /// The model that the path names, and who is looking at it.
 pub struct Model {
     pub record: ModelRecord,
+    /// Once it is ready.
+    pub report: Option<Report>,
     pub dataset: Dataset,
     pub path: String,
     pub viewer: Caller,
@@ -36,6 +40,19 @@ impl Model {
     /// Whether its history follows a tracker.
     pub fn is_synced(&self) -> bool {
         self.dataset.details.0.source.is_some()
+    }
+
+    /// Until it is ready, these two go by its history's columns.
+    pub fn has_effort(&self) -> bool {
+        self.report.as_ref().map_or_else(|| self.has_column(Role::Target), |report| report.no_effort.is_none())
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.report.as_ref().map_or_else(|| self.has_column(Role::Date), |report| report.no_dates.is_none())
+    }
+
+    fn has_column(&self, role: Role) -> bool {
+        role.among(&self.dataset.details.0.columns).is_some()
     }
 
     pub fn unit(&self) -> Option<&str> {
@@ -66,6 +83,7 @@ impl FromRequestParts<Arc<Service>> for Model {
             let record = service.model(&reference).await?;
             Ok(Self {
                 dataset: service.dataset(&record.dataset_id.to_string()).await?,
+                report: record.report()?,
                 record,
                 path: path(&reference),
                 viewer,

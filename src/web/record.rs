@@ -9,8 +9,11 @@ use super::fields::Fields;
 use super::model::Model;
 use super::page::{Page, drawn, render};
 use crate::history::{Column, Kind};
-use crate::present::{bounds, count, percent, plots, record};
+use crate::present::dates::tables::{self, Table};
+use crate::present::{bounds, count, dates, percent, plots, record};
 use crate::service::{Service, Slicing, Standing};
+
+const SUBJECTS_SHOWN: usize = 30;
 
 #[derive(Template)]
 #[template(path = "record.html")]
@@ -22,6 +25,8 @@ struct Record {
     categories: Vec<String>,
     /// By period, estimate against actual, and each range; once anything is scored.
     plots: Option<[String; 3]>,
+    /// For each piece of work whose date was forecast: a heading, how the forecast moved, and a plot of that.
+    moves: Vec<(String, Option<Table>, Option<String>)>,
 }
 
 pub async fn show(State(service): State<Arc<Service>>, model: Model, fields: Fields) -> Page {
@@ -40,5 +45,7 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model, fields: Fie
         ])
     };
     let plots = drawn((!record.points.is_empty()).then(draw).transpose())?;
-    render(&Record { model, fields, standing, categories, plots })
+    let moved = |subject| Ok((tables::subject_heading(subject), tables::moves(subject), plots::moves(subject)?));
+    let moves = drawn(standing.dates.subjects.iter().take(SUBJECTS_SHOWN).map(moved).collect())?;
+    render(&Record { model, fields, standing, categories, plots, moves })
 }

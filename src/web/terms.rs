@@ -3,7 +3,7 @@
 use crate::error::{Error, Terms};
 
 /// What a column can be used for: the upload's option, and its label.
-pub const USES: [(&str, &str); 12] = [
+pub const USES: [(&str, &str); 13] = [
     ("target", "Actual effort"),
     ("estimate", "The team's estimate"),
     ("id", "Id"),
@@ -11,6 +11,7 @@ pub const USES: [(&str, &str); 12] = [
     ("created", "Date raised"),
     ("started", "Date started"),
     ("release", "Release"),
+    ("points", "Points"),
     ("feature", "Feature"),
     ("categorical", "Feature: a category"),
     ("labels", "Feature: labels"),
@@ -19,7 +20,15 @@ pub const USES: [(&str, &str); 12] = [
 ];
 
 /// The labels of the other controls.
-const CONTROLS: [(&str, &str); 13] = [
+const CONTROLS: [(&str, &str); 21] = [
+    ("by", "Deadline"),
+    ("next", "How many"),
+    ("plan", "Ids, most important first"),
+    ("share", "How much of it"),
+    ("focus", "Focus"),
+    ("days_off", "Days off"),
+    ("unwritten", "Items not written yet"),
+    ("capacity", "Capacity"),
     ("sheet", "Sheet"),
     ("decimal", "Decimal mark"),
     ("dates", "Dates"),
@@ -86,7 +95,7 @@ mod tests {
             ["templates", "templates/parts"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
         let pages: String = folders.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
         for (_, label) in CONTROLS {
-            assert!(pages.contains(&format!(">{label}")), "{label}");
+            assert!(pages.contains(&format!(">{label}")) || pages.contains(&format!("\"{label}\"")), "{label}");
         }
     }
 }

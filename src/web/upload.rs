@@ -12,8 +12,9 @@ use super::page::{Page, render, render_with};
 use super::session::Writer;
 use super::terms::USES;
 use crate::error::{Error, Result};
+use crate::history::{Role, today};
 use crate::import::{self, Dialect};
-use crate::model::Recipe;
+use crate::model::{Learned, Method};
 use crate::present::count;
 use crate::service::{Caller, Reading, Service, blocking};
 
@@ -30,6 +31,7 @@ struct Upload {
 
 struct Read {
     rows: usize,
+    has_effort: bool,
     unit: Option<String>,
     dialect: Dialect,
     account: Account,
@@ -58,11 +60,17 @@ fn preview(file: &[u8], fields: Fields) -> (Upload, Option<Reading>) {
     let name = fields.get("name").unwrap_or("history").to_owned();
     match columns::options(&fields).and_then(|options| Reading::of(name, &options, file)) {
         Ok(reading) => {
-            let Reading { details, projects, .. } = &reading;
-            let account = Account::of(&details.columns, projects, &details.findings, details.unit.as_deref(), &fields);
-            let read =
-                Read { rows: projects.len(), unit: details.unit.clone(), dialect: details.dialect.clone(), account };
-            let error = Recipe::default().method.accepts_projects(&details.columns, projects).err().map(Error::from);
+            let Reading { details, history, .. } = &reading;
+            let account =
+                Account::of(&details.columns, &history.items, &details.findings, details.unit.as_deref(), &fields);
+            let read = Read {
+                rows: history.projects().count(),
+                has_effort: Role::Target.among(&history.columns).is_some(),
+                unit: details.unit.clone(),
+                dialect: details.dialect.clone(),
+                account,
+            };
+            let error = Learned::check(history, &Method::default(), today()).err();
             let reading = error.is_none().then_some(reading);
             (Upload { fields, read: Some(read), error, ..Upload::default() }, reading)
         }

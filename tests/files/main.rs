@@ -2,6 +2,7 @@
 
 mod backlogs;
 mod columns;
+mod dates;
 mod properties;
 mod same_history;
 mod statuses;

@@ -1,9 +1,8 @@
 //! Exports of trackers need no options.
 
 use effortcast::history::{Role, Value, calendar_day};
-use effortcast::import::{self, Describer, Dialect};
-use effortcast::methods::Progress;
-use effortcast::model::{Model, Recipe};
+use effortcast::import;
+use effortcast::import::Dialect;
 use effortcast::trackers::Tracker;
 
 use crate::{efforts, read, reasons, refused, warns, with_role};
@@ -107,17 +106,6 @@ fn a_team_that_logs_no_time_is_shown_how_to_bring_sprints() {
     refused("ID,Work Item Type,State,Effort\n1,Product Backlog Item,Done,8\n", "", "sprint,points,person_days");
     let sprints = read("sprint,points,person_days\n1,30,45\n2,24,40\n3,35,50\n", "");
     assert_eq!((with_role(&sprints, Role::Feature), sprints.unit.as_deref()), (vec!["points"], Some("person-days")));
-}
-
-#[test]
-fn sprints_teach_the_effort_of_a_point_though_capacity_never_changes() {
-    let rows: String =
-        (1..=12).map(|sprint| format!("{sprint},{},{}\n", 21 + sprint * 7 % 19, 44 + sprint % 3)).collect();
-    let history = read(format!("sprint,points,person_days\n{rows}"), "").history;
-    let model = Model::fit(&history.training_set(), &Recipe::default(), &Progress::default()).unwrap().model;
-    let [some, many] = ["20", "200"]
-        .map(|points| model.forecast(&Describer::new(&history.columns).read([("points", points)]).unwrap()).point);
-    assert!((27.0..33.0).contains(&some) && (many / some - 10.0).abs() < 0.1, "{some} {many}");
 }
 
 #[test]

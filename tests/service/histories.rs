@@ -1,5 +1,6 @@
 //! Made-up histories.
 
+use chrono::{Datelike, NaiveDate, TimeDelta};
 use effortcast::history::calendar_day;
 use effortcast::stats::random::stream;
 use rand::RngExt;
@@ -36,4 +37,24 @@ pub fn tickets(count: usize) -> String {
 
 pub fn without_ids(file: &str) -> String {
     file.lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect()
+}
+
+/// A board that logs no hours, as it stands so many days after Friday 6 March 2026. It finishes two items on each
+/// weekday, in releases of 40, which are raised seven weeks ahead.
+pub fn board(days: i64) -> String {
+    let today = NaiveDate::from_ymd_opt(2026, 3, 6).unwrap();
+    let weekdays = (today - TimeDelta::days(200)).iter_days().filter(|day| day.weekday().number_from_monday() < 6);
+    let (mut file, today) =
+        (String::from("id,status,release,points,created,finished\n"), today + TimeDelta::days(days));
+    for (number, finished) in weekdays.flat_map(|day| [day; 2]).enumerate() {
+        let created = finished - TimeDelta::days(45 + number as i64 % 5);
+        let (status, finished) =
+            if finished <= today { ("Done", finished.to_string()) } else { ("Open", String::new()) };
+        if created > today + TimeDelta::days(5) {
+            break;
+        } else if created <= today {
+            file += &format!("B-{number},{status},Release 1.{},{},{created},{finished}\n", number / 40, 1 + number % 3);
+        }
+    }
+    file
 }

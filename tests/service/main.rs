@@ -9,6 +9,7 @@ mod bad_input;
 mod browser;
 mod commands;
 mod datasets;
+mod dates;
 mod document;
 mod errors;
 mod estimates;

@@ -119,7 +119,7 @@ fn an_upload_and_a_removal_can_each_be_undone_whole() {
     let revisions = app.get("/datasets/bids/revisions").expect(200)["items"].take();
     assert_eq!(
         [pluck(&revisions, "rows"), pluck(&revisions, "undoes")],
-        [json!([2, 2, 4, 4, 15]), json!([4, null, 2, null, null])]
+        [json!([3, 3, 6, 6, 20]), json!([4, null, 2, null, null])]
     );
 }
 

@@ -3,7 +3,7 @@
 use effortcast::history::{Description, Effort, NumberRange, TrainingSet, Value};
 use effortcast::import::{self, Dialect, Options};
 use effortcast::methods::{Cancelled, Distribution, Progress};
-use effortcast::model::{Grown, Model, Recipe};
+use effortcast::model::{Grown, Learned, Model, Recipe};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -42,12 +42,16 @@ fn assert_sound(effort: &dyn Distribution) {
     assert!((0.0..f64::MAX).contains(&effort.expected()));
 }
 
+fn stored_and_opened(model: &Model) -> Model {
+    serde_json::from_str(&serde_json::to_string(model).unwrap()).unwrap()
+}
+
 #[test]
 fn quantiles_and_probabilities_agree_and_survive_storage() {
     for (world, recipe) in WORLDS.iter().flat_map(|world| recipes().map(|recipe| (world, recipe))) {
         let trial = world.trial(50, 10, 0);
         let model = fit(&trial.history, &recipe);
-        let reopened = Model::from_stored(&model.to_stored().unwrap()).unwrap();
+        let reopened = stored_and_opened(&model);
         for later in &trial.later {
             let [effort, again] = [&model, &reopened].map(|model| model.forecast(&later.project).effort);
             assert_sound(&*effort);
@@ -126,7 +130,7 @@ fn one_seed_gives_one_model_whatever_the_thread_count() {
                 .num_threads(threads)
                 .build()
                 .unwrap()
-                .install(|| fit(&history, recipe).to_stored().unwrap())
+                .install(|| serde_json::to_string(&fit(&history, recipe)).unwrap())
         };
         assert!(on(1, &recipe) == on(5, &recipe));
         assert!(on(2, &recipe) != on(2, &Recipe { seed: 4, ..recipe.clone() }));
@@ -164,7 +168,7 @@ fn progress_reaches_its_end_and_a_fit_can_be_cancelled() {
 
 #[test]
 fn a_model_from_a_newer_version_is_refused() {
-    assert!(Model::from_stored(r#"{"format": 999}"#).unwrap_err().to_string().contains("newer"));
+    assert!(Learned::from_stored(r#"{"format": 999}"#).unwrap_err().to_string().contains("newer"));
 }
 
 /// Mostly repeats, with gaps and extremes.
@@ -243,7 +247,7 @@ proptest! {
         projects.push(import::Describer::new(&history.columns).read(strange).unwrap());
         let [default, others @ ..] = recipes();
         for recipe in [default, others[order[1] % others.len()].clone()] {
-            let model = Model::from_stored(&fit(&history, &recipe).to_stored().unwrap()).unwrap();
+            let model = stored_and_opened(&fit(&history, &recipe));
             projects.iter().for_each(|project| assert_sound(&*model.forecast(project).effort));
             model.total(&projects).into_iter().for_each(|total| assert_sound(&*total));
         }
@@ -261,7 +265,7 @@ fn a_stored_model_answers_by_its_own_priors() {
     let retuned = effortcast::methods::synb::Priors { shape_prior_count: 1.0, displacement: 0.3, ..Default::default() };
     let [usual, own] =
         [Default::default(), retuned.into()].map(|method| fit(&trial.history, &Recipe { method, seed: 1 }));
-    let reopened = Model::from_stored(&own.to_stored().unwrap()).unwrap();
+    let reopened = stored_and_opened(&own);
     let bound = |model: &Model| model.forecast(&partial).effort.quantile(0.9);
     assert_eq!(bound(&reopened), bound(&own));
     assert_ne!(bound(&reopened), bound(&usual));

@@ -1,6 +1,7 @@
 //! Kept forecasts against what happened. A record is worked out afresh each time, so a corrected actual scores again.
 
 mod cases;
+mod dates;
 mod drift;
 mod tally;
 
@@ -9,6 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use cases::{Case, Cases};
 pub use cases::{Fact, Promise};
 use chrono::{Datelike, NaiveDate};
+pub use dates::{DatePromise, DateRecord, DateSubject, MovedForecast};
 pub use drift::{Drift, Sign};
 use serde::{Deserialize, Serialize};
 pub use tally::{Bias, Kept, Tally, Team};

@@ -8,7 +8,7 @@ use super::findings::{Findings, Named};
 use super::rows::{Aside, Sorted};
 use super::source::Source;
 use crate::error::Error;
-use crate::history::{Column, History, Project, WorkItem};
+use crate::history::{Column, Effort, History, Role, State, WorkItem};
 
 /// Reads `columns` from their `places` in the table. The projects come first, and then the other items.
 pub fn read(
@@ -19,20 +19,34 @@ pub fn read(
 ) -> Result<(History, Findings), Error> {
     let (mut fields, mut ids) = (Fields::new(source, &columns, places)?, Ids::default());
     let mut items = Vec::<WorkItem>::with_capacity(efforts.len());
-    for (row, effort) in std::mem::take(&mut source.table.rows).into_iter().zip(efforts) {
-        let id = fields.id(&row).map(str::to_owned);
+    for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
+        let (id, effort) = (fields.id(&row).map(str::to_owned), efforts.get(index).copied());
         match id.as_deref().map_or(Ok(()), |id| ids.claim(id, row.number)) {
-            Ok(()) => items.push(Project { id, effort, values: fields.values(&row) }.into()),
-            Err(reason) => aside.push(Aside { row, amount: effort.get(), reason, progress: None }),
+            Ok(()) => items.push(WorkItem {
+                id,
+                state: State::Finished,
+                effort,
+                values: fields.values(&row),
+                has_open_children: false,
+            }),
+            Err(reason) => aside.push(Aside { row, amount: effort.map_or(0.0, Effort::get), reason, progress: None }),
         }
     }
+    let has_effort = Role::Target.among(&columns).is_some();
     aside.sort_by_key(|aside| aside.row.number);
     for Aside { row, amount, reason, progress } in aside {
         let id = fields.id(&row);
-        let progress = progress.filter(|_| id.is_none_or(|id| ids.claim(id, row.number).is_ok()));
-        items.extend(progress.map(|progress| progress.item(id.map(str::to_owned), fields.values_quietly(&row))));
-        findings.skip(Named { row: row.number, id: fields.name(&row), effort: amount }, reason);
+        let refusal = progress.as_ref().and(id).and_then(|id| ids.claim(id, row.number).err());
+        let item = progress
+            .filter(|_| refusal.is_none())
+            .map(|progress| progress.item(id.map(str::to_owned), fields.values_quietly(&row)));
+        // Dates are learned from open and dropped work too, so with no effort to learn, those are not left out.
+        if has_effort || item.as_ref().is_none_or(|item| item.state == State::Finished) {
+            let reason = refusal.filter(|_| !has_effort).unwrap_or(reason);
+            findings.skip(Named { row: row.number, id: fields.name(&row), effort: amount }, reason);
+        }
+        items.extend(item);
     }
     findings.warnings.extend(fields.warnings());
-    Ok((History { columns, items }, findings))
+    Ok((History { columns, items, as_of: None }, findings))
 }

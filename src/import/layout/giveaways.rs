@@ -74,6 +74,9 @@ impl Plan<'_> {
                 by_name.push(position);
             }
         }
+        if efforts.is_empty() {
+            return;
+        }
         let is_term = |position: &usize| {
             self.columns[*position].kind == Kind::Number
                 && (self.columns[*position].role.predicts() || by_name.contains(position))

@@ -2,6 +2,7 @@
 //! known to hold, then what names and cells show.
 
 mod giveaways;
+mod groups;
 mod identities;
 mod keys;
 mod kinds;
@@ -10,7 +11,7 @@ mod plan;
 mod target;
 
 use plan::Plan;
-pub use target::Target;
+pub use target::{Target, finish_dates};
 
 use super::heading::Name;
 use super::rows::Sorted;
@@ -44,7 +45,8 @@ pub fn decide(
         samples,
         warnings: &mut sorted.findings.warnings,
     };
-    plan.decided[target.0] = Some("target");
+    let has_effort = target.1.role == Role::Target;
+    plan.decided[target.0] = Some(if has_effort { "target" } else { "date" });
     plan.columns[target.0] = target.1;
     plan.follow_options(options)?;
     if source.is_export() {
@@ -53,10 +55,15 @@ pub fn decide(
     plan.set_aside_the_empty();
     plan.find_dates();
     plan.find_names(&sorted.efforts);
-    plan.find_estimate(&sorted.efforts);
+    if has_effort {
+        plan.find_estimate(&sorted.efforts);
+    }
     plan.find_giveaways(&sorted.efforts);
-    plan.find_sprints();
-    plan.find_releases();
+    if has_effort {
+        plan.find_sprints();
+    }
+    plan.find_groups(&sorted.aside);
+    plan.find_points(options.points.as_deref())?;
     plan.question_what_is_finished()?;
     Ok(plan.columns)
 }

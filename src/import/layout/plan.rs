@@ -182,28 +182,4 @@ impl Plan<'_> {
             ));
         }
     }
-
-    /// With both dates, they show how much work was added along the way.
-    pub(super) fn find_releases(&mut self) {
-        let has_dates = Column::have_both_dates(&self.columns);
-        let is_evident = |position: &usize| {
-            self.name(*position).is_release()
-                && !self.samples[*position].is_empty()
-                && self.decided[*position] != Some("ignore")
-                && matches!(self.columns[*position].role, Role::Feature | Role::Ignored)
-        };
-        let named = self.decided.iter().position(|option| *option == Some("release"));
-        let position = named.or_else(|| (0..self.columns.len()).find(is_evident));
-        if named.is_some() && !has_dates {
-            self.warnings.push("To show how releases grew, the history needs both `date` and `created`.".into());
-        }
-        if let Some(position) = position.filter(|_| has_dates) {
-            let column = &mut self.columns[position];
-            if column.role == Role::Ignored {
-                column.set_kind(Kind::Category);
-                column.reason = Some("it names releases, and is used only to show how they grew".into());
-            }
-            column.release = true;
-        }
-    }
 }

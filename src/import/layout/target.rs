@@ -1,4 +1,4 @@
-//! Which column is the actual effort, and what it is counted in.
+//! Which column says how finished work turned out: its actual effort or, failing that, its finish date.
 
 use super::kinds;
 use crate::error::{Code, Error};
@@ -6,6 +6,7 @@ use crate::history::{Column, Kind, Role, TimeUnit, excerpt, list};
 use crate::import::Options;
 use crate::import::export::logs_no_time;
 use crate::import::heading::Name;
+use crate::import::rows::dates_named;
 use crate::import::source::Source;
 use crate::values::{is_duration, is_number};
 
@@ -16,12 +17,31 @@ pub struct Target {
 }
 
 impl Target {
+    /// For a history with no effort.
+    pub fn finish_date(source: &Source, options: &Options) -> Result<Self, Error> {
+        let Source { table, export, .. } = source;
+        let position = match &options.date {
+            Some(name) => table.require("date", name)?,
+            None => finish_dates(source).ok_or_else(|| {
+                let usual = Some(export.finished.usual()).filter(|name| !name.is_empty());
+                let lacking =
+                    usual.map_or("the date on which each item was finished".into(), |name| format!("`{name}`"));
+                Code::InvalidValue
+                    .because(format!("no column says when work was finished; export {lacking} too"))
+                    .remedy("date", "", "if the file has it under another name")
+            })?,
+        };
+        Ok(Self { position, column: Column::new(&table.names[position], Kind::Date, Role::Date), unit: None })
+    }
+
     pub fn find(source: &Source, options: &Options) -> Result<Self, Error> {
         let Source { table, export, .. } = source;
         let logged = export.spent.find(table);
         let position = match &options.target {
             Some(name) => table.require("target", name)?,
-            None => logged.map_or_else(|| evident(source), Ok)?,
+            None => {
+                logged.map_or_else(|| evident(source, options.date.is_some() || finish_dates(source).is_some()), Ok)?
+            }
         };
         let (name, cells) = (&table.names[position], table.sample(position));
         let duration = cells.iter().find(|cell| is_duration(cell));
@@ -52,6 +72,11 @@ impl Target {
     }
 }
 
+pub fn finish_dates(Source { table, export, .. }: &Source) -> Option<usize> {
+    let of_export = export.finished.positions(table).find(|&place| table.filled(place).next().is_some());
+    of_export.or_else(|| dates_named(table, Name::is_finish))
+}
+
 fn time_unit(unit: &str) -> Option<TimeUnit> {
     TimeUnit::named(unit).or_else(|| Name::of(unit).counted_in())
 }
@@ -66,7 +91,7 @@ fn written_in(name: &str, options: &Options) -> Result<Option<TimeUnit>, Error> 
 }
 
 /// The one column that is named as effort is. Of several, the one that says it is the actual.
-fn evident(source: &Source) -> Result<usize, Error> {
+fn evident(source: &Source, has_dates: bool) -> Result<usize, Error> {
     let table = &source.table;
     let is_feature = |name: &str| source.export.feature_kind(name).is_some() || source.export.other_times.has(name);
     let numeric = (0..table.names.len())
@@ -78,7 +103,9 @@ fn evident(source: &Source) -> Result<usize, Error> {
     let names = |columns: &[&(usize, Name)]| list(columns.iter().map(|(place, _)| table.names[*place].as_str()));
     match (efforts.as_slice(), actuals.as_slice()) {
         ([(only, _)], _) | (_, [(only, _)]) => Ok(*only),
-        ([], _) if source.is_export() || numeric.iter().any(|(_, name)| name.is_points()) => Err(logs_no_time()),
+        ([], _) if has_dates || source.is_export() || numeric.iter().any(|(_, name)| name.is_points()) => {
+            Err(logs_no_time())
+        }
         ([], _) if numeric.is_empty() => Err(Code::InvalidValue.because(format!(
             "the file has no column of numbers to take as the effort; its columns are {}",
             list(table.names.iter().map(String::as_str))

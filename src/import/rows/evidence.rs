@@ -13,7 +13,7 @@ use crate::values::{DateOrder, Decimal, dates, numbers, seconds};
 const NEARLY_ALL: f64 = 0.85;
 
 /// The column of the dates that a name such as `Finished` or `Created` promises.
-fn dates_named(table: &Table, is: fn(&Name) -> bool) -> Option<usize> {
+pub fn dates_named(table: &Table, is: fn(&Name) -> bool) -> Option<usize> {
     (0..table.names.len()).find(|&place| is(&Name::of(&table.names[place])) && mostly(&table.sample(place), is_date))
 }
 

@@ -151,7 +151,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Of a row whose status does not say.
-    fn has_ended(&mut self, row: &'a Row, resolution: Option<&str>, has_effort: bool) -> bool {
+    fn has_ended(&mut self, row: &'a Row, resolution: Option<&str>, has_outcome: bool) -> bool {
         // A date of closing survives a reopening, so it counts only where the status says nothing.
         if self.resolution.or(self.date).is_some() {
             return resolution.or(cell(row, self.date)).is_some();
@@ -160,19 +160,19 @@ impl<'a> Judge<'a> {
         let by_effort_left = self.effort_left.and_then(|left| left.has_ended(row));
         let (status, shown) = (cell(row, self.status), self.is_complete(row).or(by_date).or(by_effort_left));
         match shown {
-            _ if self.status.is_none() => shown.unwrap_or(has_effort || self.effort_left.is_none()),
+            _ if self.status.is_none() => shown.unwrap_or(has_outcome || self.effort_left.is_none()),
             Some(has_ended) => {
                 self.rules.unknown.extend(status.filter(|_| has_ended).map(String::from));
                 has_ended
             }
             None => {
-                self.unsettled.extend(has_effort.then(|| status.unwrap_or(BLANK)));
+                self.unsettled.extend(has_outcome.then(|| status.unwrap_or(BLANK)));
                 false
             }
         }
     }
 
-    fn add(&mut self, row: &'a Row, spent: f64) {
+    fn add(&mut self, row: &'a Row, spent: f64, has_outcome: bool) {
         if let Some(place) = self.dropped_flag.filter(|&place| is_mark(row.cell(place))) {
             let word = fold(self.source.table.names[place].trim_end_matches('?')).into();
             return self.rules.add_known(Standing::Dropped(word), spent);
@@ -181,7 +181,7 @@ impl<'a> Judge<'a> {
         let has_ended = self.is_complete(row) != Some(false)
             && self
                 .by_status(row)
-                .map_or_else(|| self.has_ended(row, resolution, spent > 0.0), |standing| standing != Standing::Open);
+                .map_or_else(|| self.has_ended(row, resolution, has_outcome), |standing| standing != Standing::Open);
         let status = self.status.map(|_| cell(row, self.status).unwrap_or(BLANK));
         let marks = self.marks.iter().flat_map(|&place| labels(row.cell(place))).collect();
         self.rules.add(RawItem { has_ended, status, resolution, marks, spent }, self.words);
@@ -197,13 +197,22 @@ pub fn has_status(source: &Source) -> bool {
     source.status.is_some() || Judge::new(source).has_status()
 }
 
-/// For each row. `spent` is each row's own time, and is none for a row that is no project.
-pub fn progress(source: &Source, spent: &[Option<f64>], findings: &mut Findings) -> Result<Vec<Progress>, Error> {
+/// For each row. `spent` is each row's own time, and is none for a row that is no project. In a history with no effort,
+/// `finish` is the column of dates that stands in for it.
+pub fn progress(
+    source: &Source,
+    spent: &[Option<f64>],
+    finish: Option<usize>,
+    findings: &mut Findings,
+) -> Result<Vec<Progress>, Error> {
     let mut judge = Judge::new(source);
     if !source.is_export() {
         judge.weigh_evidence(spent)?;
     }
-    source.table.rows.iter().zip(spent).for_each(|(row, spent)| judge.add(row, spent.unwrap_or(0.0).max(0.0)));
+    for (row, spent) in source.table.rows.iter().zip(spent) {
+        let spent = spent.unwrap_or(0.0).max(0.0);
+        judge.add(row, spent, spent > 0.0 || cell(row, finish).is_some());
+    }
     if let Some((first, place)) = judge.unsettled.first().map(|first| excerpt(first)).zip(judge.status) {
         let (name, words) = (&source.table.names[place], list(judge.unsettled.iter().copied()));
         return Err(Code::Ambiguous
@@ -220,7 +229,7 @@ pub fn progress(source: &Source, spent: &[Option<f64>], findings: &mut Findings)
         ));
     }
     let items = judge.rules.settle(source.vendor, parents(source));
-    if source.is_export() {
+    if source.is_export() && finish.is_none() {
         findings.warn_of_unlogged(items.iter());
         findings.warnings.extend(time_remaining(source, &items));
     }

@@ -7,6 +7,7 @@ mod sort;
 mod to_do;
 mod totals;
 
+pub use evidence::dates_named;
 pub use judge::has_status;
 pub use sort::{Aside, Purpose, Sorted};
 pub use to_do::refusals;

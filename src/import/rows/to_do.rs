@@ -4,7 +4,7 @@ use super::footer::Sparse;
 use super::{judge, totals};
 use crate::error::{Code, Error};
 use crate::history::{Column, Kind, Role, State, excerpt, fold, list};
-use crate::import::findings::{Findings, Reason, too_wide};
+use crate::import::findings::{Findings, Reason, only_units, too_wide};
 use crate::import::heading::Name;
 use crate::import::source::Source;
 use crate::import::status::mostly;
@@ -36,11 +36,12 @@ pub fn refusals(
     let totals: Vec<_> = by_size.into_iter().zip(by_effort).map(|(by_size, by_effort)| by_size.or(by_effort)).collect();
     spent.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(spent, _)| *spent = None);
     let has_status = judge::has_status(source);
-    let items = judge::progress(source, &spent, findings)?;
+    let items = judge::progress(source, &spent, None, findings)?;
     let is_mixed = spent.iter().zip(&totals).any(|(spent, total)| spent.is_none() && total.is_none());
     let refusals = items.iter().enumerate().map(|(index, item)| match item.state() {
         _ if totals[index].is_some() => totals[index].clone(),
         _ if source.table.is_too_wide(&rows[index]) => Some(too_wide()),
+        _ if source.table.lists_units(index, &rows[index]) => Some(only_units()),
         _ if !has_status => (is_mixed && item.spent > 0.0).then(|| "it is finished".into()),
         State::Open => item.has_open_children.then(|| "its open children are listed, and carry its work".into()),
         State::Finished => Some("it is finished".into()),

@@ -15,7 +15,6 @@ mod location_scale;
 mod model;
 mod online;
 mod outliers;
-mod pace;
 mod periods;
 mod pooled;
 mod predictive;

@@ -42,7 +42,7 @@ enum Need {
 
 impl Need {
     fn of(history: &TrainingSet, position: usize, priors: &Priors) -> Self {
-        let Column { kind, role, proportional, .. } = history.columns[position];
+        let Column { kind, role, .. } = history.columns[position];
         let projects = history.projects.len();
         let blanks = history.values(position).filter(|value| value.is_missing()).count();
         let shows_blanks = match (role, kind) {
@@ -50,7 +50,7 @@ impl Need {
             (Role::Estimate, _) => blanks > 0,
             // The effects of labels add up, so a few projects with none are enough.
             (_, Kind::Labels) => priors.shows_what_blanks_mean(blanks, blanks),
-            _ => !proportional && priors.shows_what_blanks_mean(blanks, projects),
+            _ => priors.shows_what_blanks_mean(blanks, projects),
         };
         match shows_blanks {
             _ if !role.predicts() || blanks == projects => Self::Nothing,

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::copula::{self, Loadings};
 use super::forecaster::{Fitting, Forecaster};
-use super::pace::Pace;
 use super::predictive::Predictive;
 use super::timeline::Timeline;
 use super::validation::Validated;
@@ -19,14 +18,12 @@ pub struct Predictor {
     anchored: Option<Forecaster>,
     /// The correlation between the errors of work that is done at about the same time.
     period_correlation: f64,
-    pace: Option<Pace>,
 }
 
 impl Predictor {
     pub fn fit(history: &TrainingSet, fitting: Fitting, share: Subtask) -> Result<(Self, Vec<Trial>), Cancelled> {
-        let (pace, history) = Pace::of(history);
-        let timeline = Timeline::of(&history, fitting.seed);
-        let anchor = history.column_with(Role::Estimate).filter(|_| pace.is_none());
+        let timeline = Timeline::of(history, fitting.seed);
+        let anchor = history.column_with(Role::Estimate);
         let estimated = timeline.keeping(|project| anchor.is_some_and(|column| !project.values[column].is_missing()));
         let is_mixed = (MIN_PROJECTS..timeline.len()).contains(&estimated.len());
         let share = share.one_of(1 + usize::from(is_mixed));
@@ -45,26 +42,21 @@ impl Predictor {
         }
         let period_correlation = copula::period_correlation(&timeline, &results, fitting.priors);
         let trials = results.into_iter().filter_map(|result| result.trial).collect();
-        Ok((Self { general, anchored: anchored.map(|(forecaster, _)| forecaster), period_correlation, pace }, trials))
+        Ok((Self { general, anchored: anchored.map(|(forecaster, _)| forecaster), period_correlation }, trials))
     }
 
     pub fn forecast(&self, project: &Description) -> (Predictive, Loadings) {
         let (effort, loadings) = self.forecaster(&project.values).forecast(project);
-        let effort = effort.scaled(self.amount(&project.values));
         (effort, Loadings { period_correlation: self.period_correlation, ..loadings })
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
-        self.forecaster(values).log_estimate(values) + self.amount(values).ln()
+        self.forecaster(values).log_estimate(values)
     }
 
     /// Roughly how much memory it takes.
     pub fn bytes(&self) -> usize {
         self.general.bytes() + self.anchored.as_ref().map_or(0, Forecaster::bytes)
-    }
-
-    fn amount(&self, values: &[Value]) -> f64 {
-        self.pace.as_ref().map_or(1.0, |pace| pace.amount(values))
     }
 
     fn forecaster(&self, values: &[Value]) -> &Forecaster {

@@ -61,8 +61,10 @@ macro_rules! draw_axes {
     };
 }
 
+mod dates;
 mod effort;
 mod outcomes;
 
+pub use dates::{burn_up, moves, past_forecasts};
 pub use effort::{chances, has_spike, spread};
 pub use outcomes::{estimates, hit_rates, intervals, periods};

@@ -35,7 +35,8 @@ impl Capacity {
             Some(*sums)
         });
         let (spent, expected): (Vec<_>, Vec<_>) = sums.unzip();
-        let count = |part: usize| ((items.len() as f64).powf(part as f64 / (PARTS - 1) as f64).round() as usize).max(part + 1);
+        let count =
+            |part: usize| ((items.len() as f64).powf(part as f64 / (PARTS - 1) as f64).round() as usize).max(part + 1);
         let mut places: Vec<_> = (0..PARTS).map(|part| count(part).min(items.len()) - 1).collect();
         places.dedup();
         let parts = places.into_par_iter().map(|place| (place, of_first(place + 1), spent[place])).collect();
@@ -49,7 +50,8 @@ impl Outlook for Capacity {
     }
 
     fn done_by(&self, at: Moment, probabilities: &[f64]) -> Vec<u64> {
-        let done = |probability: f64| first_passing(self.expected.len(), |place| self.item_by(place, at) < 1.0 - probability);
+        let done =
+            |probability: f64| first_passing(self.expected.len(), |place| self.item_by(place, at) < 1.0 - probability);
         probabilities.iter().map(|&probability| done(probability) as u64).collect()
     }
 

@@ -9,7 +9,7 @@ use crate::stats::random::Random;
 
 pub struct Release<'a> {
     done: usize,
-    /// From the slowest. None outruns the team's own scenario of the same rank.
+    /// From the slowest.
     paths: Vec<Path>,
     team: &'a Fan,
 }
@@ -63,6 +63,11 @@ impl<'a> Release<'a> {
         self.quantiles(self.paths.iter().map(|path| path.goal), &[0.5])[0]
     }
 
+    /// No release outruns the whole team. But teams speed up for a release, so only their faster scenarios bound it.
+    fn ceiling(&self, rank: usize, at: Moment) -> f64 {
+        self.team.amount(rank.midpoint(self.team.scenarios() - 1), at)
+    }
+
     fn quantiles(&self, more: impl Iterator<Item = usize>, probabilities: &[f64]) -> Vec<u64> {
         let mut counts: Vec<_> = more.map(|more| (self.done + more) as u64).collect();
         counts.sort_unstable();
@@ -72,13 +77,14 @@ impl<'a> Release<'a> {
 
 impl Outlook for Release<'_> {
     fn finished_by(&self, at: Moment) -> Option<f64> {
-        let is_done = |&(rank, path): &(usize, &Path)| path.time <= at.time && path.goal as f64 <= self.team.amount(rank, at);
+        let is_done =
+            |&(rank, path): &(usize, &Path)| path.time <= at.time && path.goal as f64 <= self.ceiling(rank, at);
         Some(self.paths.iter().enumerate().filter(is_done).count() as f64 / self.paths.len() as f64)
     }
 
     fn done_by(&self, at: Moment, probabilities: &[f64]) -> Vec<u64> {
         let done = self.paths.iter().enumerate().map(|(rank, path)| {
-            let most = path.remaining.min(self.team.amount(rank, at) as usize);
+            let most = path.remaining.min(self.ceiling(rank, at) as usize);
             first_passing(most, |items| path.time_for(items + 1) > at.time)
         });
         self.quantiles(done, probabilities)

@@ -50,7 +50,8 @@ impl Set {
     }
 
     fn all_done(&self, scores: &[(f64, f64)]) -> f64 {
-        let given = |factor| scores.iter().map(move |&(score, count)| self.given(score, factor).powf(count)).product::<f64>();
+        let given =
+            |factor| scores.iter().map(move |&(score, count)| self.given(score, factor).powf(count)).product::<f64>();
         FACTORS.iter().map(|&(factor, weight)| weight * given(factor)).sum()
     }
 
@@ -103,7 +104,10 @@ impl Outlook for Set {
                 if count + 1 == items { not_all } else { moments.iter().map(given).sum::<f64>().min(not_all) }
             })
         };
-        probabilities.iter().map(|&probability| first_passing(items, |count| at_most(count) >= probability) as u64).collect()
+        probabilities
+            .iter()
+            .map(|&probability| first_passing(items, |count| at_most(count) >= probability) as u64)
+            .collect()
     }
 
     fn item_by(&self, place: usize, at: Moment) -> f64 {

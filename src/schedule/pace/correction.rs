@@ -10,9 +10,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::filter::Ahead;
+use crate::schedule::Priors;
 use crate::schedule::record::{Day, Record};
 use crate::schedule::series::{Counts, Window, halved, weekly};
-use crate::schedule::Priors;
 use crate::stats::summary::{mean, weighted_mean};
 
 /// How far ahead the forecasts look that are checked.
@@ -48,7 +48,8 @@ impl Correction {
     pub fn learn(record: &Record, weeks: &Weeks, priors: &Priors) -> Self {
         let (signals, last) = (signals(record, weeks, priors), weeks.counts.len() - 1);
         let misses = (WEEKS / 2..(last + 1).saturating_sub(WEEKS)).map(|week| {
-            let (forecast, ahead) = (weeks.forecasts[week], |values: &[f64]| values[week + 1..=week + WEEKS].iter().sum::<f64>());
+            let (forecast, ahead) =
+                (weeks.forecasts[week], |values: &[f64]| values[week + 1..=week + WEEKS].iter().sum::<f64>());
             let padding = forecast.dispersion / 2.0;
             let expected = forecast.log_rate.exp() * ahead(weeks.exposures) + padding;
             (week, ((ahead(weeks.counts) + padding) / expected).ln(), forecast.dispersion / expected)
@@ -57,7 +58,8 @@ impl Correction {
         let log_posterior = |gain: f64, widening: f64| {
             let terms = misses.iter().map(|&(week, miss, noise)| {
                 let variance = widening * widening * weeks.forecasts[week].variance + noise;
-                let density = -0.5 * variance.ln() - 3.5 * ((miss - gain * signals[week]).powi(2) / (5.0 * variance)).ln_1p();
+                let density =
+                    -0.5 * variance.ln() - 3.5 * ((miss - gain * signals[week]).powi(2) / (5.0 * variance)).ln_1p();
                 // The forecasts overlap, so together they count once for each stretch of weeks.
                 density * halved((last - week) as f64, MISS_HALF_LIFE_WEEKS) / WEEKS as f64
             });
@@ -115,7 +117,9 @@ fn open_work(record: &Record, weeks: usize) -> Vec<f64> {
         let Some((raised, _)) = item.raised.zip(item.last_seen(record.today)) else { continue };
         let from = week_of(raised);
         for (week, sign) in [(Some(from), 1.0), (item.ended.map(week_of), -1.0)] {
-            week.map(|week| week.max(0)).into_iter().for_each(|week| changes[week as usize] += sign * urgency(from, week));
+            week.map(|week| week.max(0))
+                .into_iter()
+                .for_each(|week| changes[week as usize] += sign * urgency(from, week));
         }
     }
     let mut open = 0.0;

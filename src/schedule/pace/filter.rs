@@ -39,6 +39,7 @@ pub struct Candidate {
     pub dispersion: f64,
     pub drift: f64,
     pub swing: f64,
+    pub jump_chance: f64,
     pub belief: Belief,
 }
 
@@ -60,10 +61,15 @@ pub struct Filtered {
 pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) -> Filtered {
     let sum = |values: &[f64]| values.iter().take(FIRST_WEEKS).sum::<f64>() + 0.5;
     let (level, forgetting) = ((sum(counts) / sum(exposures)).ln(), halved(1.0, priors.evidence_weeks));
-    let grid = DISPERSIONS.iter().flat_map(|&phi| DRIFTS.iter().flat_map(move |&drift| SWINGS.map(|swing| (phi, drift, swing))));
+    let grid = DISPERSIONS
+        .iter()
+        .flat_map(|&phi| DRIFTS.iter().flat_map(move |&drift| SWINGS.map(|swing| (phi, drift, swing))));
     let runs = grid.map(|(dispersion, drift, swing)| {
         let belief = Belief { mean: [level, 0.0], covariance: [1.0, 0.0, swing * swing] };
-        let mut candidate = Candidate { weight: 0.0, dispersion, drift: drift * drift, swing: swing * swing, belief };
+        // The steadiest teams make no jumps either.
+        let jump_chance = if drift > DRIFTS[0] { priors.jump_chance } else { 0.0 };
+        let mut candidate =
+            Candidate { weight: 0.0, dispersion, drift: drift * drift, swing: swing * swing, jump_chance, belief };
         let mut evidence = 0.0;
         let weeks = counts.iter().zip(exposures).map(|(&count, &exposure)| {
             evidence = forgetting * evidence + candidate.observe(count, exposure, priors).ln();
@@ -71,7 +77,7 @@ pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) 
         });
         let beliefs: Vec<_> = weeks.collect();
         let prior = priors.dispersion.at_log(dispersion) + priors.drift.at_log(drift) + priors.swing.at_log(swing);
-        (prior + priors.tempering * evidence, candidate, beliefs)
+        (prior + evidence, candidate, beliefs)
     });
     let mut runs: Vec<_> = runs.collect();
     let best = runs.iter().map(|run| run.0).fold(f64::MIN, f64::max);
@@ -108,8 +114,8 @@ impl Candidate {
         };
         let [(steady_chance, steady), (jump_chance, jumped)] =
             [0.0, priors.jump_spread.powi(2)].map(|jump| moved(jump).updated(count, exposure, self.dispersion));
-        let chance = (1.0 - priors.jump_chance) * steady_chance + priors.jump_chance * jump_chance;
-        let share = priors.jump_chance * jump_chance / chance;
+        let chance = (1.0 - self.jump_chance) * steady_chance + self.jump_chance * jump_chance;
+        let share = self.jump_chance * jump_chance / chance;
         let [x, y] = [0, 1].map(|part| jumped.mean[part] - steady.mean[part]);
         let between = [x * x, x * y, y * y];
         self.belief = Belief {
@@ -125,7 +131,7 @@ impl Candidate {
         let (Belief { mean: [level, swing], covariance: [a, b, c] }, span) = (self.belief, weeks / priors.swing_weeks);
         // The share of today's swing, and of a swing's variance, that is left in a mean over those weeks.
         let (carried, averaged) = ((1.0 - (-span).exp()) / span, 2.0 * (span - 1.0 + (-span).exp()) / (span * span));
-        let drift = self.drift + priors.jump_chance * priors.jump_spread.powi(2);
+        let drift = self.drift + self.jump_chance * priors.jump_spread.powi(2);
         let to_come = drift * weeks / 3.0 + self.swing * (averaged - carried * carried);
         Ahead {
             log_rate: level + carried * swing,
@@ -178,6 +184,9 @@ mod tests {
     fn a_change_of_pace_is_followed_within_weeks() {
         let counts = [vec![10.0; 50], vec![25.0; 5]].concat();
         let forecasts = filter(&counts, &[1.0; 55], 8.0, &Priors::default()).forecasts;
-        assert!((forecasts[49].log_rate.exp() - 10.0).abs() < 0.5 && forecasts[54].log_rate.exp() > 22.0, "{forecasts:?}");
+        assert!(
+            (forecasts[49].log_rate.exp() - 10.0).abs() < 0.5 && forecasts[54].log_rate.exp() > 22.0,
+            "{forecasts:?}"
+        );
     }
 }

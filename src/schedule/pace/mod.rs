@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::grid::{KNOTS, first_passing};
-use super::series::{Counts, Window, halved, weekly};
+use super::series::{Counts, MIN_FINISHED, Window, halved, weekly};
 use super::{Priors, Record};
 use crate::stats::random::{Random, stream};
 use crate::stats::summary::weighted_mean;
@@ -75,7 +75,7 @@ impl Pace {
             weighted_mean(finished().filter_map(|(day, points, kept)| Some((of(points)?, kept * recency(day)))))
         };
         let (usual_size, sized_share) = (mean(&|points| points), mean(&|points| Some(points.is_some().into())));
-        if usual_size <= 0.0 || finished().filter(|(_, points, _)| points.is_some()).count() < super::forecaster::MIN_FINISHED {
+        if usual_size <= 0.0 || finished().filter(|(_, points, _)| points.is_some()).count() < MIN_FINISHED {
             return None;
         }
         // In this unit, items that finish at random give counts that vary as Poisson ones do.
@@ -119,7 +119,8 @@ impl Pace {
 
     /// A gamma process, which has any dispersion, on a rate that moves as the filter's does.
     fn path(&self, candidate: &Candidate, random: &mut Random, priors: &Priors) -> Vec<f32> {
-        let (Belief { mean, covariance: [a, b, c] }, Correction { shift, widening }) = (candidate.belief, self.correction);
+        let (Belief { mean, covariance: [a, b, c] }, Correction { shift, widening }) =
+            (candidate.belief, self.correction);
         let normal = |random: &mut Random| widening * random.sample::<f64, _>(StandardNormal);
         let (common, loading) = (normal(random), b / a.sqrt());
         let mut level = a.sqrt() * common;
@@ -129,7 +130,8 @@ impl Pace {
         let mut path = vec![done as f32];
         for days in KNOTS.windows(2).map(|pair| pair[1] - pair[0]) {
             let (weeks, rho) = (days / 7.0, fading(days / 7.0, priors));
-            let jump = if random.random::<f64>() < priors.jump_chance * weeks { priors.jump_spread.powi(2) } else { 0.0 };
+            let jump =
+                if random.random::<f64>() < candidate.jump_chance * weeks { priors.jump_spread.powi(2) } else { 0.0 };
             let step = (candidate.drift * weeks + jump).sqrt() * normal(random);
             swing = rho * swing + (candidate.swing * (1.0 - rho * rho)).sqrt() * normal(random);
             let change = (level + step / 2.0 + swing).clamp(-MAX_CHANGE, MAX_CHANGE);

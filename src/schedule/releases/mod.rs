@@ -15,8 +15,8 @@ use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 use regression::{Case, Regression};
 use serde::{Deserialize, Serialize};
-pub use snapshot::{Snapshot, recent_rate};
 use snapshot::USUAL_DAYS;
+pub use snapshot::{Snapshot, recent_rate};
 
 use super::Priors;
 use super::record::{Day, Item};
@@ -32,8 +32,6 @@ const SNAPSHOTS: usize = 12;
 const MAX_DAYS_BEFORE: Day = 365;
 /// A release that still has open items counts as over this long after nearly all of it was done.
 const QUIET_DAYS: Day = 14;
-/// The time that a few items take varies more: as much again as its other causes, at this many.
-const FEW_ITEMS: f64 = 3.0;
 /// Errors in log time have a long tail toward early, as those of a log-gamma variable of this shape do. The other two
 /// numbers are that variable's mean and standard deviation.
 const SKEW: (f64, f64, f64) = (3.0, 0.922_784, 0.628_438);
@@ -99,12 +97,13 @@ impl<'a> Past<'a> {
     }
 
     /// The log of the time that its last tenth took, over what it would have at the pace of the part before.
-    fn log_slowing(&self, today: Day) -> Option<f64> {
+    fn slowing(&self, today: Day, weight: f64) -> Option<Case> {
         let (count, done) = (share_of(NEARLY_ALL, self.finishes.len()), self.finishes.len());
         let days_an_item = f64::from(self.end - self.finishes[count / 2] + 1) / (count - count / 2) as f64;
         // What is still open is taken to need as long again.
         let days = if self.has_stragglers { 2 * (today - self.end) } else { self.finishes[done - 1] - self.end };
-        (done > count).then(|| ((f64::from(days) + 1.0) / (days_an_item * (done - count) as f64 + 1.0)).ln())
+        let observed = ((f64::from(days) + 1.0) / (days_an_item * (done - count) as f64 + 1.0)).ln();
+        (done > count).then(|| Case { inputs: vec![1.0], observed, weight, noise: noise(done - count) / 2.0 })
     }
 }
 
@@ -129,23 +128,31 @@ impl Habits {
                 let needed = share_of(NEARLY_ALL, release.finishes.len()) - then.done;
                 if then.open > 0 {
                     let growth = (release.finishes.len() - then.done + 1) as f64 / (then.open + 1) as f64;
-                    growths.extend(shows_growth.then(|| Case { inputs: then.growth_inputs(), observed: growth.ln(), weight, noise: 1.0 }));
+                    growths.extend(shows_growth.then(|| Case {
+                        inputs: then.growth_inputs(),
+                        observed: growth.ln(),
+                        weight,
+                        noise: 0.0,
+                    }));
                     let observed = ((f64::from(release.end - day) - 0.5) / USUAL_DAYS).ln();
-                    durations.push(Case { inputs: then.duration_inputs(needed), observed, weight, noise: noise(needed) });
+                    durations.push(Case {
+                        inputs: then.duration_inputs(needed),
+                        observed,
+                        weight,
+                        noise: noise(needed),
+                    });
                 }
             }
-            let tail = |observed| Case { inputs: vec![1.0], observed, weight: worth.min(1.0), noise: 1.0 };
-            tails.extend(release.log_slowing(today).map(tail));
+            tails.extend(release.slowing(today, worth.min(1.0)));
         }
         let ended = || releases.iter().copied().flatten().filter(|item| !item.is_open());
         let dropped = ended().filter(|item| item.state == State::Dropped).count();
-        let evidence = priors.spread_evidence;
         Self {
             learned_from: past.len(),
             dropped_share: (dropped as f64 + DROPPED_PRIOR.0) / (ended().count() as f64 + DROPPED_PRIOR.1),
-            growth: Regression::fit(&growths, &priors.growth, priors.growth_spread, evidence),
-            duration: Regression::fit(&durations, &priors.duration, priors.duration_spread, evidence),
-            tail: Regression::fit(&tails, &[priors.tail], priors.tail_spread, evidence),
+            growth: Regression::fit(&growths, &priors.growth, priors.growth_spread),
+            duration: Regression::fit(&durations, &priors.duration, priors.duration_spread),
+            tail: Regression::fit(&tails, &[priors.tail], priors.tail_spread),
         }
     }
 
@@ -160,7 +167,8 @@ impl Habits {
         let (shape, mean, deviation) = SKEW;
         let error = Gamma::new(shape, 1.0).map_or(0.0, |gamma| (random.sample(gamma).ln() - mean) / deviation);
         let anchor = needed.max(1);
-        let log_days = self.duration.draw(random)(&now.duration_inputs(anchor)) + self.duration.spread * noise(anchor).sqrt() * error;
+        let log_days = self.duration.draw(random)(&now.duration_inputs(anchor))
+            + (self.duration.spread.powi(2) + noise(anchor)).sqrt() * error;
         let power = self.duration.weight(1).clamp(0.4, 1.2);
         Scenario {
             remaining,
@@ -172,8 +180,9 @@ impl Habits {
     }
 }
 
+/// The variance of the log of the time that so many items take, if they finish at random.
 fn noise(items: usize) -> f64 {
-    1.0 + FEW_ITEMS / items as f64
+    1.0 / items as f64
 }
 
 impl Scenario {

@@ -34,7 +34,10 @@ pub struct Snapshot {
 
 /// The exponentially weighted rate of events up to a day. Nothing could happen before `since`.
 pub fn recent_rate(events: impl Iterator<Item = (Day, f64)>, since: Day, day: Day) -> f64 {
-    let sum: f64 = events.filter(|(own, _)| *own <= day).map(|(own, amount)| amount * halved(f64::from(day - own), HALF_LIFE)).sum();
+    let sum: f64 = events
+        .filter(|(own, _)| *own <= day)
+        .map(|(own, amount)| amount * halved(f64::from(day - own), HALF_LIFE))
+        .sum();
     let days = f64::from(day - since + 1).max(HALF_LIFE / 2.0);
     sum * LN_2 / HALF_LIFE / (1.0 - halved(days, HALF_LIFE))
 }
@@ -63,25 +66,24 @@ impl Snapshot {
         rate + LEAST_PART * self.team_rate
     }
 
-    /// Its part of the pace, how far along it is, whether items arrive faster than they are finished, and their age.
-    fn signs(&self) -> [f64; 4] {
-        let rate = self.credited(self.rate);
-        [
+    /// A constant, and then: its part of the pace, how far along it is, whether items arrive faster than they are
+    /// finished, the age of its open items, and their number.
+    pub fn growth_inputs(&self) -> Vec<f64> {
+        let (rate, arrivals) = (self.credited(self.rate), self.credited(self.arrivals));
+        vec![
+            1.0,
             (rate / self.team_rate / USUAL_PART).ln(),
             ((self.done + 3) as f64 / (self.open + 1) as f64).ln(),
-            2.0 * self.credited(self.arrivals) / (rate + self.credited(self.arrivals)) - 0.5,
+            2.0 * arrivals / (rate + arrivals) - 0.5,
             ((self.age + 7.0) / USUAL_AGE).ln(),
+            ((self.open + 1) as f64 / USUAL_OPEN).ln(),
         ]
     }
 
-    pub fn growth_inputs(&self) -> Vec<f64> {
-        let [part, progress, arrivals, age] = self.signs();
-        vec![1.0, part, progress, arrivals, age, ((self.open + 1) as f64 / USUAL_OPEN).ln()]
-    }
-
-    /// For the time until it has finished `needed` more items.
+    /// The same, with the time that `needed` more items would take at its present pace in second place.
     pub fn duration_inputs(&self, needed: usize) -> Vec<f64> {
-        let [part, progress, arrivals, age] = self.signs();
-        vec![1.0, (needed as f64 / self.credited(self.rate) / USUAL_DAYS).ln(), part, progress, arrivals, age]
+        let mut inputs = self.growth_inputs();
+        inputs.insert(1, (needed as f64 / self.credited(self.rate) / USUAL_DAYS).ln());
+        inputs
     }
 }

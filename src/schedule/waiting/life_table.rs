@@ -83,15 +83,21 @@ impl LifeTable {
         let &Setting { window, weights, level_count, priors } = setting;
         let ends = || (0..spells.len()).filter(|&spell| has_event(spell)).map(|spell| &spells[spell]);
         let kept = Counts::of(window, ends().map(|spell| spell.until), priors.mass_closing).kept;
-        let recency: Vec<_> = window.days().map(|day| halved(f64::from(window.last - day), priors.hazard_half_life)).collect();
+        let recency: Vec<_> =
+            window.days().map(|day| halved(f64::from(window.last - day), priors.hazard_half_life)).collect();
         let mut exposure = vec![0.0];
-        weights.iter().zip(&recency).for_each(|(weight, recency)| exposure.push(exposure[exposure.len() - 1] + weight * recency));
+        weights
+            .iter()
+            .zip(&recency)
+            .for_each(|(weight, recency)| exposure.push(exposure[exposure.len() - 1] + weight * recency));
 
         let mut rates = Rates::prior(scale);
         let mut cells = cells(spells, window);
         for cell in &mut cells {
             let (last, spell) = (cell.days.end - 1, &spells[cell.spell]);
-            cell.events = f64::from(has_event(cell.spell) && window.place(spell.until) == Some(last)) * kept[last] * recency[last];
+            cell.events = f64::from(has_event(cell.spell) && window.place(spell.until) == Some(last))
+                * kept[last]
+                * recency[last];
             cell.expected = rates.0[cell.band] * (exposure[cell.days.end] - exposure[cell.days.start]);
         }
         let mut by_level = vec![Vec::new(); level_count];
@@ -112,9 +118,15 @@ impl LifeTable {
         }
         (0..BANDS.len()).for_each(|band| rates.0[band] *= whole[0] * groups[group_of(band)] * bands[band]);
         let effect = |spell: &Spell, group: usize| {
-            spell.levels.iter().map(|&level| levels[level as usize]).map(|(main, by_age)| main[0] * by_age[group]).product()
+            spell
+                .levels
+                .iter()
+                .map(|&level| levels[level as usize])
+                .map(|(main, by_age)| main[0] * by_age[group])
+                .product()
         };
-        let effects: Vec<ByAge> = spells.iter().map(|spell| std::array::from_fn(|group| effect(spell, group))).collect();
+        let effects: Vec<ByAge> =
+            spells.iter().map(|spell| std::array::from_fn(|group| effect(spell, group))).collect();
 
         let mut changes = vec![0.0; weights.len() + 1];
         for Cell { spell, band, days, .. } in &cells {

@@ -8,8 +8,8 @@
 
 mod life_table;
 
-use life_table::{ByAge, LifeTable, Rates, Spell};
 pub use life_table::Setting;
+use life_table::{ByAge, LifeTable, Rates, Spell};
 use serde::{Deserialize, Serialize};
 
 use super::Record;
@@ -94,7 +94,8 @@ impl Waiting {
             started.map(|standing| Standing { is_started: true, ..standing }).or_else(|| in_queue[place].clone())
         });
 
-        let variance = setting.priors.shared_variance * mean(started.iter().chain([&queued]).map(|phase| phase.variance));
+        let variance =
+            setting.priors.shared_variance * mean(started.iter().chain([&queued]).map(|phase| phase.variance));
         let lead_times = sorted(finished().filter_map(|item| Some(f64::from(item.ended? - item.raised?))));
         let waiting = Self {
             queued,
@@ -126,7 +127,8 @@ impl Waiting {
 impl Started {
     fn new(phase: Phase, record: &Record) -> Self {
         let latest = record.items.iter().filter_map(Item::finished).max().unwrap_or(record.today);
-        let ended = || record.items.iter().filter(|item| item.started.is_some() && item.ended > Some(latest - RECENT_DAYS));
+        let ended =
+            || record.items.iter().filter(|item| item.started.is_some() && item.ended > Some(latest - RECENT_DAYS));
         let days = sorted(ended().filter_map(|item| Some(f64::from(item.finished()? - item.started?))));
         Self {
             phase,
@@ -153,7 +155,8 @@ impl Phase {
             .map(|(state, scale)| LifeTable::fit(&spells, |spell| outcomes[spell].1 == state, scale, setting));
         let mut standings = vec![None; record.items.len()];
         for (spell, &(place, _)) in outcomes.iter().enumerate().filter(|(_, (_, state))| *state == State::Open) {
-            let (age, effects) = (record.today - spells[spell].from, [moving_on.effects[spell], dropping.effects[spell]]);
+            let (age, effects) =
+                (record.today - spells[spell].from, [moving_on.effects[spell], dropping.effects[spell]]);
             standings[place] = Some(Standing { is_started: false, age, effects });
         }
 
@@ -163,12 +166,14 @@ impl Phase {
             let left = fading(pair[0].midpoint(pair[1]) / 7.0, priors);
             let means = filtered.candidates.iter().map(|candidate| {
                 let Belief { mean: [level, swing], covariance } = candidate.belief;
-                candidate.weight * (priors.persistence * level + left * swing + covariance[0].midpoint(candidate.swing)).exp()
+                candidate.weight
+                    * (priors.persistence * level + left * swing + covariance[0].midpoint(candidate.swing)).exp()
             });
             means.sum()
         };
         // Items that end in bursts move together too.
-        let (ahead, events) = (filtered.forecasts[expected.len() - 1], expected.iter().rev().take(SHARED_WEEKS).sum::<f64>());
+        let (ahead, events) =
+            (filtered.forecasts[expected.len() - 1], expected.iter().rev().take(SHARED_WEEKS).sum::<f64>());
         let phase = Self {
             moving_on: moving_on.rates,
             dropping: dropping.rates,

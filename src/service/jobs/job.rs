@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 use uuid::Uuid;
 
 use crate::error::{Code, Error, Result};
-use crate::history::TrainingSet;
+use crate::history::History;
 use crate::methods::Progress;
 use crate::service::{Service, names};
 use crate::store::{Ending, Queue, Started, Status};
@@ -37,7 +37,7 @@ pub trait Job: Sized + Send + Sync {
 pub type Run = fn(&Service, Started, Arc<Progress>) -> BoxFuture<'_, Result<Ending>>;
 
 /// What a job computes, from its history and its recipe.
-type Computation = fn(&TrainingSet, &str, &Progress) -> serde_json::Result<Ending>;
+type Computation = fn(&History, &str, &Progress) -> serde_json::Result<Ending>;
 
 impl Service {
     pub async fn job<J: Job>(&self, id: &str) -> Result<J> {
@@ -96,7 +96,7 @@ impl Service {
     ) -> Result<Ending> {
         #[cfg(debug_assertions)]
         hold_for_tests(job.dataset_id, &progress).await;
-        let Some(history) = self.training_set(job.dataset_id, job.dataset_revision).await? else {
+        let Some(history) = self.history(job.dataset_id, job.dataset_revision).await? else {
             return Ok(Ending::Cancelled);
         };
         let (sender, receiver) = oneshot::channel();

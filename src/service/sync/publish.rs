@@ -1,37 +1,20 @@
 //! From the mirror into the dataset, as one revision.
 
+use std::borrow::Cow;
+
 use super::Run;
 use crate::error::{Code, Result};
-use crate::history::{Project, Role, Value, WorkItem};
+use crate::history::{Role, Value, WorkItem, today};
 use crate::mirror::{self, Layout, Ledger, Mirrored};
 use crate::service::ledgers::Scan;
-use crate::store::{Change, Dataset, Details, Edit, Json};
+use crate::store::{Change, Dataset, Details, Edit, Json, Tally};
 use crate::trackers::{Progress, Standing};
-
-/// A row that differs from its item.
-struct Difference {
-    id: String,
-    /// Its place, and whether a project is there now.
-    stored: Option<(i64, bool)>,
-    wanted: Option<Project>,
-}
-
-impl Difference {
-    fn edit(&self) -> Option<Edit<'_>> {
-        Some(match (self.stored, &self.wanted) {
-            (None, wanted) => Edit::Add(wanted.as_ref()?),
-            (Some((place, false)), wanted) => Edit::Restore(place, wanted.as_ref()?),
-            (Some((place, true)), Some(wanted)) => Edit::Replace(place, wanted.clone()),
-            (Some((place, true)), None) => Edit::Remove { place, id: Some(&self.id) },
-        })
-    }
-}
 
 /// How the mirror differs from the dataset.
 #[derive(Default)]
 struct Changes {
-    differences: Vec<Difference>,
-    /// The items that are no projects.
+    edits: Vec<Edit<'static>>,
+    /// The items that have no actual.
     others: Vec<WorkItem>,
     /// The folded keys of those that the tracker no longer has.
     gone: Vec<String>,
@@ -58,14 +41,14 @@ impl Run<'_> {
         }
         // Rows go in as the work finished, whatever order the database keeps keys in.
         let date = Role::Date.among(&layout.columns);
-        let finished =
-            |difference: &Difference| difference.wanted.as_ref()?.values[date?].number().map(|day| day as i64);
-        changes
-            .differences
-            .sort_by_cached_key(|difference| (finished(difference), difference.id.len(), difference.id.clone()));
+        changes.edits.sort_by_cached_key(|edit| {
+            let finished = edit.after.as_ref().and_then(|item| item.actual().and(item.values[date?].number()));
+            let id = edit.id().unwrap_or_default();
+            (finished.map_or(i64::MAX, |day| day as i64), id.len(), id.to_owned())
+        });
         self.report.warnings.extend(details.findings.warnings.iter().cloned());
-        let edits: Vec<_> = changes.differences.iter().filter_map(Difference::edit).collect();
-        self.revise(&edits, &changes.others, Details { columns: layout.columns, ..details }).await?;
+        self.revise(&changes.edits, &Vec::from_iter(&changes.others), Details { columns: layout.columns, ..details })
+            .await?;
         for key in changes.gone {
             store.delete_item(self.dataset.id, &key).await?;
         }
@@ -85,25 +68,25 @@ impl Run<'_> {
             let gone = Progress::alone(Standing::Dropped("deleted".into()), mirrored.item.spent);
             let item = layout.item(&mirrored, ledger.get(&key).map_or(&gone, |(_, progress)| progress));
             // Only the id and the effort of a deleted item are kept, for the track record.
-            let kept = |item| if mirrored.is_gone { WorkItem { values: Vec::new(), ..item } } else { item };
-            let wanted = item.into_project().map_err(|other| changes.others.push(kept(other))).ok();
-            let mut stored = projects.remove(&key);
-            if let Some((_, Some(project))) = &mut stored {
-                project.values.resize(layout.columns.len(), Value::Missing);
-            }
-            if stored.as_ref().and_then(|(_, project)| project.as_ref()) != wanted.as_ref() {
-                let stored = stored.map(|(place, project)| (place, project.is_some()));
-                changes.differences.push(Difference { id: mirrored.item.key.clone(), stored, wanted });
-            }
+            changes.others.extend(item.actual().is_none().then(|| WorkItem {
+                id: item.id.clone(),
+                values: Vec::new(),
+                ..item
+            }));
+            let (place, mut before) =
+                projects.remove(&key).map_or((None, None), |(place, before)| (Some(place), before));
+            before.iter_mut().for_each(|before| before.values.resize(layout.columns.len(), Value::Missing));
+            let after = Some(item).filter(|_| !mirrored.is_gone);
+            changes.edits.extend((before != after).then(|| Edit { place, before, after: after.map(Cow::Owned) }));
             changes.gone.extend(mirrored.is_gone.then_some(key));
         }
         Ok(())
     }
 
-    async fn revise(&mut self, edits: &[Edit<'_>], open: &[WorkItem], details: Details) -> Result<()> {
+    async fn revise(&mut self, edits: &[Edit<'_>], open: &[&WorkItem], details: Details) -> Result<()> {
         let (store, report) = (&self.service.store, &mut self.report);
-        [report.added, report.updated, report.removed] =
-            [1, 0, -1].map(|rows| edits.iter().filter(|edit| edit.rows() == rows).count());
+        Tally { added: report.added, updated: report.updated, removed: report.removed } =
+            Tally::of(edits, &details.columns);
         report.rows = self.dataset.row_count as usize + report.added - report.removed;
         if report.rows == 0 && report.removed > 1 {
             return Err(Code::TrackerFailed.because(
@@ -111,6 +94,7 @@ impl Run<'_> {
             ));
         }
         if !edits.is_empty() {
+            let details = Details { as_of: Some(today()), ..details };
             let revised = store
                 .revise_dataset(Dataset { details: Json(details), ..self.dataset.clone() }, edits, Change::Upload(open))
                 .await?;

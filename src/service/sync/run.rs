@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Request, SyncReport};
 use crate::error::{Code, Result};
-use crate::history::TimeUnit;
+use crate::history::{History, TimeUnit};
 use crate::import::Findings;
 use crate::methods::Progress;
 use crate::mirror::{self, Layout, Ledger};
@@ -56,8 +56,10 @@ impl Service {
                     dialect: mirror::dialect(connection),
                     findings: Findings::default(),
                     source,
+                    as_of: None,
                 };
-                self.create_dataset(Reading { name, details, projects: Vec::new(), others: Vec::new() }).await
+                let history = History { columns: details.columns.clone(), items: Vec::new(), as_of: None };
+                self.create_dataset(Reading { name, details, history }).await
             }
         }
     }
@@ -92,7 +94,7 @@ impl<'a> Run<'a> {
         Ok(self.report)
     }
 
-    /// Tells whether there is a model to forecast with. A webhook's sync does not wait for a newer one.
+    /// Tells whether there is a model of effort to forecast with. A webhook's sync does not wait for a newer one.
     async fn train(&mut self) -> Result<bool> {
         let (service, name) = (self.service, &self.connection.name);
         let newest = async || {
@@ -119,7 +121,10 @@ impl<'a> Run<'a> {
         let model =
             service.wait_for(model, if self.only.is_some() { Duration::ZERO } else { MAX_TRAINING_WAIT }).await?;
         self.report.warnings.extend(model.error.as_ref().map(|why| format!("`{model}` failed to train: {why}.")));
-        Ok(service.model(name).await?.serving)
+        let serving = service.model(name).await?;
+        let no_effort = serving.report()?.and_then(|report| report.no_effort);
+        self.report.warnings.extend(no_effort.as_ref().map(|why| format!("The model forecasts only dates: {why}.")));
+        Ok(serving.serving && no_effort.is_none())
     }
 
     pub(super) fn is_about(&self, folded_key: &str) -> bool {

@@ -34,12 +34,12 @@ pub const TABLES: [Table; 13] = [
         ("details", Text), ("created_at", Time), ("updated_at", Time)] },
     Table { name: "uploads", filter: "revision IS NOT NULL", columns: &[
         ("id", Id), ("dataset_id", Id), ("revision", Integer), ("started_at", Time), ("undoes", Integer),
-        ("open_before", Text)] },
+        ("open_before", Text), ("as_of", Text)] },
     Table { name: "projects", filter: "upload_id IN (SELECT id FROM uploads WHERE revision IS NOT NULL)", columns: &[
         ("dataset_id", Id), ("place", Integer), ("upload_id", Id), ("folded_id", Text), ("project", Text)] },
     Table { name: "open_work", filter: "TRUE", columns: &[
         ("dataset_id", Id), ("folded_id", Text), ("spent", Real), ("seen_at", Time), ("unstarted_at", Time),
-        ("started_at", Time), ("is_withdrawn", Flag), ("item", Text)] },
+        ("started_at", Time), ("is_withdrawn", Flag)] },
     Table { name: "mirrors", filter: "TRUE", columns: &[("dataset_id", Id), ("state", Text)] },
     Table { name: "tracker_items", filter: "TRUE", columns: &[
         ("dataset_id", Id), ("folded_key", Text), ("item_id", Text), ("seen_in", Id), ("item", Text)] },
@@ -57,7 +57,7 @@ pub const TABLES: [Table; 13] = [
         ("report", Text), ("created_at", Time), ("finished_at", Time)] },
     Table { name: "forecasts", filter: "TRUE", columns: &[
         ("id", Id), ("dataset_id", Id), ("model_name", Text), ("folded_id", Text), ("forecast", Text),
-        ("retracted_at", Time)] },
+        ("retracted_at", Time), ("kind", Text)] },
     Table { name: "api_keys", filter: "TRUE", columns: &[
         ("id", Id), ("name", Text), ("role", Text), ("digest", Bytes), ("created_at", Time), ("revoked_at", Time)] },
     Table { name: "audit", filter: "TRUE", columns: &[

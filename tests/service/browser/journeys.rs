@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Browser;
 use crate::harness::{App, number, pluck};
-use crate::histories::bids;
+use crate::histories::{bids, board};
 
 const NAME: &str = "<i>bids & \"co\" #1?";
 const PAGE: &str = "/app/models/%3Ci%3Ebids%20%26%20%22co%22%20%231%3F";
@@ -164,4 +164,29 @@ fn the_backtest_and_the_track_record_are_plots_with_their_meaning() {
     browser.sees("#groups", COBOL);
     assert_eq!(explained(), 3);
     browser.finds_the_page_sound();
+}
+
+#[test]
+fn from_an_export_with_no_hours_to_a_releases_date() {
+    let app = App::start();
+    let browser = Browser::signed_in(&app, "/app/upload");
+    browser.drop_file("board.csv", &board(0).replace("Release 1.7", "<i>1.7"));
+    browser.sees("#result", "290 finished projects");
+    browser.click("#train");
+    browser.sees(".lead", "Release <i>1.7 will probably be done around");
+    browser.sees("#releases", "Release 1.8");
+    browser.finds_the_page_sound();
+    browser.click("#keep");
+    browser.sees("#result", "Kept as a forecast of release <i>1.7");
+
+    browser.choose("#what", "A plan, in order");
+    browser.fill("#plan", "B-300, <i>B-1");
+    browser.sees("#result [role=alert]", "<i>B-1");
+    browser.fill("#plan", "B-300, B-301");
+    browser.sees("#items", "B-301");
+    browser.click("a[href$=backtest]");
+    browser.sees("#dates", "The usual simulation");
+    browser.finds_the_page_sound();
+    browser.click("a[href$=track-record]");
+    browser.sees("#dates", "Release <i>1.7: not done yet");
 }

@@ -1,0 +1,106 @@
+//! When will it be done? A question about dates, with its burn-up.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+
+use super::date_form::{self, Choice};
+use super::fields::Fields;
+use super::model::{Model, Ready};
+use super::page::{Page, drawn, render_with};
+use super::session::Writer;
+use crate::error::Result;
+use crate::present::dates::tables::{self, Table};
+use crate::present::{count, dates, plots};
+use crate::schedule::{Overview, Schedule, Subject};
+use crate::service::{DateQuestion, KeptDates, Scheduled, Service};
+
+const ITEMS_SHOWN: usize = 200;
+const RELEASES_SHOWN: usize = 12;
+
+#[derive(Template)]
+#[template(path = "dates.html")]
+struct DatesPage {
+    model: Model,
+    fields: Fields,
+    overview: Overview,
+    choices: Vec<Choice>,
+    chosen: String,
+    /// What the forecasts rest on, and how they did on the team's past.
+    grounds: Vec<String>,
+    view: Result<View>,
+    kept: Option<Result<KeptDates>>,
+}
+
+struct View {
+    sentence: String,
+    schedule: Schedule,
+    details: Vec<String>,
+    notes: Vec<String>,
+    plot: String,
+    items: Option<Table>,
+    /// The other open ones of its kind too.
+    releases: Option<Table>,
+    /// If the answer is about when all of the work is done: the date, its range, and the date to promise.
+    finish: Option<[String; 3]>,
+}
+
+pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready, fields: Fields) -> Page {
+    page(&service, model, fields, false).await
+}
+
+pub async fn keep(State(service): State<Arc<Service>>, _: Writer, Ready(model): Ready, fields: Fields) -> Page {
+    page(&service, model, fields, true).await
+}
+
+async fn page(service: &Service, model: Model, fields: Fields, is_kept: bool) -> Page {
+    let overview = service.opened(Some(&model.id())).await?.dates.as_ref().map_err(Clone::clone)?.overview.clone();
+    let choices = date_form::choices(&overview);
+    let chosen = fields.get("what").unwrap_or(&choices[0].value).to_owned();
+    let asked =
+        date_form::question(&fields, &chosen, &overview).map(|asked| DateQuestion { model: Some(model.id()), ..asked });
+    let kept = match &asked {
+        Ok(asked) if is_kept => Some(service.keep_dates(asked.clone()).await),
+        _ => None,
+    };
+    let view = async { view(service, asked?, &overview).await }.await;
+    let mut grounds = dates::overview_sentences(&overview);
+    grounds.extend(
+        model
+            .report
+            .iter()
+            .flat_map(|report| &report.dates)
+            .flat_map(|report| dates::backtest_sentences(&report.backtest)),
+    );
+    let page = DatesPage { model, fields, overview, choices, chosen, grounds, view, kept };
+    render_with(page.view.as_ref().err().or(page.kept.as_ref().and_then(|kept| kept.as_ref().err())), &page)
+}
+
+async fn view(service: &Service, asked: DateQuestion, overview: &Overview) -> Result<View> {
+    let (question, Scheduled { sentence, schedule, .. }) = (asked.check()?, service.schedule(asked.clone()).await?);
+    let kind = schedule.release.as_ref().map(|release| release.kind);
+    let alike = overview.releases.iter().filter(|release| Some(release.kind) == kind).take(RELEASES_SHOWN);
+    let releases: Vec<_> = alike.map(date_form::release_value).collect();
+    let mut others = Vec::new();
+    if releases.len() > 1 {
+        others = service
+            .schedule(DateQuestion { release: None, releases, unwritten: None, burn_up: false, ..asked })
+            .await?
+            .schedule
+            .releases;
+    }
+    Ok(View {
+        sentence,
+        details: dates::details(&question, &schedule),
+        notes: schedule.warnings.iter().map(|warning| warning.message.clone()).collect(),
+        plot: drawn(schedule.burn_up.as_ref().map(|burn_up| plots::burn_up(&schedule, burn_up)).transpose())?
+            .unwrap_or_default(),
+        items: tables::items(&schedule, ITEMS_SHOWN),
+        releases: tables::releases(&others),
+        finish: schedule.finish.as_ref().filter(|_| question.subject != Subject::AllOpen).map(|finish| {
+            [dates::short(finish.estimate), dates::span(&finish.intervals[0]), dates::short(finish.quantiles[0].date)]
+        }),
+        schedule,
+    })
+}
