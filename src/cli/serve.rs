@@ -156,6 +156,7 @@ async fn show_demo(service: &Service, url: &str, key_file: Option<&Path>) -> Res
     println!("\nThe model `{DEMO}` has learned a synthetic history. Ask it about a project:\n");
     println!("curl -H \"Authorization: Bearer {key}\" '{url}/estimate?{query}'");
     println!("\nOr, in another terminal: effortcast estimate --model {DEMO} {}", features.join(" "));
+    println!("And for a date: effortcast schedule --model {DEMO} --release 4.2");
     Ok(())
 }
 

@@ -74,6 +74,8 @@ impl Scope {
             let fingerprints = || values().flat_map(Value::texts).map(|text| fingerprint(text)).collect();
             match column.kind {
                 kind if !column.role.predicts() || !reads(kind) || values().all(Value::is_missing) => Seen::Unused,
+                // A question about many sprints has more points than any one of them.
+                Kind::Number if column.proportional => Seen::Range { min: 0.0, max: f64::MAX },
                 Kind::Number | Kind::Ordinal | Kind::Date => {
                     Seen::Range { min: numbers().fold(f64::MAX, f64::min), max: numbers().fold(f64::MIN, f64::max) }
                 }

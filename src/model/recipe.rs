@@ -60,9 +60,7 @@ pub struct Recipe {
 /// Why a method cannot learn from a history.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unlearnable {
-    #[error(
-        "the history logs no effort; if one of its columns does hold that, bring it again and name that column as `target`"
-    )]
+    #[error("no column of the history holds logged effort; if one does, bring the file again and name it as `target`")]
     NoEffort,
     #[error("the history has {0} usable projects, and at least {MIN_PROJECTS} are needed; add finished work to it")]
     TooShort(usize),

@@ -143,6 +143,9 @@ pub struct ReleaseFacts {
     pub dropped: usize,
     /// The items that it will have finished in the end: with those yet to be added, and less those yet to be dropped.
     pub scope: Count,
+    /// When nine tenths are done, if all of it was asked about and the team's last items come much later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nearly_all: Option<Finish>,
     /// Its part of the team's finishes, lately.
     pub part_of_pace: f64,
     /// How many past ones of its kind the forecast learned from.
@@ -156,14 +159,15 @@ pub struct BurnUp {
     pub past: Vec<PastPoint>,
     /// At the first `cl`. These go on from the last past point.
     pub future: Vec<FuturePoint>,
-    /// The height at which all that was asked about is done. For a release it is the median.
+    /// How much is done on the day on which the work will probably be finished, if there is such a day.
     pub goal: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct PastPoint {
     pub date: NaiveDate,
-    pub done: u64,
+    /// The team's work counts from `as_of`, and so is below zero here.
+    pub done: i64,
     /// A release's finished and open items together.
     pub scope: Option<u64>,
 }

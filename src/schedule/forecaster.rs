@@ -9,7 +9,7 @@ use super::answer::PastPoint;
 use super::calendar::{Calendar, WorkingWeek};
 use super::pace::{Pace, Velocity};
 use super::record::{Day, Item, date_of};
-use super::releases::{Habits, Snapshot, recent_rate};
+use super::releases::{Habits, NEARLY_ALL, Snapshot, recent_rate, share_of};
 use super::series::{Counts, MIN_FINISHED, Window};
 use super::waiting::{Setting, Standing, Waiting};
 use super::{Priors, Record};
@@ -244,7 +244,14 @@ fn most_active(releases: &[Release]) -> Vec<OpenRelease> {
             part_of_pace: release.part_of_pace(),
         });
         let mut listed: Vec<_> = listed.collect();
-        listed.sort_by(|a, b| b.part_of_pace.total_cmp(&a.part_of_pace).then(b.open.cmp(&a.open)));
+        // One that has only stragglers left is seldom the one that is meant.
+        let is_nearly_over = |release: &OpenRelease| release.done >= share_of(NEARLY_ALL, release.done + release.open);
+        listed.sort_by(|a, b| {
+            is_nearly_over(a)
+                .cmp(&is_nearly_over(b))
+                .then(b.part_of_pace.total_cmp(&a.part_of_pace))
+                .then(b.open.cmp(&a.open))
+        });
         listed.into_iter().take(MAX_LISTED)
     };
     releases.chunk_by(|a, b| a.kind == b.kind).flat_map(of_kind).collect()
@@ -263,7 +270,7 @@ fn progress(items: &[&Item], today: Day) -> Vec<PastPoint> {
         let then = || items.iter().filter_map(|item| item.state_on(day));
         let [done, open] =
             [State::Finished, State::Open].map(|state| then().filter(|own| *own == state).count() as u64);
-        PastPoint { date: date_of(day), done, scope: Some(done + open) }
+        PastPoint { date: date_of(day), done: done as i64, scope: Some(done + open) }
     };
     past_days((began - MIN_DAYS).max(today - 365), today, PAST_POINTS.min(2 * items.len())).map(point).collect()
 }
@@ -271,7 +278,7 @@ fn progress(items: &[&Item], today: Day) -> Vec<PastPoint> {
 fn recent_work(record: &Record, window: Window, size: impl Fn(&Item) -> f64) -> Vec<PastPoint> {
     let shown = Window { first: window.first.max(window.last - SHOWN_DAYS), ..window };
     let daily = shown.daily(record.items.iter().filter_map(|item| Some((item.finished()?, size(item)))));
-    let done = |day: Day| daily[..=(day - shown.first) as usize].iter().sum::<f64>().round() as u64;
+    let done = |day: Day| -daily[(day - shown.first + 1) as usize..].iter().sum::<f64>().round() as i64;
     past_days(shown.first, shown.last, PAST_POINTS)
         .map(|day| PastPoint { date: date_of(day), done: done(day), scope: None })
         .collect()

@@ -82,6 +82,12 @@ pub struct Priors {
     /// The same, for the log of the time to nine tenths.
     pub duration: [Prior; 7],
     pub duration_spread: Prior,
+    /// The power of the items in the time that they take, on the way there. Below 1, a release speeds up toward its end.
+    pub power: Prior,
+    pub power_spread: Prior,
+    /// For one that has not begun: the log of the days until it does.
+    pub wait: Prior,
+    pub wait_spread: Prior,
     /// How much slower the last tenth goes, on the log scale.
     pub tail: Prior,
     pub tail_spread: Prior,
@@ -121,6 +127,10 @@ impl Default for Priors {
             duration: [(-0.1, 0.35), (0.85, 0.15), (0.3, 0.2), (0.0, 0.15), (0.0, 0.15), (0.0, 0.15), (0.0, 0.1)]
                 .map(|(centre, spread)| normal(centre, spread)),
             duration_spread: normal(0.4, 0.7),
+            power: normal(0.85, 0.15),
+            power_spread: normal(0.15, 0.5),
+            wait: normal(2.3, 1.0),
+            wait_spread: normal(0.9, 0.5),
             tail: normal(0.5, 0.7),
             tail_spread: normal(0.7, 0.7),
         }

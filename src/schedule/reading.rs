@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         schedule
     }
 
-    fn finish(&self, chance: impl Fn(Moment) -> f64) -> Finish {
+    pub fn finish(&self, chance: impl Fn(Moment) -> f64) -> Finish {
         let Question { levels, probabilities, .. } = self.question;
         let ever = chance(self.clock.at(self.clock.last_day()));
         let mut lacks_one = false;
@@ -100,20 +100,16 @@ impl<'a> Reader<'a> {
         Count { estimate: counts[0], intervals: ranges.collect() }
     }
 
-    /// Adds a burn-up, if one was asked for. The outlook's counts and `goal` stand on top of `base`.
-    pub fn drawn(
-        &self,
-        schedule: Schedule,
-        outlook: &dyn Outlook,
-        past: &[PastPoint],
-        base: u64,
-        goal: Option<u64>,
-    ) -> Schedule {
+    /// Adds a burn-up, if one was asked for.
+    pub fn drawn(&self, schedule: Schedule, outlook: &dyn Outlook, past: &[PastPoint]) -> Schedule {
         if !self.question.has_burn_up {
             return schedule;
         }
         let today = self.clock.today();
-        let ends = schedule.finish.iter().flat_map(|finish| [finish.estimate, finish.intervals[0].upper]).flatten();
+        let nearly_all = schedule.release.as_ref().and_then(|release| release.nearly_all.as_ref());
+        let probably = schedule.finish.as_ref().and_then(|finish| finish.estimate);
+        let latest = nearly_all.or(schedule.finish.as_ref()).and_then(|finish| finish.intervals[0].upper);
+        let ends = [probably, latest].into_iter().flatten();
         let furthest = ends.chain(self.question.by.iter().copied()).max();
         let days =
             furthest.map_or(BURN_UP_DAYS.1, |date| (date - today).num_days() as u64 * 11 / 10).max(BURN_UP_DAYS.0);
@@ -123,16 +119,11 @@ impl<'a> Reader<'a> {
         let point = |date: NaiveDate| {
             let Count { estimate, intervals } =
                 self.count(|probabilities| outlook.done_by(self.clock.at(date), &probabilities[..3]));
-            FuturePoint {
-                date,
-                lower: base + intervals[0].lower,
-                estimate: base + estimate,
-                upper: base + intervals[0].upper,
-            }
+            FuturePoint { date, lower: intervals[0].lower, estimate, upper: intervals[0].upper }
         };
         let future = dates.into_par_iter().filter(|date| *date <= self.clock.last_day()).map(point).collect();
         Schedule {
-            burn_up: Some(BurnUp { past: past.to_vec(), future, goal: goal.map(|goal| base + goal) }),
+            burn_up: Some(BurnUp { past: past.to_vec(), future, goal: probably.map(|date| point(date).estimate) }),
             ..schedule
         }
     }
@@ -146,6 +137,6 @@ pub fn by_capacity(
     (start, week): (NaiveDate, WorkingWeek),
 ) -> Result<Schedule> {
     let reader = Reader::new(question, &Calendar::even(week), start.to_epoch_days() - 1)?;
-    let (outlook, count) = (Capacity::new(efforts, capacity * question.focus), ids.len() as u64);
-    Ok(reader.drawn(reader.in_order(&outlook, ids), &outlook, &[], 0, Some(count)))
+    let outlook = Capacity::new(efforts, capacity * question.focus);
+    Ok(reader.drawn(reader.in_order(&outlook, ids), &outlook, &[]))
 }

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 use rayon::prelude::*;
 
-use super::answer::{DateWarning, DateWarningCode, ReleaseFacts, Schedule};
+use super::answer::{DateWarning, DateWarningCode, Finish, ReleaseFacts, Schedule};
 use super::forecaster::{Forecaster, OpenItem, Overview, Release};
 use super::outlook::{self, Outlook, Queue, Set};
 use super::pace::{Fan, Velocity};
 use super::question::{Question, Subject, Unit};
 use super::reading::Reader;
 use super::record::date_of;
+use super::releases::{NEARLY_ALL, share_of};
 use crate::error::{Code, Error, Result};
 use crate::history::{Grouping, excerpt, fold, list, suggest};
 use crate::stats::random::{Random, stream};
@@ -20,6 +21,8 @@ use crate::stats::random::{Random, stream};
 const MAX_ITEMS: usize = 10_000;
 /// A plan goes by points if this share of its items, and of the finished ones, has some.
 const SIZED: f64 = 0.5;
+/// Nine tenths of a release are dated too, if its range reaches this many times as far as theirs.
+const LONG_TAIL: f64 = 1.5;
 const FEW_WEEKS: i64 = 8;
 const FEW_FINISHED: usize = 20;
 const FEW_RELEASES: usize = 3;
@@ -70,10 +73,7 @@ impl Forecaster {
             queue = queue.ending(amount as f64, question.unwritten, size, random);
         }
         let past = if question.focus < 1.0 { &[][..] } else { &self.recent[usize::from(velocity.is_some())] };
-        let extra =
-            question.unwritten.map_or(0.0, |unwritten| size * unwritten.least().midpoint(unwritten.most()) as f64);
-        let (base, goal) = (past.last().map_or(0, |point| point.done), amount.map(|amount| amount + extra as u64));
-        Ok(reader.drawn(Schedule { unit, ..reader.whole(&queue) }, &queue, past, base, goal))
+        Ok(reader.drawn(Schedule { unit, ..reader.whole(&queue) }, &queue, past))
     }
 
     fn plan(&self, question: &Question, reader: &Reader, items: &[&OpenItem]) -> Schedule {
@@ -94,7 +94,7 @@ impl Forecaster {
         let queue = Queue::new(self.fan(velocity), question.focus, size(None), random)
             .ending(marks[marks.len() - 1], question.unwritten, size(None), random)
             .listing(marks);
-        reader.drawn(reader.in_order(&queue, ids(items)), &queue, &[], 0, Some(items.len() as u64))
+        reader.drawn(reader.in_order(&queue, ids(items)), &queue, &[])
     }
 
     fn set(&self, reader: &Reader, items: &[&OpenItem]) -> Result<Schedule> {
@@ -114,13 +114,20 @@ impl Forecaster {
             let ever = set.item_by(place, last);
             (item.ever, item.stale) = (Some(ever), ever < 0.5 && f64::from(standing.age) > waiting.old_age);
         }
-        Ok(reader.drawn(schedule, &set, &[], 0, Some(items.len() as u64)))
+        Ok(reader.drawn(schedule, &set, &[]))
     }
 
     fn release(&self, question: &Question, reader: &Reader, release: &Release, share: f64) -> Schedule {
         let (Release { name, kind, now, .. }, habits) = (release, &self.habits[release.habits]);
-        let outlook =
-            outlook::Release::new((habits, now), share, question.unwritten, self.fan(None), &mut self.random());
+        let up_to =
+            |share| outlook::Release::new((habits, now), share, question.unwritten, self.fan(None), &mut self.random());
+        let (outlook, today) = (up_to(share), self.overview.as_of);
+        let whole = reader.whole(&outlook);
+        let days =
+            |finish: &Finish| finish.intervals[0].upper.map_or(f64::MAX, |upper| (upper - today).num_days() as f64);
+        let nearly_all =
+            (share == 1.0 && now.done < share_of(NEARLY_ALL, now.done + now.open)).then(|| up_to(NEARLY_ALL));
+        let nearly_all = nearly_all.map(|outlook| reader.finish(|at| outlook.finished_by(at).unwrap_or(0.0)));
         let facts = ReleaseFacts {
             name: name.clone(),
             kind: *kind,
@@ -129,12 +136,13 @@ impl Forecaster {
             open: now.open,
             dropped: now.dropped,
             scope: reader.count(|probabilities| outlook.scope(probabilities)),
+            nearly_all: nearly_all
+                .filter(|nearly| whole.finish.as_ref().is_some_and(|all| days(all) > LONG_TAIL * days(nearly))),
             part_of_pace: release.part_of_pace(),
             learned_from: habits.learned_from,
         };
-        let schedule =
-            Schedule { release: Some(facts), warnings: self.release_warnings(release), ..reader.whole(&outlook) };
-        reader.drawn(schedule, &outlook, &release.past, 0, Some(outlook.goal()))
+        let schedule = Schedule { release: Some(facts), warnings: self.release_warnings(release), ..whole };
+        reader.drawn(schedule, &outlook, &release.past)
     }
 
     fn release_warnings(&self, Release { name, kind, habits, now, last_finish, .. }: &Release) -> Vec<DateWarning> {
@@ -146,7 +154,7 @@ impl Forecaster {
             ];
         }
         let not_started = (now.done == 0).then(|| {
-            format!("Nothing of `{name}` is finished yet, so the forecast includes a guess at when it will get the team's attention.")
+            format!("Where nothing is finished yet, the forecast includes a guess at when work begins, from how long other {kind}s waited.")
         });
         let little_learned = if !self.overview.has_raised_dates {
             Some(format!(

@@ -71,7 +71,7 @@ pub fn question(fields: &Fields, chosen: &str, overview: &Overview) -> Result<Da
         percent => Ok(percent.map(|percent| percent / 100.0)),
     };
     let date = |name: &str| fields.get(name).map(|text| parsed::<NaiveDate>(name, text)).transpose();
-    let (level, unit) = (vec![f64::from(fields.confidence()) / 100.0], fields.choice("counted_in")?);
+    let (level, unit) = (f64::from(fields.confidence()) / 100.0, fields.choice("counted_in")?);
     let unwritten = || fields.get("unwritten").map(|text| parsed("unwritten", text)).transpose();
     let team = match (number("people_now")?, number("people_then")?) {
         (Some(now), Some(then)) => {
@@ -81,8 +81,9 @@ pub fn question(fields: &Fields, chosen: &str, overview: &Overview) -> Result<Da
     };
     let days_off = fields.text("days_off").split([',', ';']).filter(|days| !days.trim().is_empty());
     let asked = DateQuestion {
-        cl: level.clone(),
-        p: level,
+        cl: vec![level],
+        // The date to promise is the range's own end, so that the page has one latest date, and not two.
+        p: vec![level.midpoint(1.0)],
         by: Vec::from_iter(date("by")?),
         burn_up: true,
         days_off: days_off.map(|days| parsed("days_off", &days.replace(" to ", ".."))).collect::<Result<_>>()?,

@@ -12,7 +12,7 @@ use super::page::{Page, drawn, render_with};
 use super::session::Writer;
 use crate::error::Result;
 use crate::present::dates::tables::{self, Table};
-use crate::present::{count, dates, plots};
+use crate::present::{count, dates, percent, plots};
 use crate::schedule::{Overview, Schedule, Subject};
 use crate::service::{DateQuestion, KeptDates, Scheduled, Service};
 
@@ -42,8 +42,8 @@ struct View {
     items: Option<Table>,
     /// The other open ones of its kind too.
     releases: Option<Table>,
-    /// If the answer is about when all of the work is done: the date, its range, and the date to promise.
-    finish: Option<[String; 3]>,
+    /// If the answer is about when all of the work is done: the date, its range, the date to promise, and its chance.
+    finish: Option<[String; 4]>,
 }
 
 pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready, fields: Fields) -> Page {
@@ -99,7 +99,12 @@ async fn view(service: &Service, asked: DateQuestion, overview: &Overview) -> Re
         items: tables::items(&schedule, ITEMS_SHOWN),
         releases: tables::releases(&others),
         finish: schedule.finish.as_ref().filter(|_| question.subject != Subject::AllOpen).map(|finish| {
-            [dates::short(finish.estimate), dates::span(&finish.intervals[0]), dates::short(finish.quantiles[0].date)]
+            [
+                dates::short(finish.estimate),
+                dates::span(&finish.intervals[0]),
+                dates::short(finish.quantiles[0].date),
+                percent(finish.quantiles[0].p),
+            ]
         }),
         schedule,
     })

@@ -94,3 +94,10 @@ fn a_later_file_is_read_by_the_same_dates() {
     );
     assert_eq!(later.unwrap().history.projects().count(), 2);
 }
+
+#[test]
+fn work_with_a_past_finish_date_is_finished_though_nobody_logged_its_effort() {
+    let import = read("id,finished,hours\nA,2026-03-02,5\nB,2026-03-03,\nC,,\nD,2026-03-04,8\nE,2099-03-04,\n", "");
+    let states: Vec<_> = states(&import).into_iter().map(|(_, state)| state == State::Finished).collect();
+    assert_eq!(states, [true, true, false, true, false]);
+}

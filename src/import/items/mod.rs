@@ -8,12 +8,12 @@ use super::findings::{Findings, Named};
 use super::rows::{Aside, Sorted};
 use super::source::Source;
 use crate::error::Error;
-use crate::history::{Column, Effort, History, Role, State, WorkItem};
+use crate::history::{Column, Effort, History, Role, State, WorkItem, today};
 
 /// Reads `columns` from their `places` in the table. The projects come first, and then the other items.
 pub fn read(
     source: &mut Source,
-    Sorted { efforts, mut findings, mut aside }: Sorted,
+    Sorted { efforts, mut findings, mut aside, has_status }: Sorted,
     columns: Vec<Column>,
     places: &[Option<usize>],
 ) -> Result<(History, Findings), Error> {
@@ -32,7 +32,7 @@ pub fn read(
             Err(reason) => aside.push(Aside { row, amount: effort.map_or(0.0, Effort::get), reason, progress: None }),
         }
     }
-    let has_effort = Role::Target.among(&columns).is_some();
+    let (has_effort, today) = (Role::Target.among(&columns).is_some(), today());
     aside.sort_by_key(|aside| aside.row.number);
     for Aside { row, amount, reason, progress } in aside {
         let id = fields.id(&row);
@@ -45,7 +45,11 @@ pub fn read(
             let reason = refusal.filter(|_| !has_effort).unwrap_or(reason);
             findings.skip(Named { row: row.number, id: fields.name(&row), effort: amount }, reason);
         }
-        items.extend(item);
+        // Work whose finish date has passed is finished, even if nobody logged its effort.
+        let is_dated = |item: &WorkItem| {
+            !has_status && item.state == State::Open && item.days(&columns).finished.is_some_and(|day| day <= today)
+        };
+        items.extend(item.map(|item| if is_dated(&item) { WorkItem { state: State::Finished, ..item } } else { item }));
     }
     findings.warnings.extend(fields.warnings());
     Ok((History { columns, items, as_of: None }, findings))

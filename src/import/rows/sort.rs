@@ -18,6 +18,8 @@ pub struct Sorted {
     pub efforts: Vec<Effort>,
     pub findings: Findings,
     pub aside: Vec<Aside>,
+    /// Without one, a row with no effort is taken to be open.
+    pub has_status: bool,
 }
 
 /// A row that effort is not learned from.
@@ -102,7 +104,7 @@ impl Sorted {
                 None => Code::InvalidValue.because("the file has no rows below its header"),
             });
         }
-        Ok(Self { efforts, findings, aside })
+        Ok(Self { efforts, findings, aside, has_status })
     }
 }
 

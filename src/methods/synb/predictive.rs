@@ -44,10 +44,6 @@ impl Predictive {
     }
 
     /// Multiplies the effort. A point mass would stay where it is, so with one the factor must be 1.
-    pub fn scaled(self, factor: f64) -> Self {
-        Self { location: self.location + factor.ln(), ..self }
-    }
-
     /// The chance of less than this effort, plus half the chance of exactly it.
     pub fn rank(&self, effort: f64) -> f64 {
         let at_effort = self.exact.filter(|exact| exact.is_at(effort)).map_or(0.0, |exact| exact.probability);

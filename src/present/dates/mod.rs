@@ -58,7 +58,7 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn amount(number: u64, unit: Unit) -> String {
+pub fn amount(number: u64, unit: Unit) -> String {
     let unit = unit.to_string();
     format!("{} {}", count(number as usize), if number == 1 { unit.trim_end_matches('s') } else { &unit })
 }
@@ -96,8 +96,8 @@ fn when(Finish { estimate, intervals, .. }: &Finish, as_of: NaiveDate) -> String
     let (DateRange { cl, lower, upper }, Some(estimate)) = (intervals[0], *estimate) else {
         return "will probably not be done within three years".into();
     };
-    let near =
-        |date: NaiveDate| if date.year() == estimate.year() { date.format("%-d %B").to_string() } else { day(date) };
+    let is_one_year = [lower, upper].into_iter().flatten().all(|date| date.year() == estimate.year());
+    let near = |date: NaiveDate| if is_one_year { date.format("%-d %B").to_string() } else { day(date) };
     let range = match (lower.unwrap_or(estimate), upper) {
         _ if estimate == as_of => return "is probably done already".into(),
         (lower, Some(upper)) if lower == upper => "on that day".into(),
@@ -122,8 +122,9 @@ fn all_done_by(by: &[ByDate], unit: Unit) -> String {
 
 fn of_set(Schedule { by, items, .. }: &Schedule) -> String {
     let (asked, stale) = (count(items.len()), items.iter().filter(|item| item.stale).count());
-    let stale = (stale > 0)
-        .then(|| format!("; {} of them have waited so long that they will probably never be done", count(stale)));
+    let stale = (stale > 0).then(|| {
+        format!("; {} of the {asked} have waited so long that they will probably never be done", count(stale))
+    });
     let done = match by[..] {
         [] => format!(
             "about {} within three years",
@@ -144,7 +145,12 @@ pub fn further_dates(Finish { intervals, quantiles, .. }: &Finish) -> impl Itera
 
 /// What stands behind the sentence.
 pub fn details(question: &Question, schedule: &Schedule) -> Vec<String> {
-    let mut sentences = Vec::new();
+    let nearly_all =
+        schedule.release.iter().filter_map(|release| Some(when(release.nearly_all.as_ref()?, schedule.as_of)));
+    let mut sentences =
+        Vec::from_iter(nearly_all.map(|when| {
+            format!("The last few items tend to come much later than the rest. Nine tenths of it {when}.")
+        }));
     if let Some(ReleaseFacts { done, open, scope, part_of_pace, .. }) =
         schedule.release.as_ref().filter(|facts| facts.open > 0)
     {

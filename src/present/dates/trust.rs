@@ -49,7 +49,7 @@ pub fn backtest_sentences(Backtest { results, .. }: &Backtest) -> Vec<String> {
         let fit = Fit::of(ours.hit, *days, Confidence::USUAL.get());
         let verdict = if fit == Fit::TooNarrow { ", which is too seldom" } else { "" };
         format!(
-            "Asked {cases} times in the team's past {}, the 80% ranges held {} of the time{verdict}. The usual simulation from the last 90 days held {}.",
+            "On {}, the 80% ranges held in {} of {cases} forecasts from the team's own past{verdict}. The usual simulation from the last 90 days held in {}.",
             question(*kind),
             percent(ours.hit),
             percent(usual.hit)

@@ -27,7 +27,7 @@ fn date_label(days: &Range<f64>) -> impl Fn(&f64) -> String + use<> {
 }
 
 fn whole(number: &f64) -> String {
-    if number.fract() == 0.0 { count(*number as usize) } else { String::new() }
+    if number.fract() == 0.0 && *number >= 0.0 { count(*number as usize) } else { String::new() }
 }
 
 /// With a little room at each end, and at least a week wide.
@@ -37,16 +37,17 @@ fn around(days: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     first - room..last + room
 }
 
-/// What is done, the scope, the fan of what is to come, the finish line and the deadline.
+/// What is done, the scope, the fan of what is to come, the finish with its range, and the deadline.
 pub fn burn_up(schedule: &Schedule, BurnUp { past, future, goal }: &BurnUp) -> Drawn<String> {
     let (today, end) = (at(schedule.as_of), future.last().map_or(0.0, |point| at(point.date)));
     let days = past.first().map_or(today, |point| at(point.date))..end.max(today + 1.0);
     let heights =
         future.iter().map(|point| point.upper).chain(past.iter().filter_map(|point| point.scope)).chain(*goal);
+    let bottom = past.first().map_or(0, |point| point.done.min(0)) as f64;
     let top = 1.08 * heights.max().unwrap_or(0).max(1) as f64;
     let ahead = |of: fn(&FuturePoint) -> u64| future.iter().map(move |point| (at(point.date), of(point) as f64));
     svg(SIZE, LABELS, |builder| {
-        let mut chart = builder.build_cartesian_2d(days.clone(), 0.0..top)?;
+        let mut chart = builder.build_cartesian_2d(days.clone(), bottom..top)?;
         draw_axes!(chart, "", &date_label(&days), format!("{} done", schedule.unit), &whole);
         let fan: Vec<_> = ahead(|point| point.upper).chain(ahead(|point| point.lower).rev()).collect();
         chart.draw_series([Polygon::new(fan, HELD.mix(0.25))])?;
@@ -57,10 +58,13 @@ pub fn burn_up(schedule: &Schedule, BurnUp { past, future, goal }: &BurnUp) -> D
             HELD.stroke_width(3),
         ))?;
         chart.draw_series(DashedLineSeries::new(ahead(|point| point.estimate), 7, 4, HELD.stroke_width(2)))?;
-        let finish_line = goal.map(|goal| ([(today, goal as f64), (days.end, goal as f64)], GOOD));
-        let deadline = schedule.by.first().map(|by| ([(at(by.date), 0.0), (at(by.date), top)], MISSED));
-        for (ends, colour) in finish_line.into_iter().chain(deadline) {
-            chart.draw_series(LineSeries::new(ends, colour.stroke_width(2)))?;
+        let deadline = schedule.by.iter().take(1).flat_map(|by| [(at(by.date), bottom), (at(by.date), top)]);
+        chart.draw_series(LineSeries::new(deadline, MISSED.stroke_width(2)))?;
+        if let Some((finish, height)) = schedule.finish.as_ref().zip(goal.map(|goal| goal as f64)) {
+            let point = |date: Option<NaiveDate>| (date.map_or(days.end, at).min(days.end), height);
+            let range = [finish.intervals[0].lower, finish.intervals[0].upper].map(point);
+            chart.draw_series(LineSeries::new(range, GOOD.stroke_width(3)))?;
+            chart.draw_series([Circle::new(point(finish.estimate), 6, GOOD.filled())])?;
         }
         Ok(())
     })

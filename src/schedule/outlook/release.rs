@@ -26,8 +26,7 @@ struct Path {
 impl Path {
     /// Items that the question adds take as long as the others do on average.
     fn time_for(&self, items: usize) -> f64 {
-        let growth = self.remaining as f64 / self.scenario.remaining as f64;
-        growth * self.scenario.time_for(items as f64 / growth)
+        self.scenario.time_for(items as f64, self.remaining as f64 / self.scenario.remaining as f64)
     }
 }
 
@@ -56,11 +55,6 @@ impl<'a> Release<'a> {
     /// The quantiles of the items that it will have finished in the end.
     pub fn scope(&self, probabilities: &[f64]) -> Vec<u64> {
         self.quantiles(self.paths.iter().map(|path| path.remaining), probabilities)
-    }
-
-    /// The median of the items that are done when the share that was asked about is.
-    pub fn goal(&self) -> u64 {
-        self.quantiles(self.paths.iter().map(|path| path.goal), &[0.5])[0]
     }
 
     /// No release outruns the whole team. But teams speed up for a release, so only their faster scenarios bound it.

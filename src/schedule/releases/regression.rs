@@ -60,10 +60,6 @@ impl Regression {
             &self.weights + &self.root * DVector::from_fn(self.weights.len(), |_, _| random.sample(StandardNormal));
         move |inputs| weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum()
     }
-
-    pub fn weight(&self, input: usize) -> f64 {
-        self.weights[input]
-    }
 }
 
 /// The mean of the log, on a grid of the prior.
@@ -93,7 +89,7 @@ mod tests {
             Case { inputs: vec![1.0, input], observed: 3.0 - 2.0 * input + error, weight: 1.0, noise: 0.0 }
         };
         let fitted = Regression::fit(&(0..2_000).map(case).collect::<Vec<_>>(), &priors, Prior::new(0.5, 0.5));
-        assert!((fitted.weight(0) - 3.0).abs() < 0.01 && (fitted.weight(1) + 2.0).abs() < 0.01, "{fitted:?}");
+        assert!((fitted.weights[0] - 3.0).abs() < 0.01 && (fitted.weights[1] + 2.0).abs() < 0.01, "{fitted:?}");
         assert!((fitted.spread - 0.2).abs() < 0.01, "{fitted:?}");
     }
 }
