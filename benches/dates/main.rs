@@ -15,13 +15,15 @@ const ITEMS: [bool; 4] = [false, true, true, false];
 const RELEASES: [bool; 4] = [false, false, false, true];
 
 /// Each is tried at half and at twice its value, on the suites that it bears on.
-const CONSTANTS: [(&str, [bool; 4]); 20] = [
+const CONSTANTS: [(&str, [bool; 4]); 22] = [
     ("/year_end_pace", PACE),
     ("/dispersion/centre", PACE),
     ("/drift/centre", PACE),
     ("/swing/centre", PACE),
     ("/swing_weeks", PACE),
     ("/jump_chance", PACE),
+    ("/break_chance", PACE),
+    ("/demand_limit", PACE),
     ("/evidence_weeks", PACE),
     ("/demand/0", PACE),
     ("/demand/1", PACE),

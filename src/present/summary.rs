@@ -13,9 +13,8 @@ const DRIVERS_NAMED: usize = 5;
 pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
     let mut sentences = report.median_effort.map(|median| of_effort(report, median, unit)).unwrap_or_default();
     if let Some(DatesReport { overview, backtest }) = &report.dates {
-        let mut pace = dates::overview_sentences(overview).into_iter();
-        sentences
-            .extend(pace.next().into_iter().chain(dates::backtest_sentences(backtest).into_iter().take(1)).chain(pace));
+        sentences.extend(dates::overview_sentences(overview));
+        sentences.extend(dates::backtest_sentences(backtest).into_iter().take(1));
     }
     let lacks = [("effort", &report.no_effort), ("dates", &report.no_dates)];
     sentences.extend(

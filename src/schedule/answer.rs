@@ -195,6 +195,8 @@ pub enum DateWarningCode {
     ShortHistory,
     /// Nothing has been finished for unusually long.
     Idle,
+    /// Some finished items have no usable date.
+    Undated,
     /// It has no open items.
     FinishedOnly,
     /// There are few past releases to learn from, or no dates to show how they grew.

@@ -20,7 +20,8 @@ const WEEKDAY_HALF_LIFE: f64 = 365.0;
 const WORKING_SHARE: f64 = 1.0 / 3.0;
 /// A day is compared with those within this many days of it.
 const NEARBY: usize = 42;
-const CYCLE_LENGTHS: [usize; 3] = [14, 21, 28];
+/// A longer one must do better than that of one week.
+const CYCLE_LENGTHS: [usize; 4] = [7, 14, 21, 28];
 /// How many finishes the prior of an even cycle is worth. Each is tried.
 const CYCLE_PRIORS: [f64; 3] = [0.1, 1.0, 6.0];
 const CYCLE_HALF_LIFE: f64 = 180.0;
@@ -62,7 +63,7 @@ pub struct Calendar {
     weekdays: [f64; 7],
     /// By the day's remainder. It has one entry if sprints do not show.
     cycle: Vec<f64>,
-    year_end: f64,
+    pub year_end: f64,
 }
 
 fn weekday(day: Day) -> usize {
@@ -126,7 +127,7 @@ impl Calendar {
 
     /// In days, if finishes show one.
     pub fn sprint_length(&self) -> Option<usize> {
-        Some(self.cycle.len()).filter(|length| *length > 1)
+        Some(self.cycle.len()).filter(|length| *length > 7)
     }
 
     fn against_nearby(&self, window: Window, daily: &[f64]) -> Vec<Compared> {

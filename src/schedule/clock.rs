@@ -73,9 +73,12 @@ impl FromStr for TeamChange {
             let (above, below) =
                 size.strip_suffix('%').map_or(size.split_once('/').unwrap_or((size, "1")), |above| (above, "100"));
             let size = above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?;
-            Some(Self { from: from.trim().parse().ok()?, size })
+            // A plain 6 is likelier to mean six people than six times the team.
+            Some(Self { from: from.trim().parse().ok()?, size }).filter(|_| size < 3.0 || text.contains(['%', '/']))
         };
-        read().ok_or("a change of size is a date and the new size, such as 2027-02-01=6/5 if five people become six")
+        read().ok_or(
+            "a change of size is a date and the size relative to now, such as 2027-02-01=6/5 if five people become six",
+        )
     }
 }
 

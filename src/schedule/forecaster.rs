@@ -9,7 +9,7 @@ use super::answer::PastPoint;
 use super::calendar::{Calendar, WorkingWeek};
 use super::pace::{Pace, Velocity};
 use super::record::{Day, Item, date_of};
-use super::releases::{Habits, NEARLY_ALL, Snapshot, recent_rate, share_of};
+use super::releases::{Habits, NEARLY_ALL, Snapshot, TeamPace, share_of};
 use super::series::{Counts, MIN_FINISHED, Window};
 use super::waiting::{Setting, Standing, Waiting};
 use super::{Priors, Record};
@@ -90,6 +90,8 @@ pub struct Overview {
     pub first_date: NaiveDate,
     pub last_date: NaiveDate,
     pub open: usize,
+    /// Finished items with no finish date, or with one in the future.
+    pub undated: usize,
     pub has_raised_dates: bool,
     /// The typical pace now.
     #[schema(example = 11.5)]
@@ -99,6 +101,8 @@ pub struct Overview {
     pub working_days: Vec<String>,
     /// The length of the cycle in which finishes bunch, if they do.
     pub sprint_days: Option<usize>,
+    /// The pace from 24 December to 1 January, as a share of the usual one.
+    pub year_end_pace: f64,
     /// Days of mass closing, each of which counts as one busy day.
     pub mass_closings: Vec<NaiveDate>,
     /// Releases, then sprints, then epics that have open items: the 50 most active of each.
@@ -142,8 +146,9 @@ impl Forecaster {
         let open_items = || record.items.iter().filter(|item| item.is_open());
 
         let fit_pace = || {
+            let team = TeamPace::new(&days, |day| window.place(day).map_or(1.0, |place| finishes.kept[place]));
             let pace = Pace::fit(record, window, &finishes, &weights, priors);
-            (pace.in_points(record, window, &finishes, &weights, priors), pace, fit_releases(record, priors))
+            (pace.in_points(record, window, &finishes, &weights, priors), pace, fit_releases(record, &team, priors))
         };
         let setting = Setting { window, weights: &weights, level_count: record.level_count, priors };
         let can_wait = record.has_raised_dates() && open_items().next().is_some();
@@ -164,10 +169,12 @@ impl Forecaster {
             first_date: date_of(learned[0]),
             last_date: date_of(learned[learned.len() - 1]),
             open: open.len(),
+            undated: record.items.iter().filter(|item| item.state == State::Finished && item.ended.is_none()).count(),
             has_raised_dates: record.has_raised_dates(),
             items_a_week: 7.0 * pace.rate(),
             points_a_week: velocity.as_ref().map(|velocity| 7.0 * velocity.pace.rate()),
             working_days: calendar.working.days().map(|day| day.to_string()).collect(),
+            year_end_pace: calendar.year_end,
             sprint_days: calendar.sprint_length(),
             mass_closings: window
                 .days()
@@ -200,36 +207,25 @@ impl Forecaster {
     }
 }
 
-fn fit_releases(record: &Record, priors: &Priors) -> (Vec<Release>, Vec<Habits>) {
-    let (finishes, members, today) = (record.finishes(), record.members(), record.today);
-    let by_day: Vec<_> = finishes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f64)).collect();
-    let team_rate = |day: Day| {
-        let within_a_year = &by_day[by_day.partition_point(|(own, _)| *own < day - 365)..];
-        recent_rate(within_a_year.iter().copied().take_while(|(own, _)| *own <= day), finishes[0], day)
-    };
+fn fit_releases(record: &Record, team: &TeamPace, priors: &Priors) -> (Vec<Release>, Vec<Habits>) {
+    let (members, today) = (record.members(), record.today);
     let mut by_column = IndexMap::<_, Vec<_>>::new();
     for (group, items) in record.groups.iter().zip(&members).filter(|(_, items)| !items.is_empty()) {
         by_column.entry((group.kind, group.column)).or_default().push((group, &items[..]));
     }
     by_column.sort_keys();
-    let (mut releases, mut habits, rate_now) = (Vec::new(), Vec::new(), team_rate(today));
+    let (mut releases, mut habits) = (Vec::new(), Vec::new());
     for groups in by_column.values() {
         releases.extend(groups.iter().map(|(group, items)| {
-            let now = Snapshot::of(items, today, rate_now);
+            let now = Snapshot::of(items, today, team);
             let past = if now.open > 0 { progress(items, today) } else { Vec::new() };
             let last_finish = items.iter().filter_map(|item| item.finished()).max();
             Release { name: group.name.clone(), kind: group.kind, habits: habits.len(), now, last_finish, past }
         }));
         let items: Vec<_> = groups.iter().map(|(_, items)| *items).collect();
-        habits.push(Habits::fit(&items, today, team_rate, record.has_raised_dates(), priors));
+        habits.push(Habits::fit(&items, today, team, record.has_raised_dates(), priors));
     }
     (releases, habits)
-}
-
-impl Release {
-    pub fn part_of_pace(&self) -> f64 {
-        (self.now.rate / self.now.team_rate).min(1.0)
-    }
 }
 
 /// A file may name its epics in several columns, of which only the first is listed.
@@ -241,7 +237,7 @@ fn most_active(releases: &[Release]) -> Vec<OpenRelease> {
             kind: release.kind,
             done: release.now.done,
             open: release.now.open,
-            part_of_pace: release.part_of_pace(),
+            part_of_pace: release.now.part_of_pace(),
         });
         let mut listed: Vec<_> = listed.collect();
         // One that has only stragglers left is seldom the one that is meant.

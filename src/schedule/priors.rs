@@ -51,6 +51,8 @@ pub struct Priors {
     /// The chance in a week that the pace jumps, and the jump's spread on the log scale.
     pub jump_chance: f64,
     pub jump_spread: f64,
+    /// The chance in a week that the team takes a break, which says nothing of its pace.
+    pub break_chance: f64,
     /// The half-life of the evidence for a set of variances.
     pub evidence_weeks: f64,
 
@@ -58,6 +60,8 @@ pub struct Priors {
     pub demand: [f64; 3],
     /// The factor on that signal, which the team's own misses correct.
     pub demand_gain: Prior,
+    /// Demand shifts the log pace by at most so many of the forecast's own standard deviations.
+    pub demand_limit: f64,
     /// Of the log: the factor on the pace's spreads, which those misses correct too.
     pub widening: Prior,
 
@@ -108,9 +112,11 @@ impl Default for Priors {
             swing_weeks: 3.0,
             jump_chance: 0.005,
             jump_spread: 0.7,
+            break_chance: 0.02,
             evidence_weeks: 52.0,
             demand: [0.5, 0.4, 0.6],
             demand_gain: normal(1.0, 0.35),
+            demand_limit: 1.0,
             widening: normal(0.95, 0.45),
             hazard_half_life: 240.0,
             band_evidence: 3.0,
@@ -145,6 +151,7 @@ pub enum Stage {
     YearEnd,
     SprintCycle,
     Jumps,
+    Breaks,
     Demand,
     PastMisses,
     Features,
@@ -162,6 +169,7 @@ impl Priors {
             Stage::YearEnd => (self.year_end_pace, self.year_end_evidence) = (1.0, NEVER),
             Stage::SprintCycle => self.cycle_evidence = NEVER,
             Stage::Jumps => self.jump_chance = 0.0,
+            Stage::Breaks => self.break_chance = 0.0,
             Stage::Demand => self.demand = [0.0; 3],
             Stage::PastMisses => (self.demand_gain.spread, self.widening.spread) = (0.01, 0.01),
             Stage::Features => (self.level_evidence, self.interaction_evidence) = (NEVER, NEVER),

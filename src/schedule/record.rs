@@ -77,6 +77,9 @@ impl Record {
     /// If the history names no day, it stands on the latest day on which something was raised, started or finished.
     pub fn of(history: &History, today: NaiveDate) -> Self {
         let (columns, levels) = (&history.columns, Levels::of(history));
+        let day = history.day(today);
+        // Unless the history names its day, a later date is a slip or a plan, and says nothing.
+        let known = |date: Option<NaiveDate>| date.filter(|date| history.as_of.is_some() || *date <= day);
         let points = columns.iter().position(|column| column.points);
         let mut groups = IndexMap::new();
         let mut groups_of = |item: &WorkItem| {
@@ -93,9 +96,9 @@ impl Record {
         let items = history.items.iter().zip(levels.of_items).map(|(item, levels)| {
             let days = item.days(columns);
             // An open item's end is a plan, or is left from before it was reopened.
-            let ended = days.finished.filter(|_| item.state != State::Open).map(|date| date.to_epoch_days());
+            let ended = known(days.finished).filter(|_| item.state != State::Open).map(|date| date.to_epoch_days());
             let by_its_end = |date: NaiveDate| date.to_epoch_days().min(ended.unwrap_or(Day::MAX));
-            let raised = days.raised.map(by_its_end);
+            let raised = known(days.raised).map(by_its_end);
             Item {
                 id: item.id.as_deref().map(Into::into),
                 state: item.state,
@@ -108,7 +111,7 @@ impl Record {
             }
         });
         let items: Vec<_> = items.collect();
-        let day = history.day(today).to_epoch_days();
+        let day = day.to_epoch_days();
         Self { today: day, items, level_count: levels.count, groups: groups.into_values().collect() }.on(day)
     }
 

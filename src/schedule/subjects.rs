@@ -27,8 +27,8 @@ const FEW_WEEKS: i64 = 8;
 const FEW_FINISHED: usize = 20;
 const FEW_RELEASES: usize = 3;
 const STALE_DAYS: i64 = 14;
-/// A team is idle after this long without a finish, if its past pace would have brought so many items meanwhile.
-const IDLE: (i64, f64) = (30, 8.0);
+/// A team is idle after this many days without a finish, and a sprint more, if its past pace would have brought so many items meanwhile.
+const IDLE: (i64, f64) = (7, 8.0);
 
 impl Forecaster {
     /// Has no warnings about the history as a whole; `Overview::warnings` has those.
@@ -138,7 +138,7 @@ impl Forecaster {
             scope: reader.count(|probabilities| outlook.scope(probabilities)),
             nearly_all: nearly_all
                 .filter(|nearly| whole.finish.as_ref().is_some_and(|all| days(all) > LONG_TAIL * days(nearly))),
-            part_of_pace: release.part_of_pace(),
+            part_of_pace: now.part_of_pace(),
             learned_from: habits.learned_from,
         };
         let schedule = Schedule { release: Some(facts), warnings: self.release_warnings(release), ..whole };
@@ -199,8 +199,8 @@ impl Forecaster {
         self.require_open()?;
         let (asked, refusal) = (fold(asked), |error: Error| Err(error.in_parameter("release")));
         let is_named = |release: &&Release| {
-            let of_kind = asked.strip_prefix(&format!("{}:", release.kind));
-            [Some(&*asked), of_kind].contains(&Some(&*fold(&release.name)))
+            let of_kind = asked.strip_prefix(&format!("{}:", release.kind)).map(fold);
+            [Some(&*asked), of_kind.as_deref()].contains(&Some(&*fold(&release.name)))
         };
         let has_word = |release: &&Release| {
             let name = fold(&release.name);
@@ -259,9 +259,14 @@ impl Overview {
                     "The history is short: {finished} items, finished since {first_date}. The ranges allow for that, and six months of finished work would narrow them."
                 ))
             }),
-            (idle >= IDLE.0 && missed >= IDLE.1).then(|| {
+            (idle >= IDLE.0 + self.sprint_days.unwrap_or(0) as i64 && missed >= IDLE.1).then(|| {
                 DateWarningCode::Idle.saying(format!(
-                    "Nothing was finished in the last {idle} days of the history, so the pace is taken to have fallen. If the export just lacks that work, bring one that has it."
+                    "Nothing was finished in the last {idle} days of the history. A few such weeks are taken for a break, and more for a fall in the pace. If the export just lacks that work, bring one that has it."
+                ))
+            }),
+            (self.undated > 0).then(|| {
+                DateWarningCode::Undated.saying(format!(
+                    "Finished items with no finish date, or with one in the future, do not count toward the pace: {}.", self.undated
                 ))
             }),
             (self.open == 0).then(|| {

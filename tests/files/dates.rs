@@ -51,7 +51,7 @@ fn a_release_that_only_open_work_names_is_kept_beside_logged_time() {
 #[test]
 fn a_list_of_finish_dates_is_enough_and_a_row_without_one_is_open() {
     assert_eq!(read("Finished\n2026-03-02\n2026-03-04\n", "").history.projects().count(), 2);
-    let sheet = "Our board\n\nid;Release;Completed on\nT-1;4.1;2.3.2026\nT-2;4.10;14.3.2026\nT-3;4.10;\nExported by the board\n";
+    let sheet = "Our board\n\nid;Release;Completed on\nT-1;4.1;2.3.2026\nT-2;4.10;14.3.2026\nT-3;4.10;TBD\nExported by the board\n";
     let import = read(sheet, "");
     assert_eq!(states(&import), [("T-1", State::Finished), ("T-2", State::Finished), ("T-3", State::Open)]);
     assert_eq!(groups(&import, "T-3"), [(Grouping::Release, "4.10".into())]);
@@ -100,4 +100,11 @@ fn work_with_a_past_finish_date_is_finished_though_nobody_logged_its_effort() {
     let import = read("id,finished,hours\nA,2026-03-02,5\nB,2026-03-03,\nC,,\nD,2026-03-04,8\nE,2099-03-04,\n", "");
     let states: Vec<_> = states(&import).into_iter().map(|(_, state)| state == State::Finished).collect();
     assert_eq!(states, [true, true, false, true, false]);
+}
+
+#[test]
+fn a_table_of_weekly_counts_is_not_taken_for_one_item_a_week() {
+    let weeks = "Week ending,Items completed\n2026-03-06,9\n2026-03-13,12\n2026-03-20,10\n";
+    refused(weeks, "", "`points=Items completed`");
+    assert!(read(weeks, "points=Items completed").history.columns[1].points);
 }

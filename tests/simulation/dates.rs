@@ -359,3 +359,54 @@ fn the_backtest_shows_that_the_usual_simulation_fails_a_team_whose_pace_moves() 
     let [ours, usual] = results.reduce(|| [0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]).map(|sum| sum / 12.0);
     assert!((0.74..0.9).contains(&ours) && usual < 0.74, "{ours} {usual}");
 }
+
+/// Exactly two items on each weekday for 30 weeks, each raised 21 days before.
+fn steady() -> String {
+    let weekdays = (TODAY - Days::new(210)).iter_days().take(231).filter(|day| is_weekday(*day));
+    let row = |(number, day): (usize, NaiveDate)| {
+        format!(
+            "T-{number},2.0,{},{}\n",
+            day - Days::new(21),
+            if day <= TODAY { day.to_string() } else { String::new() }
+        )
+    };
+    std::iter::once("id,release,created,finished\n".into())
+        .chain(weekdays.flat_map(|day| [day; 2]).enumerate().map(row))
+        .collect()
+}
+
+#[test]
+fn neither_a_planning_day_nor_a_clean_up_moves_a_team_that_is_at_its_limit() {
+    let done = |file: &str| {
+        forecaster(file, 1)
+            .answer(&Question { by: vec![after(70)], ..Subject::Everything(Unit::Items).into() })
+            .unwrap()
+            .by[0]
+            .done
+            .estimate
+    };
+    let planned: String = (0..40).map(|number| format!("new-{number},,{},\n", TODAY - Days::new(10))).collect();
+    let cleaned: String =
+        (0..150).map(|number| format!("old-{number},,{},{}\n", TODAY - Days::new(150), TODAY - Days::new(9))).collect();
+    for more in ["", &planned, &cleaned] {
+        assert!((92..=107).contains(&done(&(steady() + more))), "{}", done(&(steady() + more)));
+    }
+    assert!(forecaster(&(steady() + &cleaned), 1).overview.releases[0].part_of_pace > 0.9);
+}
+
+#[test]
+fn a_team_that_leaves_nothing_behind_will_finish_its_open_items() {
+    let question = Question { by: vec![after(42)], ..Subject::AllOpen.into() };
+    let schedule = forecaster(&steady(), 1).answer(&question).unwrap();
+    assert!(schedule.by[0].done.estimate + 1 >= schedule.items.len() as u64, "{:?}", schedule.by);
+}
+
+#[test]
+fn a_release_that_has_not_begun_waits_for_the_one_that_has_the_pace() {
+    let waiting: String = (0..20).map(|number| format!("new-{number},3.0,{},\n", TODAY - Days::new(10))).collect();
+    let names = vec!["release:2.0".into(), "3.0".into()];
+    let releases =
+        forecaster(&(steady() + &waiting), 1).answer(&Subject::Releases { names, share: 1.0 }.into()).unwrap().releases;
+    let [first, second] = [0, 1].map(|place| days(releases[place].finish.as_ref().unwrap().estimate));
+    assert!(first < second, "{first} {second}");
+}

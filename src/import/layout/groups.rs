@@ -1,7 +1,7 @@
 //! The columns that only forecasts of dates go by: releases, sprints, epics and points.
 
 use super::Plan;
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::history::{Grouping, Kind, Role};
 use crate::import::rows::Aside;
 use crate::trackers::Field;
@@ -89,7 +89,26 @@ impl Plan<'_> {
                 column.set_kind(Kind::Number);
             }
             column.points = true;
+            return Ok(());
         }
-        Ok(())
+        self.question_counts()
+    }
+
+    /// A table with a row for each week would be taken for one item a week.
+    fn question_counts(&self) -> Result<(), Error> {
+        let has_periods = self.with_role(Role::Target).is_none()
+            && self.with_role(Role::Date).is_some_and(|date| self.all_differ(date));
+        let is_count = |&position: &usize| {
+            self.columns[position].kind == Kind::Number
+                && self.name(position).is_finish()
+                && self.decided[position] != Some("ignore")
+        };
+        let Some(count) = (0..self.columns.len()).find(is_count).filter(|_| has_periods) else { return Ok(()) };
+        let name = &self.columns[count].name;
+        Err(Code::Ambiguous
+            .because(format!("each row may be a period, with the work finished in it under `{name}`"))
+            .in_column(name)
+            .remedy("points", name, "and ask in points, if so")
+            .remedy("ignore", name, "if each row is one item"))
     }
 }

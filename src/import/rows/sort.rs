@@ -10,7 +10,7 @@ use crate::import::findings::{Findings, Reason, only_units, too_wide};
 use crate::import::source::Source;
 use crate::import::table::{Row, Table};
 use crate::trackers::{BLANK, Progress, Standing};
-use crate::values::{Reading, is_blank};
+use crate::values::Reading;
 
 /// What is known once only finished projects are left in the table.
 pub struct Sorted {
@@ -72,10 +72,10 @@ impl Sorted {
                 },
             };
             unfinished += usize::from(is_work && matches!(item.standing, Standing::Open | Standing::Dropped(_)));
-            // With no status, work is finished only once it has an outcome. A date that cannot be read is still one.
+            // With no status, work is finished only once it has an outcome. A mistyped date is still one; `TBD` is not.
             if !has_status
                 && item.standing == Standing::Finished
-                && finish.is_none_or(|place| is_blank(row.cell(place)))
+                && finish.is_none_or(|place| !row.cell(place).contains(char::is_numeric))
             {
                 item.standing = Standing::Open;
             }

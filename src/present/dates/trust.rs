@@ -1,5 +1,7 @@
 //! What forecasts of dates rest on, and how far they have held.
 
+use chrono::Datelike;
+
 use super::day;
 use crate::evaluation::Fit;
 use crate::evaluation::track_record::DateRecord;
@@ -31,7 +33,10 @@ pub fn overview_sentences(overview: &Overview) -> Vec<String> {
             day(*last)
         )
     });
-    [Some(pace), sprints, clean_ups].into_iter().flatten().collect()
+    let year_end = (as_of.month() >= 9 && overview.year_end_pace < 0.9).then(|| {
+        format!("From 24 December to 1 January, the pace is taken to be {} of that.", percent(overview.year_end_pace))
+    });
+    [Some(pace), year_end, sprints, clean_ups].into_iter().flatten().collect()
 }
 
 pub(super) fn question(kind: Kind) -> &'static str {

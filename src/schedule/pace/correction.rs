@@ -13,7 +13,7 @@ use super::filter::Ahead;
 use crate::schedule::Priors;
 use crate::schedule::record::{Day, Record};
 use crate::schedule::series::{Counts, Window, halved, weekly};
-use crate::stats::summary::{mean, weighted_mean};
+use crate::stats::summary::weighted_mean;
 
 /// How far ahead the forecasts look that are checked.
 pub const WEEKS: usize = 8;
@@ -24,8 +24,6 @@ const URGENCY_HALF_LIFE: f64 = 60.0;
 /// Added to the open work, so that one item more does not move a small team's forecast.
 const OPEN_ANYWAY: f64 = 8.0;
 const MISS_HALF_LIFE_WEEKS: f64 = 78.0;
-/// The signal is cut to this many times its usual size, since the misses say nothing of a larger one.
-const MAX_SIGNAL: f64 = 3.0;
 const GAINS: [f64; 7] = [-0.33, 0.0, 0.33, 0.67, 1.0, 1.33, 1.67];
 const WIDENINGS: [f64; 6] = [0.4, 0.55, 0.75, 1.0, 1.35, 1.8];
 
@@ -68,9 +66,10 @@ impl Correction {
         let grid = GAINS.map(|gain| WIDENINGS.map(|widening| (gain, widening, log_posterior(gain, widening)))).concat();
         let best = grid.iter().map(|point| point.2).fold(f64::MIN, f64::max);
         let gain = weighted_mean(grid.iter().map(|point| (point.0, (point.2 - best).exp())));
-        let limit = MAX_SIGNAL * mean(signals[..last].iter().map(|signal| signal * signal)).sqrt();
+        // A team whose pace never moves is at its limit, and more demand will not move it either.
+        let limit = priors.demand_limit * weeks.forecasts[last].variance.sqrt();
         Self {
-            shift: gain * signals[last].clamp(-limit, limit),
+            shift: (gain * signals[last]).clamp(-limit, limit),
             widening: weighted_mean(grid.iter().map(|point| (point.1, (point.2 - best).exp()))),
         }
     }

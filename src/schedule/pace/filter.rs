@@ -6,6 +6,7 @@
 //! swingₖ = ρ swingₖ₋₁ + N(0, (1 − ρ²) swing)
 //! ```
 //!
+//! Now and then the team takes a break of up to a few weeks, in which it finishes little.
 //! The three variances are not known. A grid of them is filtered, and each is weighted by how well it forecast each
 //! next week (dynamic model averaging: Raftery, Kárný and Ettler, 2010).
 
@@ -22,6 +23,12 @@ const DRIFTS: [f64; 4] = [0.012, 0.035, 0.08, 0.14];
 const SWINGS: [f64; 4] = [0.04, 0.15, 0.3, 0.55];
 /// The level starts from the mean of so many weeks, with a variance of 1.
 const FIRST_WEEKS: usize = 8;
+/// The share of the usual work that is done in a week of a break, on average.
+pub const IN_A_BREAK: f64 = 0.1;
+/// The chance that a break goes on for another week, until it has lasted so many.
+pub const BREAK_GOES_ON: (f64, f64) = (0.4, 4.0);
+/// How many weeks the prior chance of a break is worth.
+const BREAK_EVIDENCE: f64 = 50.0;
 const NEGLIGIBLE_WEIGHT: f64 = 1e-4;
 
 /// What is believed of the level and the swing.
@@ -40,6 +47,10 @@ pub struct Candidate {
     pub drift: f64,
     pub swing: f64,
     pub jump_chance: f64,
+    /// The share of weeks that are breaks.
+    pub break_share: f64,
+    /// The chance that the last week was one.
+    pub in_a_break: f64,
     pub belief: Belief,
 }
 
@@ -68,14 +79,32 @@ pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) 
         let belief = Belief { mean: [level, 0.0], covariance: [1.0, 0.0, swing * swing] };
         // The steadiest teams make no jumps either.
         let jump_chance = if drift > DRIFTS[0] { priors.jump_chance } else { 0.0 };
-        let mut candidate =
-            Candidate { weight: 0.0, dispersion, drift: drift * drift, swing: swing * swing, jump_chance, belief };
-        let mut evidence = 0.0;
+        let mut candidate = Candidate {
+            weight: 0.0,
+            dispersion,
+            drift: drift * drift,
+            swing: swing * swing,
+            jump_chance,
+            break_share: 0.0,
+            in_a_break: 0.0,
+            belief,
+        };
+        let (mut evidence, mut break_weeks, mut breaks) = (0.0, 0.0, 0.0);
         let weeks = counts.iter().zip(exposures).map(|(&count, &exposure)| {
-            evidence = forgetting * evidence + candidate.observe(count, exposure, priors).ln();
+            let break_chance = match break_weeks {
+                ..0.5 => priors.break_chance,
+                _ => BREAK_GOES_ON.0 * f64::from(break_weeks < BREAK_GOES_ON.1),
+            };
+            let (chance, was_a_break) = candidate.observe(count, exposure, break_chance, priors);
+            // A break that has run too long stays over, for as long as the weeks are as quiet.
+            let goes_on = if break_chance == 0.0 && count == 0.0 { 1.0 } else { was_a_break };
+            (evidence, break_weeks) = (forgetting * evidence + chance.ln(), goes_on * (break_weeks + 1.0));
+            (breaks, candidate.in_a_break) = (breaks + was_a_break, was_a_break);
             candidate.belief
         });
         let beliefs: Vec<_> = weeks.collect();
+        candidate.break_share =
+            (breaks + BREAK_EVIDENCE * priors.break_chance) / (counts.len() as f64 + BREAK_EVIDENCE);
         let prior = priors.dispersion.at_log(dispersion) + priors.drift.at_log(drift) + priors.swing.at_log(swing);
         (prior + evidence, candidate, beliefs)
     });
@@ -104,9 +133,8 @@ pub fn fading(weeks: f64, priors: &Priors) -> f64 {
 }
 
 impl Candidate {
-    /// Moves on by a week, and gives the probability of its count. The beliefs with and without a jump are merged
-    /// into one by their moments.
-    fn observe(&mut self, count: f64, exposure: f64, priors: &Priors) -> f64 {
+    /// Moves on by a week. Gives the probability of its count, and the probability that it was a break.
+    fn observe(&mut self, count: f64, exposure: f64, break_chance: f64, priors: &Priors) -> (f64, f64) {
         let (Belief { mean: [level, swing], covariance: [a, b, c] }, rho) = (self.belief, fading(1.0, priors));
         let moved = |jump: f64| Belief {
             mean: [level, rho * swing],
@@ -114,17 +142,13 @@ impl Candidate {
         };
         let [(steady_chance, steady), (jump_chance, jumped)] =
             [0.0, priors.jump_spread.powi(2)].map(|jump| moved(jump).updated(count, exposure, self.dispersion));
-        let chance = (1.0 - self.jump_chance) * steady_chance + self.jump_chance * jump_chance;
-        let share = self.jump_chance * jump_chance / chance;
-        let [x, y] = [0, 1].map(|part| jumped.mean[part] - steady.mean[part]);
-        let between = [x * x, x * y, y * y];
-        self.belief = Belief {
-            mean: [steady.mean[0] + share * x, steady.mean[1] + share * y],
-            covariance: std::array::from_fn(|entry| {
-                (1.0 - share) * (steady.covariance[entry] + share * between[entry]) + share * jumped.covariance[entry]
-            }),
-        };
-        chance
+        let at_work = (1.0 - self.jump_chance) * steady_chance + self.jump_chance * jump_chance;
+        let little = (IN_A_BREAK * exposure * (level + rho * swing).exp()).max(1e-9);
+        let in_a_break = break_chance * (count * (little / (1.0 + little)).ln()).exp() / (1.0 + little);
+        let chance = (1.0 - break_chance) * at_work + in_a_break;
+        self.belief =
+            steady.mixed(jumped, self.jump_chance * jump_chance / at_work).mixed(moved(0.0), in_a_break / chance);
+        (chance, in_a_break / chance)
     }
 
     fn ahead(&self, weeks: f64, priors: &Priors) -> Ahead {
@@ -142,6 +166,18 @@ impl Candidate {
 }
 
 impl Belief {
+    /// One belief with the moments of a mixture, in which the other has this share.
+    fn mixed(self, other: Self, share: f64) -> Self {
+        let [x, y] = [0, 1].map(|part| other.mean[part] - self.mean[part]);
+        let between = [x * x, x * y, y * y];
+        Self {
+            mean: [self.mean[0] + share * x, self.mean[1] + share * y],
+            covariance: std::array::from_fn(|entry| {
+                (1.0 - share) * (self.covariance[entry] + share * between[entry]) + share * other.covariance[entry]
+            }),
+        }
+    }
+
     /// The count's probability, and the belief after it. The rate's prior is taken to be a gamma distribution.
     fn updated(self, count: f64, exposure: f64, dispersion: f64) -> (f64, Self) {
         let Self { mean: [level, swing], covariance: [a, b, c] } = self;
@@ -178,6 +214,17 @@ mod tests {
         // SciPy 1.17.1: nbinom.pmf(7, 5, 0.5).
         assert!((probability(7.0, 5.0, 10.0) - 0.080_566_406_25).abs() < 1e-12);
         assert!(((0..40).map(|count| probability(count.into(), 3.0, 0.8)).sum::<f64>() - 1.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_break_leaves_the_pace_as_it_was_and_a_long_silence_does_not() {
+        let after = |weeks: usize| {
+            filter(&[vec![10.0; 30], vec![0.0; weeks]].concat(), &[1.0; 42], 8.0, &Priors::default()).forecasts
+                [29 + weeks]
+                .log_rate
+                .exp()
+        };
+        assert!(after(2) > 9.0 && after(12) < 2.0, "{} {}", after(2), after(12));
     }
 
     #[test]

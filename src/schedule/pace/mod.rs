@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use correction::{Correction, WEEKS, Weeks};
 pub use fan::{Fan, rank_of};
-use filter::{Belief, Candidate, fading};
+use filter::{BREAK_GOES_ON, Belief, Candidate, IN_A_BREAK, fading};
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 use rayon::prelude::*;
@@ -89,7 +89,7 @@ impl Pace {
     /// The typical amount in a day of working time, now.
     pub fn rate(&self) -> f64 {
         let level = weighted_mean(self.candidates.iter().map(|candidate| (candidate.belief.mean[0], candidate.weight)));
-        (level + self.correction.shift).exp() * self.points_a_count.unwrap_or(1.0)
+        level.exp() * self.points_a_count.unwrap_or(1.0)
     }
 
     /// The whole part of an amount is what is done. It is simulated when it is first asked for.
@@ -127,7 +127,10 @@ impl Pace {
         let mut swing = mean[1] + loading * common + (c - loading * loading).max(0.0).sqrt() * normal(random);
         // The first item may be anywhere from just begun to nearly done. Points are rounded.
         let mut done = if self.points_a_count.is_some() { 0.5 } else { random.random_range(0.0..0.999) };
-        let mut path = vec![done as f32];
+        // A break that is under way lasts a geometric number of further weeks.
+        let weeks_away =
+            (random.random::<f64>().max(1e-9) / candidate.in_a_break).log(BREAK_GOES_ON.0).floor().max(0.0);
+        let (mut path, mut days_away) = (vec![done as f32], 7.0 * weeks_away);
         for days in KNOTS.windows(2).map(|pair| pair[1] - pair[0]) {
             let (weeks, rho) = (days / 7.0, fading(days / 7.0, priors));
             let jump =
@@ -135,7 +138,10 @@ impl Pace {
             let step = (candidate.drift * weeks + jump).sqrt() * normal(random);
             swing = rho * swing + (candidate.swing * (1.0 - rho * rho)).sqrt() * normal(random);
             let change = (level + step / 2.0 + swing).clamp(-MAX_CHANGE, MAX_CHANGE);
-            let shape = days * (mean[0] + shift + change).exp() / candidate.dispersion;
+            days_away += 7.0 * (candidate.break_share * weeks + random.random::<f64>()).floor();
+            let away = days_away.min(days);
+            days_away -= away;
+            let shape = (days - (1.0 - IN_A_BREAK) * away) * (mean[0] + shift + change).exp() / candidate.dispersion;
             let amount = Gamma::new(shape, candidate.dispersion).map_or(0.0, |gamma| random.sample(gamma));
             done += amount * self.points_a_count.unwrap_or(1.0);
             level += step;

@@ -23,7 +23,7 @@ use rand_distr::{Gamma, StandardNormal};
 use regression::{Case, Regression};
 use serde::{Deserialize, Serialize};
 use snapshot::USUAL_DAYS;
-pub use snapshot::{Snapshot, recent_rate};
+pub use snapshot::{Snapshot, TeamPace};
 
 use super::Priors;
 use super::record::{Day, Item};
@@ -51,6 +51,8 @@ pub struct Habits {
     power: Regression,
     tail: Regression,
     wait: Regression,
+    /// The days of work that releases under way still claim.
+    claimed: f64,
 }
 
 /// One way that a release may go on.
@@ -63,6 +65,8 @@ pub struct Scenario {
     /// The time for `n` items is `scale × n^power`, but for the last tenth.
     scale: f64,
     power: f64,
+    /// That of the last tenth. It differs where the time for a few items would be a poor guide to many.
+    tail_scale: f64,
     log_slowing: f64,
     /// Until work on it begins.
     wait: f64,
@@ -70,14 +74,8 @@ pub struct Scenario {
 
 impl Habits {
     /// `shows_growth` is whether items say when they were raised.
-    pub fn fit(
-        releases: &[&[&Item]],
-        today: Day,
-        team_rate: impl Fn(Day) -> f64,
-        shows_growth: bool,
-        priors: &Priors,
-    ) -> Self {
-        let mut past: Vec<_> = releases.iter().filter_map(|items| Past::of(items, today, &team_rate)).collect();
+    pub fn fit(releases: &[&[&Item]], today: Day, team: &TeamPace, shows_growth: bool, priors: &Priors) -> Self {
+        let mut past: Vec<_> = releases.iter().filter_map(|items| Past::of(items, today, team)).collect();
         past.sort_by_key(|release| std::cmp::Reverse(release.end));
         past.truncate(MAX_RELEASES);
         let all = |of: &dyn Fn(&Past, f64) -> Vec<Case>| {
@@ -89,6 +87,7 @@ impl Habits {
         let if_raised = |cases: Vec<Case>| if shows_growth { cases } else { Vec::new() };
         Self {
             learned_from: past.len(),
+            claimed: releases.iter().map(|items| Snapshot::of(items, today, team).days_claimed()).sum(),
             dropped_share: (dropped as f64 + DROPPED_PRIOR.0) / (ended().count() as f64 + DROPPED_PRIOR.1),
             growth: Regression::fit(
                 &if_raised(all(&|release, worth| release.growths(worth))),
@@ -126,18 +125,24 @@ impl Habits {
         let skewed = |random: &mut Random| {
             Gamma::new(shape, 1.0).map_or(0.0, |gamma| (random.sample(gamma).ln() - mean) / deviation)
         };
-        let anchor = needed.max(1);
-        let log_days = self.duration.draw(random)(&now.duration_inputs(anchor))
-            + (self.duration.spread.powi(2) + noise(anchor)).sqrt() * skewed(random);
         let power =
             (self.power.draw(random)(&[1.0]) + self.power.spread * normal(random) / LN_2).clamp(POWERS.0, POWERS.1);
+        let (duration, error) = (self.duration.draw(random), skewed(random));
+        let scale = |items: usize| {
+            let log_days =
+                duration(&now.duration_inputs(items)) + (self.duration.spread.powi(2) + noise(items)).sqrt() * error;
+            USUAL_DAYS * log_days.exp() / (items as f64).powf(power)
+        };
         let log_wait = self.wait.draw(random)(&[1.0]) + self.wait.spread * skewed(random);
+        // It cannot have the pace that others have. Their ends and its start may overlap.
+        let wait = log_wait.exp().max(self.claimed * random.random_range(0.6..1.4));
         Scenario {
             remaining,
             needed,
-            scale: USUAL_DAYS * log_days.exp() / (anchor as f64).powf(power),
+            scale: scale(needed.max(1)),
+            tail_scale: scale(needed.max(remaining.div_ceil(2))),
             power,
-            wait: if now.done == 0 { log_wait.exp() } else { 0.0 },
+            wait: if now.done == 0 { wait } else { 0.0 },
             log_slowing: self.tail.draw(random)(&[1.0]) + self.tail.spread * normal(random),
         }
     }
@@ -161,6 +166,9 @@ impl Scenario {
         }
         // A slowing sets in by degrees, and is worst for the very last item.
         let degree = if self.log_slowing > 0.0 { (items - needed) / (self.remaining as f64 - needed) } else { 1.0 };
-        unslowed(needed) + (unslowed(items) - unslowed(needed)) * (self.log_slowing * degree.min(1.0)).exp()
+        unslowed(needed)
+            + self.tail_scale
+                * (items.powf(self.power) - needed.powf(self.power))
+                * (self.log_slowing * degree.min(1.0)).exp()
     }
 }

@@ -1,7 +1,7 @@
 //! A release that is over, as cases for the regressions. Each method takes the weight that the whole release is worth.
 
 use super::regression::Case;
-use super::snapshot::{Snapshot, USUAL_DAYS};
+use super::snapshot::{Snapshot, TeamPace, USUAL_DAYS};
 use crate::history::State;
 use crate::schedule::record::{Day, Item};
 use crate::stats::random::spaced;
@@ -11,7 +11,7 @@ pub const NEARLY_ALL: f64 = 0.9;
 const MIN_ITEMS: usize = 3;
 const SNAPSHOTS: usize = 12;
 const MAX_DAYS_BEFORE: Day = 365;
-/// A release that still has open items counts as over this long after nearly all of it was done.
+/// A release that is nearly done counts as over once it has finished one item at most in so many days.
 const QUIET_DAYS: Day = 14;
 
 /// How many items are this share of so many.
@@ -37,27 +37,21 @@ pub struct Past<'a> {
 }
 
 impl<'a> Past<'a> {
-    pub fn of(items: &'a [&'a Item], today: Day, team_rate: impl Fn(Day) -> f64) -> Option<Self> {
+    pub fn of(items: &'a [&'a Item], today: Day, team: &TeamPace) -> Option<Self> {
         let mut finishes: Vec<_> = items.iter().filter_map(|item| item.finished()).collect();
         finishes.sort_unstable();
         let (done, open) = (finishes.len(), items.iter().filter(|item| item.is_open()).count());
         let is_dated = done == items.iter().filter(|item| item.state == State::Finished).count();
-        if done < MIN_ITEMS.max(share_of(NEARLY_ALL, done + open)) || !is_dated {
+        let is_active = || open > 0 && finishes[done - 2] + QUIET_DAYS > today;
+        if done < MIN_ITEMS.max(share_of(NEARLY_ALL, done + open)) || !is_dated || is_active() {
             return None;
         }
         let nearly_all = share_of(NEARLY_ALL, done);
         let end = finishes[nearly_all - 1];
-        let snapshots = days_before(end, (end - finishes[0] + 1) * 9 / 8)
-            .map(|day| (day, Snapshot::of(items, day, team_rate(day))));
+        let snapshots =
+            days_before(end, (end - finishes[0] + 1) * 9 / 8).map(|day| (day, Snapshot::of(items, day, team)));
         let snapshots = snapshots.filter(|(_, then)| then.open > 0).collect();
-        (open == 0 || end + QUIET_DAYS <= today).then_some(Self {
-            items,
-            finishes,
-            nearly_all,
-            end,
-            has_stragglers: open > 0,
-            snapshots,
-        })
+        Some(Self { items, finishes, nearly_all, end, has_stragglers: open > 0, snapshots })
     }
 
     pub fn growths(&self, worth: f64) -> Vec<Case> {

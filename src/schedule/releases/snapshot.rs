@@ -25,15 +25,43 @@ pub struct Snapshot {
     pub open: usize,
     pub dropped: usize,
     /// Items a day, lately: its own finishes, its new items, and the team's finishes.
-    pub rate: f64,
+    rate: f64,
     arrivals: f64,
-    pub team_rate: f64,
+    team_rate: f64,
     /// The median, of its open items.
     age: f64,
 }
 
+/// The whole team's finishes by day, in which a day of mass closing counts as one busy day.
+pub struct TeamPace {
+    /// In order: the day, its finishes, and the share of them that counts.
+    days: Vec<(Day, f64, f64)>,
+}
+
+impl TeamPace {
+    /// `finishes` are in order, and there is at least one.
+    pub fn new(finishes: &[Day], kept: impl Fn(Day) -> f64) -> Self {
+        Self {
+            days: finishes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f64, kept(same[0]))).collect(),
+        }
+    }
+
+    fn since(&self, day: Day) -> &[(Day, f64, f64)] {
+        &self.days[self.days.partition_point(|own| own.0 < day)..]
+    }
+
+    fn rate(&self, day: Day) -> f64 {
+        let within_a_year = self.since(day - 365).iter().take_while(|own| own.0 <= day);
+        recent_rate(within_a_year.map(|(day, count, kept)| (*day, count * kept)), self.days[0].0, day).max(1e-3)
+    }
+
+    fn kept(&self, day: Day) -> f64 {
+        self.since(day).first().map_or(1.0, |own| own.2)
+    }
+}
+
 /// The exponentially weighted rate of events up to a day. Nothing could happen before `since`.
-pub fn recent_rate(events: impl Iterator<Item = (Day, f64)>, since: Day, day: Day) -> f64 {
+fn recent_rate(events: impl Iterator<Item = (Day, f64)>, since: Day, day: Day) -> f64 {
     let sum: f64 = events
         .filter(|(own, _)| *own <= day)
         .map(|(own, amount)| amount * halved(f64::from(day - own), HALF_LIFE))
@@ -43,7 +71,7 @@ pub fn recent_rate(events: impl Iterator<Item = (Day, f64)>, since: Day, day: Da
 }
 
 impl Snapshot {
-    pub fn of(items: &[&Item], day: Day, team_rate: f64) -> Self {
+    pub fn of(items: &[&Item], day: Day, team: &TeamPace) -> Self {
         let known = || items.iter().filter(|item| item.state_on(day).is_some());
         let in_state = |state: State| items.iter().filter(move |item| item.state_on(day) == Some(state));
         let finishes = || known().filter_map(|item| item.finished());
@@ -55,11 +83,20 @@ impl Snapshot {
             done: in_state(State::Finished).count(),
             open: in_state(State::Open).count(),
             dropped: in_state(State::Dropped).count(),
-            rate: recent_rate(finishes().map(|day| (day, 1.0)), began, day),
+            rate: recent_rate(finishes().map(|day| (day, team.kept(day))), began, day),
             arrivals: recent_rate(added.map(|day| (day, 1.0)), began, day),
-            team_rate: team_rate.max(1e-3),
+            team_rate: team.rate(day),
             age: if ages.is_empty() { USUAL_AGE } else { quantile(&ages, 0.5) },
         }
+    }
+
+    pub fn part_of_pace(&self) -> f64 {
+        (self.rate.abs() / self.team_rate).min(1.0)
+    }
+
+    /// The days that the team needs for its open items, as far as it has the team's attention.
+    pub fn days_claimed(&self) -> f64 {
+        self.part_of_pace() * self.open as f64 / self.team_rate
     }
 
     fn credited(&self, rate: f64) -> f64 {

@@ -116,7 +116,14 @@ impl LifeTable {
                 refit(&mut cells, own, by_age, group_of, priors.interaction_evidence);
             }
         }
-        (0..BANDS.len()).for_each(|band| rates.0[band] *= whole[0] * groups[group_of(band)] * bands[band]);
+        let mut seen = [0.0; BANDS.len()];
+        cells.iter().for_each(|cell| seen[cell.band] += cell.expected);
+        // An age that hardly any item has reached goes on from the one before it.
+        let mut factor: f64 = whole[0];
+        for (band, rate) in rates.0.iter_mut().enumerate() {
+            factor *= (whole[0] * groups[group_of(band)] * bands[band] / factor).powf(seen[band].min(1.0));
+            *rate *= factor;
+        }
         let effect = |spell: &Spell, group: usize| {
             spell
                 .levels
