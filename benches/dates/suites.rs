@@ -73,7 +73,7 @@ pub fn load(folder: &Path) -> Result<Vec<Team>> {
         });
         let tickets = tickets.collect::<Option<_>>().context("a ticket lacks its id or the day that it was raised")?;
         let has_starts = history.items.iter().any(|item| item.days(&history.columns).started.is_some());
-        Ok(Team { record: Record::of(&history, span.end), name, span, tickets, has_starts })
+        Ok(Team { record: Record::of(&history, NaiveDate::MAX), name, span, tickets, has_starts })
     };
     spans.into_iter().map(team).collect()
 }

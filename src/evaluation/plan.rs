@@ -88,6 +88,9 @@ impl Plan {
     /// The splits that can be learned from. The error says why the plan cannot be run.
     pub fn splits(&self, history: &TrainingSet) -> Result<Vec<Split>, String> {
         let rows = history.projects.len();
+        if history.column_with(Role::Target).is_none() {
+            return Err("the history logs no effort to evaluate; `effortcast schedule --backtest` checks its dates, and so does its model's report".into());
+        }
         if !(1..=MAX_METHODS).contains(&self.methods.len()) {
             return Err(format!("`methods` must list 1 to {MAX_METHODS}"));
         }

@@ -49,6 +49,7 @@ enum Answering<'a> {
     Baseline(&'a BaselineModel),
 }
 
+#[derive(Clone)]
 pub struct Forecast {
     /// The learner's own estimate. For a baseline it may differ from the median, or be negative.
     pub point: f64,

@@ -11,7 +11,7 @@ use crate::methods::Distribution;
 use crate::methods::synb::{self, Summand};
 
 pub struct Sum<'a> {
-    forecasts: &'a [Forecast],
+    pub forecasts: &'a [Forecast],
     /// Empty if there is just one project.
     summands: Vec<Summand<'a>>,
 }

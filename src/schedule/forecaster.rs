@@ -1,27 +1,23 @@
 //! A fitted forecaster of dates: all that is needed to answer, in a form that can be stored.
 
-use chrono::NaiveDate;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::answer::PastPoint;
 use super::calendar::{Calendar, WorkingWeek};
+use super::groups::{Release, fit_releases, most_active};
+use super::overview::Overview;
 use super::pace::{Pace, Velocity};
+use super::progress::recent_work;
 use super::record::{Day, Item, date_of};
-use super::releases::{Habits, NEARLY_ALL, Snapshot, TeamPace, share_of};
+use super::releases::{Habits, TeamPace};
 use super::series::{Counts, MIN_FINISHED, Window};
 use super::waiting::{Setting, Standing, Waiting};
 use super::{Priors, Record};
-use crate::history::{Grouping, State, fold};
-use crate::stats::random::spaced;
+use crate::history::{State, fold};
 
 /// No pace is learned from fewer days.
 const MIN_DAYS: Day = 7;
-/// The team's burn-up shows so many past days.
-const SHOWN_DAYS: Day = 56;
-const PAST_POINTS: usize = 30;
-const MAX_LISTED: usize = 50;
 
 /// Why no dates can be forecast from a history.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,59 +61,6 @@ pub(super) struct OpenItem {
     pub id: Option<String>,
     pub points: Option<f64>,
     pub standing: Option<Standing>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Release {
-    pub name: String,
-    pub kind: Grouping,
-    /// A place in the forecaster's habits.
-    pub habits: usize,
-    pub now: Snapshot,
-    pub last_finish: Option<Day>,
-    /// Empty if it is over.
-    pub past: Vec<PastPoint>,
-}
-
-/// What dates are forecast from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = DatesOverview)]
-pub struct Overview {
-    /// Forecasts run from the end of this day.
-    pub as_of: NaiveDate,
-    /// How many items the pace was learned from, and when the first and the last of them were finished.
-    pub finished: usize,
-    pub first_date: NaiveDate,
-    pub last_date: NaiveDate,
-    pub open: usize,
-    /// Finished items with no finish date, or with one in the future.
-    pub undated: usize,
-    pub has_raised_dates: bool,
-    /// The typical pace now.
-    #[schema(example = 11.5)]
-    pub items_a_week: f64,
-    pub points_a_week: Option<f64>,
-    #[schema(example = json!(["Mon", "Tue", "Wed", "Thu", "Fri"]))]
-    pub working_days: Vec<String>,
-    /// The length of the cycle in which finishes bunch, if they do.
-    pub sprint_days: Option<usize>,
-    /// The pace from 24 December to 1 January, as a share of the usual one.
-    pub year_end_pace: f64,
-    /// Days of mass closing, each of which counts as one busy day.
-    pub mass_closings: Vec<NaiveDate>,
-    /// Releases, then sprints, then epics that have open items: the 50 most active of each.
-    pub releases: Vec<OpenRelease>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct OpenRelease {
-    #[schema(example = "4.2")]
-    pub name: String,
-    pub kind: Grouping,
-    pub done: usize,
-    pub open: usize,
-    /// Its part of the team's finishes, lately.
-    pub part_of_pace: f64,
 }
 
 impl Record {
@@ -205,77 +148,4 @@ impl Forecaster {
     pub fn working_week(&self) -> WorkingWeek {
         self.calendar.working
     }
-}
-
-fn fit_releases(record: &Record, team: &TeamPace, priors: &Priors) -> (Vec<Release>, Vec<Habits>) {
-    let (members, today) = (record.members(), record.today);
-    let mut by_column = IndexMap::<_, Vec<_>>::new();
-    for (group, items) in record.groups.iter().zip(&members).filter(|(_, items)| !items.is_empty()) {
-        by_column.entry((group.kind, group.column)).or_default().push((group, &items[..]));
-    }
-    by_column.sort_keys();
-    let (mut releases, mut habits) = (Vec::new(), Vec::new());
-    for groups in by_column.values() {
-        releases.extend(groups.iter().map(|(group, items)| {
-            let now = Snapshot::of(items, today, team);
-            let past = if now.open > 0 { progress(items, today) } else { Vec::new() };
-            let last_finish = items.iter().filter_map(|item| item.finished()).max();
-            Release { name: group.name.clone(), kind: group.kind, habits: habits.len(), now, last_finish, past }
-        }));
-        let items: Vec<_> = groups.iter().map(|(_, items)| *items).collect();
-        habits.push(Habits::fit(&items, today, team, record.has_raised_dates(), priors));
-    }
-    (releases, habits)
-}
-
-/// A file may name its epics in several columns, of which only the first is listed.
-fn most_active(releases: &[Release]) -> Vec<OpenRelease> {
-    let of_kind = |same: &[Release]| {
-        let open = same.iter().filter(|release| release.habits == same[0].habits && release.now.open > 0);
-        let listed = open.map(|release| OpenRelease {
-            name: release.name.clone(),
-            kind: release.kind,
-            done: release.now.done,
-            open: release.now.open,
-            part_of_pace: release.now.part_of_pace(),
-        });
-        let mut listed: Vec<_> = listed.collect();
-        // One that has only stragglers left is seldom the one that is meant.
-        let is_nearly_over = |release: &OpenRelease| release.done >= share_of(NEARLY_ALL, release.done + release.open);
-        listed.sort_by(|a, b| {
-            is_nearly_over(a)
-                .cmp(&is_nearly_over(b))
-                .then(b.part_of_pace.total_cmp(&a.part_of_pace))
-                .then(b.open.cmp(&a.open))
-        });
-        listed.into_iter().take(MAX_LISTED)
-    };
-    releases.chunk_by(|a, b| a.kind == b.kind).flat_map(of_kind).collect()
-}
-
-/// Evenly spaced, with the first and the last.
-fn past_days(first: Day, last: Day, most: usize) -> impl Iterator<Item = Day> {
-    let between = spaced((last - first - 1).max(0) as usize, most).map(move |days| first + 1 + days as Day);
-    (first < last).then_some(first).into_iter().chain(between).chain([last])
-}
-
-/// Over the last year at most.
-fn progress(items: &[&Item], today: Day) -> Vec<PastPoint> {
-    let began = items.iter().filter_map(|item| item.finished()).min().unwrap_or(today);
-    let point = |day: Day| {
-        let then = || items.iter().filter_map(|item| item.state_on(day));
-        let [done, open] =
-            [State::Finished, State::Open].map(|state| then().filter(|own| *own == state).count() as u64);
-        PastPoint { date: date_of(day), done: done as i64, scope: Some(done + open) }
-    };
-    past_days((began - MIN_DAYS).max(today - 365), today, PAST_POINTS.min(2 * items.len())).map(point).collect()
-}
-
-fn recent_work(record: &Record, window: Window, size: impl Fn(&Item) -> f64) -> Vec<PastPoint> {
-    let shown = Window { first: window.first.max(window.last - SHOWN_DAYS), ..window };
-    let daily = shown.daily(record.items.iter().filter_map(|item| Some((item.finished()?, size(item)))));
-    let done = |day: Day| -daily[(day - shown.first + 1) as usize..].iter().sum::<f64>().round() as i64;
-    past_days(shown.first, shown.last, PAST_POINTS)
-        .map(|day| PastPoint { date: date_of(day), done: done(day), scope: None })
-        .collect()
 }

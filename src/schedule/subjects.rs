@@ -1,20 +1,19 @@
 //! From a question's subject to its outlook and its answer.
 
-use std::collections::HashSet;
-
-use chrono::NaiveDate;
 use rayon::prelude::*;
 
 use super::answer::{DateWarning, DateWarningCode, Finish, ReleaseFacts, Schedule};
-use super::forecaster::{Forecaster, OpenItem, Overview, Release};
-use super::outlook::{self, Outlook, Queue, Set};
+use super::forecaster::{Forecaster, OpenItem};
+use super::groups::Release;
+use super::outlook;
+use super::outlook::{Outlook, Queue, Set};
 use super::pace::{Fan, Velocity};
 use super::question::{Question, Subject, Unit};
 use super::reading::Reader;
 use super::record::date_of;
 use super::releases::{NEARLY_ALL, share_of};
-use crate::error::{Code, Error, Result};
-use crate::history::{Grouping, excerpt, fold, list, suggest};
+use crate::error::{Code, Result};
+use crate::history::excerpt;
 use crate::stats::random::{Random, stream};
 
 /// Of the open items, an answer lists this many at most.
@@ -23,12 +22,7 @@ const MAX_ITEMS: usize = 10_000;
 const SIZED: f64 = 0.5;
 /// Nine tenths of a release are dated too, if its range reaches this many times as far as theirs.
 const LONG_TAIL: f64 = 1.5;
-const FEW_WEEKS: i64 = 8;
-const FEW_FINISHED: usize = 20;
 const FEW_RELEASES: usize = 3;
-const STALE_DAYS: i64 = 14;
-/// A team is idle after this many days without a finish, and a sprint more, if its past pace would have brought so many items meanwhile.
-const IDLE: (i64, f64) = (7, 8.0);
 
 impl Forecaster {
     /// Has no warnings about the history as a whole; `Overview::warnings` has those.
@@ -171,110 +165,8 @@ impl Forecaster {
             .chain(little_learned.map(|message| DateWarningCode::FewReleases.saying(message)))
             .collect()
     }
-
-    fn require_open(&self) -> Result<()> {
-        let none = "the history has only finished items; export the open ones too, in the same file";
-        if self.open.is_empty() { Err(Code::Unanswerable.because(none)) } else { Ok(()) }
-    }
-
-    fn find_items(&self, parameter: &str, ids: &[String]) -> Result<Vec<&OpenItem>> {
-        self.require_open()?;
-        let mut seen = HashSet::new();
-        let find = |id: &String| {
-            match self.open.get_full(&*fold(id)) {
-            Some((place, _, item)) if seen.insert(place) => Ok(item),
-            Some(_) => Err(Code::InvalidValue.because(format!("`{parameter}` lists `{}` twice", excerpt(id)))),
-            None => Err(Code::UnknownName.because(format!(
-                "`{parameter}` lists `{}`, which was not an open item on {}; if it is finished or dropped, leave it out",
-                excerpt(id),
-                self.overview.as_of
-            ))),
-        }
-        };
-        ids.iter().map(find).collect::<Result<_>>().map_err(|error| error.in_parameter(parameter))
-    }
-
-    /// By its name, or else by a word of it, so that `4.2` finds `Release v4.2`. `sprint:12` says which kind is meant.
-    fn find_release(&self, asked: &str) -> Result<&Release> {
-        self.require_open()?;
-        let (asked, refusal) = (fold(asked), |error: Error| Err(error.in_parameter("release")));
-        let is_named = |release: &&Release| {
-            let of_kind = asked.strip_prefix(&format!("{}:", release.kind)).map(fold);
-            [Some(&*asked), of_kind.as_deref()].contains(&Some(&*fold(&release.name)))
-        };
-        let has_word = |release: &&Release| {
-            let name = fold(&release.name);
-            let mut words = name.split(|mark: char| !mark.is_alphanumeric() && mark != '.');
-            words.any(|word| fold(word.trim_start_matches('v')) == fold(asked.trim_start_matches(['v', '#'])))
-        };
-        // Releases come before sprints and epics, and win where a name is shared.
-        if let Some(release) = self.releases.iter().find(is_named) {
-            return Ok(release);
-        }
-        let (asked, near) = (excerpt(&asked), self.releases.iter().filter(has_word).collect::<Vec<_>>());
-        match near[..] {
-            [only] if !asked.is_empty() => Ok(only),
-            [_, _, ..] => refusal(Code::Ambiguous.because(format!(
-                "`release` is `{asked}`, which could be {}; give the whole name",
-                list(near.iter().map(|release| release.name.as_str()))
-            ))),
-            _ if self.releases.is_empty() => {
-                refusal(Code::Unanswerable.because(
-                    "no item of the history names a release, milestone, sprint or epic; export that column too",
-                ))
-            }
-            _ => {
-                let hint =
-                    suggest(&asked, self.overview.releases.iter().map(|release| release.name.as_str()), "open ones");
-                refusal(Code::UnknownName.because(format!("`release` is `{asked}`, which no item belongs to; {hint}")))
-            }
-        }
-    }
-
-    /// The name of a release as the history spells it, with its kind.
-    pub fn full_name(&self, asked: &str) -> Result<(Grouping, &str)> {
-        self.find_release(asked).map(|release| (release.kind, release.name.as_str()))
-    }
 }
 
 fn ids(items: &[&OpenItem]) -> Vec<Option<String>> {
     items.iter().map(|item| item.id.clone()).collect()
-}
-
-impl Overview {
-    /// What makes any answer from this history less sure.
-    pub fn warnings(&self, today: NaiveDate) -> Vec<DateWarning> {
-        let Self { as_of, finished, first_date, last_date, .. } = *self;
-        let (age, weeks, idle) =
-            ((today - as_of).num_days(), (as_of - first_date).num_weeks(), (as_of - last_date).num_days());
-        let missed = finished as f64 * idle as f64 / (last_date - first_date).num_days() as f64;
-        let warnings = [
-            (age > STALE_DAYS).then(|| {
-                DateWarningCode::StaleHistory.saying(format!(
-                    "The history ends on {as_of}, which is {age} days ago. Forecasts run from that day, and know nothing of the work since. Bring a fresh export."
-                ))
-            }),
-            (weeks < FEW_WEEKS || finished < FEW_FINISHED).then(|| {
-                DateWarningCode::ShortHistory.saying(format!(
-                    "The history is short: {finished} items, finished since {first_date}. The ranges allow for that, and six months of finished work would narrow them."
-                ))
-            }),
-            (idle >= IDLE.0 + self.sprint_days.unwrap_or(0) as i64 && missed >= IDLE.1).then(|| {
-                DateWarningCode::Idle.saying(format!(
-                    "Nothing was finished in the last {idle} days of the history. A few such weeks are taken for a break, and more for a fall in the pace. If the export just lacks that work, bring one that has it."
-                ))
-            }),
-            (self.undated > 0).then(|| {
-                DateWarningCode::Undated.saying(format!(
-                    "Finished items with no finish date, or with one in the future, do not count toward the pace: {}.", self.undated
-                ))
-            }),
-            (self.open == 0).then(|| {
-                DateWarningCode::FinishedOnly.saying(
-                    "The history has only finished items. Export the open ones too: they sharpen the pace, and let you ask about releases and single items.",
-                )
-            }),
-        ];
-        warnings.into_iter().flatten().collect()
-    }
 }

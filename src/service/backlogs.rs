@@ -2,10 +2,12 @@
 
 use indexmap::IndexMap;
 
+use super::estimates::no_total;
 use super::{Inquiry, Question, Service, Together, blocking};
 use crate::error::Result;
 use crate::history::fold;
-use crate::import::{Backlog, BacklogOptions, Dialect, Work};
+use crate::import::{Backlog, BacklogOptions, Dialect};
+use crate::model::Sum;
 use crate::present::Answers;
 use crate::present::backlog::{Group, Line, Plan};
 
@@ -17,21 +19,27 @@ impl Inquiry {
 
     fn plan(&self, backlog: Backlog) -> Result<Plan> {
         let all: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
-        let Answers { estimates, total, .. } = self.answer_all(&all, Together::Summed)?;
+        let projects = self.describe(&all)?;
+        let forecasts = self.served.model.forecast_all(&projects);
+        let Answers { estimates, total, .. } = self.answer_forecasts(&all, &projects, &forecasts, Together::Summed)?;
         let lines = backlog.items.iter().zip(estimates);
         let lines = lines.map(|(item, answer)| Line { id: item.name.clone(), title: item.title.clone(), answer });
 
-        let mut grouped = IndexMap::<_, (&str, Vec<&Work>)>::new();
-        for (item, group) in backlog.items.iter().filter_map(|item| Some((item, item.group.as_deref()?))) {
+        let mut grouped = IndexMap::<_, (&str, Vec<usize>)>::new();
+        for (place, group) in
+            backlog.items.iter().enumerate().filter_map(|(place, item)| Some((place, item.group.as_deref()?)))
+        {
             let name = if group.is_empty() { "(none)" } else { group };
-            grouped.entry(fold(group)).or_insert((name, Vec::new())).1.push(&item.work);
+            grouped.entry(fold(group)).or_insert((name, Vec::new())).1.push(place);
         }
         grouped.sort_keys();
         // A budget is for the whole backlog, and not for each group.
         let question = Question { budget: None, similar: None, why: false, ..self.question.clone() };
         let of_group = Self { served: self.served.clone(), precedents: None, question };
-        let groups = grouped.into_values().map(|(name, work)| {
-            let total = of_group.answer_all(&work, Together::Summed)?.total.unwrap_or_default();
+        let groups = grouped.into_values().map(|(name, places)| {
+            let (work, forecasts): (Vec<_>, Vec<_>) =
+                places.iter().map(|&place| (all[place], forecasts[place].clone())).unzip();
+            let total = of_group.of_total(&Sum::of(&forecasts).ok_or_else(no_total)?, &work);
             Ok(Group { name: name.into(), items: work.len(), total })
         });
         let (estimates, groups) = (lines.collect(), groups.collect::<Result<_>>()?);

@@ -80,24 +80,33 @@ impl Inquiry {
 
     /// Uses every core, so it is not for the async threads.
     pub fn answer_all(&self, work: &[&Work], together: Together) -> Result<Answers> {
-        let (Served { model, .. }, Question { levels, scope_growth, .. }) = (&*self.served, &self.question);
         let projects = self.describe(work)?;
-        let forecasts = model.forecast_all(&projects);
-        let sum = (together == Together::Summed).then(|| Sum::of(&forecasts).ok_or_else(no_total)).transpose()?;
+        self.answer_forecasts(work, &projects, &self.served.model.forecast_all(&projects), together)
+    }
+
+    /// The three lists are of the same work.
+    pub(super) fn answer_forecasts(
+        &self,
+        work: &[&Work],
+        projects: &[Description],
+        forecasts: &[Forecast],
+        together: Together,
+    ) -> Result<Answers> {
+        let Question { levels, scope_growth, .. } = &self.question;
+        let is_summed = together == Together::Summed;
         // What is added to a total is new items, and not more of each.
-        let own_growth = scope_growth.filter(|_| sum.is_none());
+        let own_growth = scope_growth.filter(|_| !is_summed);
         let answer =
             |((project, forecast), work): ((_, _), &&Work)| self.of_project(project, forecast, work.spent, own_growth);
-        let mut estimates: Vec<_> = projects.par_iter().zip(&forecasts).zip(work).map(answer).collect();
+        let mut estimates: Vec<_> = projects.par_iter().zip(forecasts).zip(work).map(answer).collect();
+        let sum = is_summed.then(|| Sum::of(forecasts).ok_or_else(no_total)).transpose()?;
         for (answer, share) in estimates.iter_mut().zip(sum.iter().flat_map(Sum::risk_shares)) {
             answer.risk_share = Some(share);
         }
         let covering = |level: usize| estimates.iter().map(|answer| answer.intervals[level]).reduce(Interval::union);
         let union = (together == Together::Rivals)
             .then(|| Union { intervals: (0..levels.len()).filter_map(covering).collect() });
-        let overruns = forecasts.iter().filter(|forecast| forecast.caveats.contains(&Caveat::Overrun)).count();
-        let mut total = sum.map(|sum| self.of_total(&sum, work));
-        total.iter_mut().for_each(|total| total.warnings.extend(present::overruns(overruns)));
+        let total = sum.map(|sum| self.of_total(&sum, work));
         Ok(Answers { total, union, estimates })
     }
 
@@ -136,7 +145,7 @@ impl Inquiry {
         answer
     }
 
-    fn of_total(&self, sum: &Sum, work: &[&Work]) -> Answer {
+    pub(super) fn of_total(&self, sum: &Sum, work: &[&Work]) -> Answer {
         let Question { levels, probabilities, scope_growth, .. } = &self.question;
         let spent = work.iter().filter_map(|work| work.spent).reduce(|sum, spent| sum + spent);
         let (effort, growth) = (sum.total(), scope_growth.unwrap_or(0.0));
@@ -144,6 +153,8 @@ impl Inquiry {
             curve: self.question.curve(&effort, spent),
             ..self.question.put_to(&effort, spent, *scope_growth)
         };
+        let overruns = sum.forecasts.iter().filter(|forecast| forecast.caveats.contains(&Caveat::Overrun));
+        total.warnings.extend(present::overruns(overruns.count()));
         if let Some(budget) = &mut total.budget {
             let p = probabilities.first().unwrap_or(&levels[0]).get();
             budget.reach = Some(Reach { p, items: sum.reach(budget.effort, p, growth) });

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{Job, Service, blocking, names};
 use crate::error::{Code, Result};
 use crate::evaluation::{self, Evaluation, Plan};
-use crate::history::{History, Role};
+use crate::history::History;
 use crate::methods::Progress;
 use crate::store::{Ending, EvaluationRecord, Page, Queue, Started, Status};
 
@@ -16,10 +16,6 @@ impl Service {
     /// Queues it, on the dataset as it stands now. A plan that cannot be run is refused at once.
     pub async fn evaluate(&self, reference: &str, plan: Plan) -> Result<EvaluationRecord> {
         let dataset = self.dataset(reference).await?;
-        if Role::Target.among(&dataset.details.0.columns).is_none() {
-            return Err(Code::Unanswerable
-                .because("the history logs no effort to evaluate; its model's report has the backtest of its dates"));
-        }
         self.check_queue(Queue::Evaluation).await?;
         let history = self
             .training_set(dataset.id, dataset.revision)

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::filter::Ahead;
 use crate::schedule::Priors;
-use crate::schedule::record::{Day, Record};
+use crate::schedule::record::{Day, Item, Record};
 use crate::schedule::series::{Counts, Window, halved, weekly};
 use crate::stats::summary::weighted_mean;
 
@@ -37,6 +37,8 @@ pub struct Correction {
 /// A team's finishes and working time by week, and what was forecast at the end of each.
 pub struct Weeks<'a> {
     pub window: Window,
+    /// For each day, the share of its finishes that counts.
+    pub kept: &'a [f64],
     pub counts: &'a [f64],
     pub exposures: &'a [f64],
     pub forecasts: &'a [Ahead],
@@ -80,9 +82,13 @@ fn signals(record: &Record, weeks: &Weeks, priors: &Priors) -> Vec<f64> {
     if !record.has_raised_dates() || !record.items.iter().any(|item| item.is_open()) {
         return vec![0.0; weeks.counts.len()];
     }
-    let raised = record.items.iter().filter_map(|item| item.raised);
+    // What was closed in a clean-up was never pressing.
+    let is_cleaned =
+        |item: &Item| item.finished().and_then(|day| weeks.window.place(day)).is_some_and(|day| weeks.kept[day] < 1.0);
+    let items = || record.items.iter().filter(|item| !is_cleaned(item));
+    let raised = items().filter_map(|item| item.raised);
     let arrivals = weekly(&Counts::of(weeks.window, raised, priors.mass_closing).daily);
-    let open = open_work(record, weeks.counts.len());
+    let open = open_work(items(), record.today, weeks.counts.len());
     let [lately, usually] = [LATELY, USUALLY].map(|half_life| log_rates(&arrivals, weeks.exposures, half_life));
     let usually_open = log_rates(&open, &vec![1.0; open.len()], USUALLY);
     let long_run = log_rates(weeks.counts, weeks.exposures, USUALLY);
@@ -108,12 +114,12 @@ fn log_rates(amounts: &[f64], exposures: &[f64], half_life: f64) -> Vec<f64> {
 }
 
 /// At the end of each week, with older items counting for less.
-fn open_work(record: &Record, weeks: usize) -> Vec<f64> {
-    let week_of = |day: Day| weeks as Day - 1 - (record.today - day) / 7;
+fn open_work<'a>(items: impl Iterator<Item = &'a Item>, today: Day, weeks: usize) -> Vec<f64> {
+    let week_of = |day: Day| weeks as Day - 1 - (today - day) / 7;
     let urgency = |from: Day, week: Day| halved(f64::from(7 * (week - from)), URGENCY_HALF_LIFE);
     let mut changes = vec![0.0; weeks];
-    for item in &record.items {
-        let Some((raised, _)) = item.raised.zip(item.last_seen(record.today)) else { continue };
+    for item in items {
+        let Some((raised, _)) = item.raised.zip(item.last_seen(today)) else { continue };
         let from = week_of(raised);
         for (week, sign) in [(Some(from), 1.0), (item.ended.map(week_of), -1.0)] {
             week.map(|week| week.max(0))

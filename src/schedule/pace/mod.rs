@@ -50,7 +50,13 @@ impl Pace {
     pub fn fit(record: &Record, window: Window, finishes: &Counts, weights: &[f64], priors: &Priors) -> Self {
         let (counts, exposures) = (weekly(&finishes.daily), weekly(weights));
         let filtered = filter::filter(&counts, &exposures, WEEKS as f64, priors);
-        let weeks = Weeks { window, counts: &counts, exposures: &exposures, forecasts: &filtered.forecasts };
+        let weeks = Weeks {
+            window,
+            kept: &finishes.kept,
+            counts: &counts,
+            exposures: &exposures,
+            forecasts: &filtered.forecasts,
+        };
         let correction = Correction::learn(record, &weeks, priors);
         Self { candidates: filtered.candidates, correction, points_a_count: None, fan: OnceLock::new() }
     }
