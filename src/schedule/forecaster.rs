@@ -89,7 +89,8 @@ impl Forecaster {
         let open_items = || record.items.iter().filter(|item| item.is_open());
 
         let fit_pace = || {
-            let team = TeamPace::new(&days, |day| window.place(day).map_or(1.0, |place| finishes.kept[place]));
+            let team =
+                TeamPace::new(&days, record.today, |day| window.place(day).map_or(1.0, |place| finishes.kept[place]));
             let pace = Pace::fit(record, window, &finishes, &weights, priors);
             (pace.in_points(record, window, &finishes, &weights, priors), pace, fit_releases(record, &team, priors))
         };

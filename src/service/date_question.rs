@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use clap::Args;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
@@ -47,12 +47,14 @@ pub struct DateQuestion {
     pub unit: Option<Unit>,
     /// These open items, left to the team's usual habits: some wait, and some are dropped
     #[arg(long, value_name = "ID,…", value_delimiter = ',', help_heading = "What work")]
+    #[serde(deserialize_with = "ids")]
     pub ids: Option<Vec<String>>,
     /// The same, for all open items
     #[arg(long, alias = "all_open", help_heading = "What work")]
     pub all_open: bool,
     /// These open items, worked on in this order
     #[arg(long, value_name = "ID,…", value_delimiter = ',', help_heading = "What work")]
+    #[serde(deserialize_with = "ids")]
     pub plan: Option<Vec<String>>,
     /// With `capacity`: work that is not in the history, in order, each described as for an estimate
     #[arg(skip)]
@@ -90,6 +92,21 @@ pub struct DateQuestion {
     /// With `capacity`: the first day of work. By default, the day after the history's own, or tomorrow if that is later
     #[arg(long, value_name = "DATE", value_parser = date, help_heading = "From effort to dates")]
     pub start: Option<NaiveDate>,
+}
+
+/// Trackers number their items, so an id may come as a number.
+fn ids<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<Option<Vec<String>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "an id is text or a whole number")]
+    enum Id {
+        Text(String),
+        Number(u64),
+    }
+    let text = |id| match id {
+        Id::Text(text) => text,
+        Id::Number(number) => number.to_string(),
+    };
+    Ok(Option::<Vec<Id>>::deserialize(list)?.map(|ids| ids.into_iter().map(text).collect()))
 }
 
 fn date(text: &str) -> std::result::Result<NaiveDate, &'static str> {

@@ -69,6 +69,7 @@ fn a_question_that_cannot_be_answered_names_its_cause() {
         (json!({"next": 0}), "invalid_value", "`next` must be"),
         (json!({"ids": []}), "invalid_value", "`ids` is empty"),
         (json!({"ids": ["B-3"]}), "unknown_name", "not an open item"),
+        (json!({"ids": [3]}), "unknown_name", "lists `3`"),
         (json!({"plan": ["B-300", "b-300"]}), "invalid_value", "twice"),
         (json!({"release": "Relaese 1.8"}), "unknown_name", "did you mean `Release 1.8`"),
         (json!({"release": "1.7", "focus": 0.5}), "invalid_value", "`focus` goes only"),

@@ -75,9 +75,9 @@ pub struct Scenario {
 impl Habits {
     /// `shows_growth` is whether items say when they were raised.
     pub fn fit(releases: &[&[&Item]], today: Day, team: &TeamPace, shows_growth: bool, priors: &Priors) -> Self {
-        let mut past: Vec<_> = releases.iter().filter_map(|items| Past::of(items, today, team)).collect();
-        past.sort_by_key(|release| std::cmp::Reverse(release.end));
-        past.truncate(MAX_RELEASES);
+        let mut latest = releases.to_vec();
+        latest.sort_by_cached_key(|items| std::cmp::Reverse(items.iter().filter_map(|item| item.finished()).max()));
+        let past: Vec<_> = latest.iter().filter_map(|items| Past::of(items, today, team)).take(MAX_RELEASES).collect();
         let all = |of: &dyn Fn(&Past, f64) -> Vec<Case>| {
             let worth = |release: &Past| halved(f64::from(today - release.end), priors.release_half_life);
             past.iter().flat_map(|release| of(release, priors.cases_a_release * worth(release))).collect::<Vec<_>>()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::State;
 use crate::schedule::record::{Day, Item};
-use crate::schedule::series::halved;
+use crate::schedule::series::{Window, halved};
 use crate::stats::summary::{quantile, sorted};
 
 /// Of the rates here.
@@ -34,29 +34,32 @@ pub struct Snapshot {
 
 /// The whole team's finishes by day, in which a day of mass closing counts as one busy day.
 pub struct TeamPace {
-    /// In order: the day, its finishes, and the share of them that counts.
-    days: Vec<(Day, f64, f64)>,
+    first: Day,
+    /// For each day from the first finish on: the share of its finishes that counts, and the recent rate at its end.
+    days: Vec<(f64, f64)>,
 }
 
 impl TeamPace {
     /// `finishes` are in order, and there is at least one.
-    pub fn new(finishes: &[Day], kept: impl Fn(Day) -> f64) -> Self {
-        Self {
-            days: finishes.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f64, kept(same[0]))).collect(),
-        }
+    pub fn new(finishes: &[Day], today: Day, kept: impl Fn(Day) -> f64) -> Self {
+        let (window, mut sum) = (Window { first: finishes[0], last: today }, 0.0);
+        let days = window.days().zip(window.daily(finishes.iter().map(|day| (*day, 1.0)))).map(|(day, count)| {
+            sum = sum * halved(1.0, HALF_LIFE) + count * kept(day);
+            (kept(day), as_rate(sum, window.first, day))
+        });
+        Self { first: window.first, days: days.collect() }
     }
 
-    fn since(&self, day: Day) -> &[(Day, f64, f64)] {
-        &self.days[self.days.partition_point(|own| own.0 < day)..]
-    }
-
-    fn rate(&self, day: Day) -> f64 {
-        let within_a_year = self.since(day - 365).iter().take_while(|own| own.0 <= day);
-        recent_rate(within_a_year.map(|(day, count, kept)| (*day, count * kept)), self.days[0].0, day).max(1e-3)
+    fn on(&self, day: Day) -> (f64, f64) {
+        usize::try_from(day - self.first).ok().and_then(|place| self.days.get(place).copied()).unwrap_or((1.0, 0.0))
     }
 
     fn kept(&self, day: Day) -> f64 {
-        self.since(day).first().map_or(1.0, |own| own.2)
+        self.on(day).0
+    }
+
+    fn rate(&self, day: Day) -> f64 {
+        self.on(day).1.max(1e-3)
     }
 }
 
@@ -66,6 +69,10 @@ fn recent_rate(events: impl Iterator<Item = (Day, f64)>, since: Day, day: Day) -
         .filter(|(own, _)| *own <= day)
         .map(|(own, amount)| amount * halved(f64::from(day - own), HALF_LIFE))
         .sum();
+    as_rate(sum, since, day)
+}
+
+fn as_rate(sum: f64, since: Day, day: Day) -> f64 {
     let days = f64::from(day - since + 1).max(HALF_LIFE / 2.0);
     sum * LN_2 / HALF_LIFE / (1.0 - halved(days, HALF_LIFE))
 }
