@@ -39,11 +39,11 @@ pub struct KeptDates {
 
 /// The work whose finish a forecast is scored by.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
+#[serde(tag = "of", rename_all = "snake_case")]
 pub enum KeptWork {
     Release { kind: Grouping, name: String, share: f64 },
     Next { after: NaiveDate, amount: u64, unit: Unit },
-    Items(Vec<String>),
+    Items { ids: Vec<String> },
 }
 
 impl KeptWork {
@@ -53,7 +53,7 @@ impl KeptWork {
             (Some(release), ..) => Ok(Self::Release { kind: release.kind, name: release.name.clone(), share: release.share }),
             _ if asked.unwritten.is_some() => Err("`unwritten` items cannot be told from others later, so only a release's forecast is kept with them"),
             (_, Some(amount), _) if asked.focus.is_none() => Ok(Self::Next { after: schedule.as_of, amount, unit: schedule.unit }),
-            (.., Some(ids)) => Ok(Self::Items(ids.clone())),
+            (.., Some(ids)) => Ok(Self::Items { ids: ids.clone() }),
             _ => Err("only a forecast whose finish the history will show can be kept: that of one `release`, a `plan`, `ids`, or the `next` work with no `focus`"),
         }
         .map_err(|cause| Code::Unanswerable.because(cause))
@@ -63,7 +63,7 @@ impl KeptWork {
         match self {
             Self::Release { kind, name, share } => present::dates::release_name(*kind, name, *share),
             Self::Next { after, amount, unit } => format!("the {amount} {unit} after {after}"),
-            Self::Items(ids) => match &ids[..] {
+            Self::Items { ids } => match &ids[..] {
                 [first, .., last] => format!("the {} items from {first} to {last}", ids.len()),
                 few => few.concat(),
             },
@@ -74,7 +74,7 @@ impl KeptWork {
         match self {
             Self::Release { kind, name, share } => record.release_end(*kind, name, *share),
             Self::Next { after, amount, unit } => record.next_end(*after, *amount, *unit),
-            Self::Items(ids) => record.items_end(ids),
+            Self::Items { ids } => record.items_end(ids),
         }
     }
 }
