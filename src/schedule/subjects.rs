@@ -5,8 +5,7 @@ use rayon::prelude::*;
 use super::answer::{DateWarning, DateWarningCode, Finish, ReleaseFacts, Schedule};
 use super::forecaster::{Forecaster, OpenItem};
 use super::groups::Release;
-use super::outlook;
-use super::outlook::{Outlook, Queue, Set};
+use super::outlook::{self, Outlook, Queue, Set};
 use super::pace::{Fan, Velocity};
 use super::question::{Question, Subject, Unit};
 use super::reading::Reader;
@@ -53,8 +52,8 @@ impl Forecaster {
         stream(self.seed, u64::MAX)
     }
 
-    fn fan(&self, velocity: Option<&'_ Velocity>) -> &Fan {
-        velocity.and(self.velocity.as_ref()).map_or(&self.pace, |velocity| &velocity.pace).fan(self.seed, &self.priors)
+    fn fan<'a>(&'a self, velocity: Option<&'a Velocity>) -> &'a Fan {
+        velocity.map_or(&self.pace, |velocity| &velocity.pace).fan(self.seed, &self.priors)
     }
 
     fn next(&self, question: &Question, reader: &Reader, amount: Option<u64>, unit: Unit) -> Result<Schedule> {
@@ -82,7 +81,8 @@ impl Forecaster {
             let own = size(item.points);
             total += own;
             // Points come in lumps, which the pace smooths out. So an item is done, on average, halfway through its own.
-            if velocity.is_some() { (total - own / 2.0).max(0.01) + 0.5 } else { total }
+            // No mark is below 1, since a scenario starts anywhere below that.
+            if velocity.is_some() { (total - own / 2.0 + 0.5).max(1.0) } else { total }
         });
         let (marks, random) = (marks.collect::<Vec<_>>(), &mut self.random());
         let queue = Queue::new(self.fan(velocity), question.focus, size(None), random)

@@ -410,3 +410,11 @@ fn a_release_that_has_not_begun_waits_for_the_one_that_has_the_pace() {
     let [first, second] = [0, 1].map(|place| days(releases[place].finish.as_ref().unwrap().estimate));
     assert!(first < second, "{first} {second}");
 }
+
+#[test]
+fn an_item_of_no_points_is_not_done_before_work_on_it_begins() {
+    let finished: String = (0..60).map(|days| format!("T-{days},3,{}\n", TODAY - Days::new(days))).collect();
+    let plan = Question { focus: 0.2, by: vec![TODAY], ..Subject::Plan(open(1)).into() };
+    let schedule = forecaster(&format!("id,points,finished\n{finished}open-0,0,\n"), 1).answer(&plan).unwrap();
+    assert_eq!(schedule.by[0].probability, Some(0.0));
+}

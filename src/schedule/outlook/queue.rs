@@ -35,9 +35,10 @@ impl<'a> Queue<'a> {
             let draws = (0..team.scenarios()).map(|_| (random.sample(StandardNormal), random.random::<f64>()));
             let draws: Vec<(f64, f64)> = draws.collect();
             fan = Cow::Owned(team.map(|rank, amount| {
-                let (luck, begun) = draws[rank];
+                let (error, begun) = draws[rank];
+                // A binomial share of the work, by its normal approximation. Amounts start below 1, and so must these.
                 let work = (amount - 0.5).max(0.0);
-                let own = focus * work + luck * (focus * (1.0 - focus) * size * (amount - 1.0).max(0.0)).sqrt();
+                let own = focus * work + error * (focus * (1.0 - focus) * size * (amount - 1.0).max(0.0)).sqrt();
                 own.clamp(0.0, work) + begun * (1.0 - focus) + amount.min(1.0) * focus / 2.0
             }));
         }
