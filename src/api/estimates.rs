@@ -16,8 +16,7 @@ use utoipa::ToSchema;
 use super::body::{Body, Expected};
 use super::extract::{names_of, parse_with_question};
 use crate::error::{Code, Result};
-use crate::history::excerpt;
-use crate::import::{Describer, Work, as_cell};
+use crate::import::{Describer, Work, as_feature};
 use crate::present::{Answer, Answers, WarningCode};
 use crate::service::{Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
 
@@ -160,14 +159,7 @@ fn unprefix(describer: &Describer, name: &mut String) {
 pub fn features(project: &RawValue) -> Result<Vec<(String, String)>> {
     let fields: IndexMap<String, &RawValue> = serde_json::from_str(project.get())
         .map_err(|_| Code::MalformedRequest.because(r#"it must be an object of features, such as {"kloc": 40}"#))?;
-    let cells = fields.iter().map(|(name, value)| {
-        let nested = || {
-            Code::InvalidValue
-                .because(format!("`{}` is nested; give a number, text or a list of labels", excerpt(name)))
-        };
-        Ok((name.clone(), as_cell(value).ok_or_else(nested)?.into_owned()))
-    });
-    cells.collect()
+    fields.iter().map(|(name, value)| as_feature(name, value)).collect()
 }
 
 /// Keeps one project past the limit, so that a body of millions takes no memory to refuse.

@@ -23,7 +23,7 @@ mod table;
 pub use backlog::{Backlog, BacklogOptions, Filter, Item};
 pub use description::{Describer, Work};
 pub use findings::{Findings, LeftOut, Named, Skipped};
-pub use formats::as_cell;
+pub use formats::{as_cell, as_feature};
 pub use items::MAX_ID_LENGTH;
 pub use options::{Dialect, Options};
 pub use read::{Import, headings, read, read_more};

@@ -13,7 +13,7 @@ use super::estimates::no_total;
 use super::{Asked, DateQuestion, Inquiry, ModelName, Opened, Reading, Served, Service, blocking, names};
 use crate::error::{Code, Error, Result};
 use crate::history::{History, WorkItem, excerpt, fold, today};
-use crate::import::{Work, as_cell};
+use crate::import::{Work, as_feature};
 use crate::methods::Progress;
 use crate::model::{Recipe, Sum};
 use crate::present;
@@ -151,12 +151,8 @@ impl Scheduler {
 
 fn described(project: &serde_json::Map<String, serde_json::Value>) -> Result<Work> {
     let feature = |(name, value): (&String, _)| {
-        let cell = to_raw_value(value).ok().and_then(|value| Some(as_cell(&value)?.into_owned()));
-        let nested = || {
-            Code::InvalidValue
-                .because(format!("`{}` is nested; give a number, text or a list of labels", excerpt(name)))
-        };
-        Ok((name.clone(), cell.ok_or_else(nested)?))
+        let value = to_raw_value(value).map_err(|cause| Code::InvalidValue.because(cause.to_string()))?;
+        as_feature(name, &value)
     };
     Ok(Work { features: project.iter().map(feature).collect::<Result<_>>()?, ..Work::default() })
 }

@@ -68,6 +68,14 @@ pub fn as_cell(value: &RawValue) -> Option<Cow<'_, str>> {
     }
 }
 
+/// The name and cell of one feature in a question.
+pub fn as_feature(name: &str, value: &RawValue) -> Result<(String, String), Error> {
+    let nested = || {
+        Code::InvalidValue.because(format!("`{}` is nested; give a number, text or a list of labels", excerpt(name)))
+    };
+    Ok((name.to_owned(), as_cell(value).ok_or_else(nested)?.into_owned()))
+}
+
 /// Reads one project at a time, so that a limit is met before the rest is parsed.
 struct Rows<'a>(&'a mut Option<Error>);
 

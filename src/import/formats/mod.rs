@@ -10,7 +10,7 @@ mod workbook;
 
 use std::borrow::Cow;
 
-pub use json::as_cell;
+pub use json::{as_cell, as_feature};
 pub use workbook::Choice;
 
 use super::table::{IsHeading, MAX_BYTES, Table};
