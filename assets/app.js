@@ -110,7 +110,7 @@ document.addEventListener("input", ({ target }) => {
   if (!isLive(target) || target.type === "file") return;
   const hasFile = target.form.querySelector("input[type=file]");
   clearTimeout(typing);
-  typing = setTimeout(send, TYPING_PAUSE_MS * (hasFile && target.type !== "select-one" ? 4 : 1), target.form);
+  typing = setTimeout(send, TYPING_PAUSE_MS * (hasFile && !["select-one", "radio", "checkbox"].includes(target.type) ? 4 : 1), target.form);
 });
 
 document.addEventListener("change", ({ target }) => {

@@ -18,7 +18,7 @@ use super::extract::{names_of, parse_with_question};
 use crate::error::{Code, Result};
 use crate::import::{Describer, Work, as_feature};
 use crate::present::{Answer, Answers, WarningCode};
-use crate::service::{Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
+use crate::service::{Amount, Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
 
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
@@ -81,7 +81,7 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         match &*name {
             "model" => once(&mut model, &name, value.into_owned())?,
-            "spent" => once(&mut work.spent, &name, parameter(&name, &value)?)?,
+            "spent" => once(&mut work.spent, &name, parameter::<Amount>(&name, &value)?.0)?,
             _ if asked.set(&name, &value)? => {}
             _ => work.features.push((name.into_owned(), value.into_owned())),
         }

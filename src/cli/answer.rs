@@ -4,7 +4,7 @@ use super::output::{remark, wide_table};
 use crate::history::excerpt;
 use crate::model::{Similar, Why};
 use crate::present;
-use crate::present::{Answer, advice, amount, figure};
+use crate::present::{Answer, Measure, advice, amount, figure};
 use crate::service::KeptForecast;
 
 const FEATURES_SHOWN: usize = 4;
@@ -26,7 +26,7 @@ pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
         present::picture(*estimate, intervals),
         advice::advice(answer, unit).join("\n"),
         why.as_ref().map(|why| reasons(why, unit)).unwrap_or_default(),
-        similar.as_deref().map(precedents).unwrap_or_default(),
+        similar.as_deref().map(|similar| precedents(similar, unit)).unwrap_or_default(),
         notes.join("\n"),
     ];
     parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
@@ -42,10 +42,10 @@ fn reasons(why: &Why, unit: Option<&str>) -> String {
     format!("{typical} This one differs by:\n{}", wide_table(&["feature", "value", ">effect"].map(String::from), rows))
 }
 
-fn precedents(similar: &[Similar]) -> String {
+fn precedents(similar: &[Similar], unit: Option<&str>) -> String {
     let Some(first) = similar.first() else { return "Give a feature to see similar past projects.".into() };
     let names = first.features.keys().take(FEATURES_SHOWN).map(|name| excerpt(name));
-    let header: Vec<_> = ["id".into(), ">took".into()].into_iter().chain(names).collect();
+    let header: Vec<_> = ["id".into(), format!(">{}", Measure::of(unit).past)].into_iter().chain(names).collect();
     let rows = similar.iter().map(|Similar { id, effort, features, .. }| {
         let values = features.values().take(FEATURES_SHOWN).map(|value| excerpt(value));
         [excerpt(id.as_deref().unwrap_or("–")), figure(*effort)].into_iter().chain(values).collect()

@@ -51,6 +51,11 @@ pub struct Job<'a> {
 }
 
 impl BacklogArgs {
+    /// With no backlog, `--group-by` can only be meant for the history.
+    pub fn take_unused_group_by(&mut self) -> Option<String> {
+        self.options.group_by.take_if(|_| self.file.is_none())
+    }
+
     pub fn is_given(&self) -> bool {
         self.file.is_some()
     }

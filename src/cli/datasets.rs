@@ -12,11 +12,11 @@ use serde::de::DeserializeOwned;
 
 use super::output::{self, Bar, table};
 use super::{Context, projects};
-use crate::api::{DatasetReply, Listing};
+use crate::api::{DatasetReply, Listing, RevisionReply};
 use crate::error::Code;
 use crate::history::{Column, Role, State, day_of, excerpt};
 use crate::import::{Dialect, MAX_BYTES, Options};
-use crate::present::count;
+use crate::present::{Measure, count};
 use crate::service::{Adding, Reading, Removal};
 use crate::store::Details;
 
@@ -27,9 +27,11 @@ const MANY: usize = 5;
 #[command(after_help = "Examples:
   effortcast upload bids.xlsx --target \"Actual hours\"
   effortcast upload jira.csv --name platform
+  effortcast upload jira.csv --timesheet tempo.csv
+  effortcast upload toggl.csv --group-by Project
   effortcast upload bids.csv --dry-run")]
 pub struct Upload {
-    /// CSV, TSV, xlsx, xls, ods, ARFF, JSON or JSON Lines; `-` for standard input
+    /// CSV, TSV, xlsx, xls, ods, HTML, ARFF, JSON or JSON Lines; `-` for standard input
     file: PathBuf,
     /// The dataset's name [default: the file's]
     #[arg(long)]
@@ -45,8 +47,12 @@ impl Upload {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (name, file) = (self.name.unwrap_or_else(|| name_of(&self.file)), read_file(&self.file)?);
         let tried = |dataset: &DatasetReply| describe(dataset) + "\nNothing was stored.";
-        if self.dry_run && !context.server.has_flags() {
-            return context.output.show(&Reading::of(name, &self.options, &file)?.into(), tried);
+        let has_timesheets = !self.options.timesheet.is_empty();
+        if self.dry_run && (has_timesheets || !context.server.has_flags()) {
+            return context.output.show(&read_joined(name, &file, &self.options)?.into(), tried);
+        } else if has_timesheets {
+            // They are sent one by one, so one that would be refused must stop the first.
+            read_joined(name.clone(), &file, &self.options)?;
         }
         let query = [
             query(&[("name", &name)])?,
@@ -54,7 +60,12 @@ impl Upload {
             query(&self.options)?,
             query(&self.options.dialect)?,
         ];
-        let dataset: DatasetReply = send(context, &["datasets"], &query, file)?;
+        let mut dataset: DatasetReply = send(context, &["datasets"], &query, file)?;
+        for timesheet in &self.options.timesheet {
+            let added: RevisionReply = send(context, &["datasets", &name, "projects"], &[], read_file(timesheet)?)?;
+            dataset = context.client()?.get(&["datasets", &name])?;
+            dataset.findings.join(added.dataset.findings);
+        }
         let name = shlex::try_quote(&name)?;
         context.output.show(&dataset, |dataset| {
             if self.dry_run { tried(dataset) } else { format!("{}\nNext: effortcast train {name}", describe(dataset)) }
@@ -165,7 +176,7 @@ impl Command {
 
 /// Reads a history here, and says on standard error how.
 pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
-    let reading = Reading::of(name_of(file), options, &read_file(file)?)?;
+    let reading = read_joined(name_of(file), &read_file(file)?, options)?;
     let Details { unit, columns, findings, .. } = &reading.details;
     let target = columns.iter().find(|column| column.role == Role::Target);
     let target = target.map_or("dates".into(), |column| format!("`{}`", column.name));
@@ -174,6 +185,14 @@ pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
         file.display(),
         output::findings(findings, unit.as_deref())
     ));
+    Ok(reading)
+}
+
+fn read_joined(name: String, file: &[u8], options: &Options) -> Result<Reading> {
+    let mut reading = Reading::of(name, options, file)?;
+    for timesheet in &options.timesheet {
+        reading.join(&read_file(timesheet)?).map_err(|error| error.at(timesheet.display()))?;
+    }
     Ok(reading)
 }
 
@@ -230,7 +249,7 @@ fn list(datasets: &Listing<DatasetReply>) -> String {
 
 fn describe(DatasetReply { name, rows, unit, columns, dialect, findings, .. }: &DatasetReply) -> String {
     let mut heading = format!("`{name}` has {} projects", count(*rows));
-    heading.extend(unit.as_ref().map(|unit| format!(", with effort in {unit}")));
+    heading.extend(unit.as_ref().map(|unit| format!(", with {} in {unit}", Measure::of(Some(unit)).noun)));
     heading.extend(
         dialect.tracker.and_then(|tracker| tracker.name()).map(|tracker| format!(", from an export of {tracker}")),
     );

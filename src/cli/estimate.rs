@@ -10,9 +10,9 @@ use super::answer::{describe, say_kept};
 use super::backlog::{BacklogArgs, Job};
 use super::estimator::Estimator;
 use super::models::{RecipeArgs, pair};
-use crate::error::Code;
+use crate::error::{Code, Error};
 use crate::import::{Dialect, Options, Work};
-use crate::service::{Asked, Together};
+use crate::service::{Amount, Asked, Together};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -33,7 +33,7 @@ pub struct Estimate {
     #[arg(long, conflicts_with = "history")]
     model: Option<String>,
     /// The effort that the project has used so far
-    #[arg(long, value_name = "EFFORT", conflicts_with = "backlog", allow_negative_numbers = true)]
+    #[arg(long, value_name = "EFFORT", conflicts_with = "backlog", allow_negative_numbers = true, value_parser = Amount::parse)]
     spent: Option<f64>,
     /// Keep the forecast for the track record, under the project's id or a name for the backlog's total
     #[arg(long, value_name = "ID", conflicts_with = "history")]
@@ -43,24 +43,39 @@ pub struct Estimate {
     #[command(flatten)]
     backlog: BacklogArgs,
     #[command(flatten)]
-    options: Options,
+    reading: ReadingArgs,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
 
+/// The options for reading a file, with `--group-by` left free for a backlog's totals.
+#[derive(Args)]
+#[command(mut_arg(GROUP_ENTRIES_BY, |flag| flag.long("group-entries-by").alias(None)), about = None, long_about = None)]
+struct ReadingArgs {
+    #[command(flatten)]
+    options: Options,
+}
+
+const GROUP_ENTRIES_BY: &str = "group_entries_by";
+
 impl Estimate {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
         self.asked.check()?;
         self.backlog.check(&self.asked, &context.output)?;
-        let dialect = self.options.dialect.clone();
+        let mut options = self.reading.options;
+        options.group_by.extend(self.backlog.take_unused_group_by());
+        let dialect = options.dialect.clone();
         let estimator = match &self.history {
             Some(file) => {
                 context.server.refuse_flags("`--history`")?;
-                Estimator::learn(file, &self.options, &self.recipe.recipe()?)?
+                Estimator::learn(file, &options, &self.recipe.recipe()?).map_err(|mut error| {
+                    let remedies = error.downcast_mut::<Error>().into_iter().flat_map(|error| &mut error.remedies);
+                    let taken = remedies.filter(|remedy| remedy.option == "group_by" && self.backlog.is_given());
+                    taken.for_each(|remedy| remedy.option = GROUP_ENTRIES_BY.into());
+                    error
+                })?
             }
-            None if self.recipe.is_given()
-                || self.options != Options { dialect: dialect.clone(), ..Options::default() } =>
-            {
+            None if self.recipe.is_given() || options != Options { dialect: dialect.clone(), ..Options::default() } => {
                 Err(Code::MalformedRequest.because(
                     "the options for reading and training need `--history FILE`; a feature is given as NAME=VALUE",
                 ))?

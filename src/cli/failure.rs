@@ -7,19 +7,23 @@ use super::output::{Output, remark};
 use crate::api::Problem;
 use crate::error::{Error, Terms};
 
+pub fn flag(parameter: &str) -> String {
+    format!("--{}", parameter.replace('_', "-"))
+}
+
 struct CommandTerms;
 
 impl Terms for CommandTerms {
     const VERB: &str = "add";
 
     fn parameter(name: &str) -> String {
-        format!("`--{}`", name.replace('_', "-"))
+        format!("`{}`", flag(name))
     }
 
     fn setting(option: &str, value: Option<&str>) -> String {
         match value.unwrap_or("NAME") {
             "true" if ["confirm", "cascade"].contains(&option) => Self::parameter(option),
-            value => format!("`--{option} {}`", shlex::try_quote(value).unwrap_or_default()),
+            value => format!("`{} {}`", flag(option), shlex::try_quote(value).unwrap_or_default()),
         }
     }
 }

@@ -18,6 +18,7 @@ mod logging;
 mod models;
 mod output;
 mod projects;
+mod prompt;
 mod reproduce;
 mod schedule;
 mod serve;
@@ -111,9 +112,19 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// A command that is refused for a doubt runs again, once the user has answered.
 pub fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
-    run(command, &context).map_or_else(|error| failure::report(&error, &context.output), |()| ExitCode::SUCCESS)
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    loop {
+        let Cli { command, context } = Cli::parse_from(&arguments);
+        let Err(error) = run(command, &context) else { return ExitCode::SUCCESS };
+        let accepts = |more: &str| Cli::try_parse_from(arguments.iter().cloned().chain([more.into()])).is_ok();
+        let doubt = error.downcast_ref().filter(|_| !context.output.json);
+        match doubt.and_then(|doubt| prompt::settle(doubt, accepts)) {
+            Some(answer) => arguments.push(answer.into()),
+            None => return failure::report(&error, &context.output),
+        }
+    }
 }
 
 impl Command {

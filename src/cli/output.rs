@@ -42,8 +42,10 @@ fn printable(text: &str) -> String {
     let options = Options::augment_args(Command::new(""));
     let as_flag = |code: &str| match code.split_once('=') {
         Some((flag @ ("cascade" | "confirm"), "true")) => format!("--{flag}"),
-        Some((name, value)) if options.get_arguments().any(|option| option.get_long() == Some(name)) => {
-            format!("--{name}={}", shlex::try_quote(value).unwrap_or_default())
+        Some((name, value))
+            if options.get_arguments().any(|option| option.get_long() == Some(&name.replace('_', "-"))) =>
+        {
+            format!("--{}={}", name.replace('_', "-"), shlex::try_quote(value).unwrap_or_default())
         }
         _ => code.to_owned(),
     };

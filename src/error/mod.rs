@@ -9,6 +9,8 @@ pub use code::Code;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+const MAX_CHOICES: usize = 8;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub code: Code,
@@ -93,6 +95,13 @@ impl Error {
         let [value, when] = [value, when].map(|text| (!text.is_empty()).then(|| text.to_owned()));
         self.remedies.push(Remedy { option: option.into(), value, when });
         self
+    }
+
+    /// Adds a remedy for each of the first few values.
+    pub fn choose<'a>(self, option: &str, values: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut values = values.into_iter();
+        let error = values.by_ref().take(MAX_CHOICES).fold(self, |error, value| error.remedy(option, value, ""));
+        values.take(1).fold(error, |error, _| error.remedy(option, "", "for another"))
     }
 
     pub fn worded<T: Terms>(&self) -> String {

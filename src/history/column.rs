@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{TimeUnit, Value, calendar_day};
+use super::{EstimatePoint, TimeUnit, Value, calendar_day};
 
 /// A column of a history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +39,12 @@ pub struct Column {
     /// Whether it holds the projects' names. Its values are then kept, to tell apart projects that have no id.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub names_projects: bool,
+    /// Which point of an estimate in two or three it holds. The team's estimate is worked out from those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimate_point: Option<EstimatePoint>,
+    /// Whether it holds sums of money, so that `1.2M` is a number and no length of time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub money: bool,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -64,6 +70,21 @@ impl Column {
     pub fn team_estimate(columns: &[Self], values: &[Value]) -> Option<f64> {
         let estimate = Role::Estimate.among(columns)?;
         Some(values[estimate].number()? * Self::effort_per_unit(columns, estimate))
+    }
+
+    /// The position of the team's estimate, if that is worked out from its points and is in no file.
+    pub fn mean_estimate(columns: &[Self]) -> Option<usize> {
+        Role::Estimate.among(columns).filter(|_| columns.iter().any(|column| column.estimate_point.is_some()))
+    }
+
+    /// Works that estimate out, unless it is given.
+    pub fn fill_mean_estimate(columns: &[Self], values: &mut [Value]) {
+        let Some(estimate) = Self::mean_estimate(columns).filter(|&place| values[place].is_missing()) else { return };
+        let point = |point| {
+            let place = columns.iter().position(|column| column.estimate_point == Some(point))?;
+            Some(values[place].number()? * columns[place].in_units_of(&columns[estimate]))
+        };
+        values[estimate] = EstimatePoint::mean(point).map_or(Value::Missing, Value::Number);
     }
 
     /// Whether its values are among a project's `values`.
@@ -99,6 +120,8 @@ impl Column {
             epic: false,
             points: false,
             names_projects: false,
+            estimate_point: None,
+            money: false,
             reason: None,
         }
     }

@@ -1,12 +1,13 @@
 //! The one model of work. Files and trackers both yield histories of work items.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Column, Effort, Grouping, Project, Role, TrainingSet, Value, calendar_day, spell};
+use super::{Column, Effort, Grouping, Project, Role, TimeLog, TrainingSet, Value, calendar_day, spell};
 
 /// Dates after today count only if this share of all finishes is there. Otherwise they are slips or plans.
 const AHEAD_SHARE: f64 = 0.05;
@@ -38,6 +39,9 @@ pub struct WorkItem {
     /// Then they carry its work, and it is not part of a backlog.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_open_children: bool,
+    /// The entries of the timesheets that its effort came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<Arc<TimeLog>>,
 }
 
 /// The days of an item's life, as far as they are known.
@@ -105,7 +109,7 @@ impl WorkItem {
 
 impl From<Project> for WorkItem {
     fn from(Project { id, effort, values }: Project) -> Self {
-        Self { id, state: State::Finished, effort: Some(effort), values, has_open_children: false }
+        Self { id, state: State::Finished, effort: Some(effort), values, has_open_children: false, log: None }
     }
 }
 

@@ -1,12 +1,15 @@
 //! Work as data: items, their columns and their values.
 
 mod column;
+pub mod currency;
 mod day;
 mod description;
+mod estimate_point;
 mod item;
 mod profile;
 mod range;
 mod repeats;
+mod time_log;
 mod training_set;
 mod unit;
 mod value;
@@ -15,10 +18,12 @@ mod wording;
 pub use column::{Column, Grouping, Kind, Role, spell};
 pub use day::{calendar_day, day_of, today};
 pub use description::{DAYS_OPEN, Description};
+pub use estimate_point::EstimatePoint;
 pub use item::{Days, History, State, WorkItem};
 pub use profile::Profile;
 pub use range::NumberRange;
 pub use repeats::already_stored;
+pub use time_log::{Ending, Entry, TimeLog};
 pub use training_set::{Project, TrainingSet};
 pub use unit::TimeUnit;
 pub use value::{Effort, Value, fold};

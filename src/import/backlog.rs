@@ -11,6 +11,7 @@ use super::items::{Fields, Ids};
 use super::rows::refusals;
 use super::source::Source;
 use super::table::{Row, Table};
+use super::timesheet::Summing;
 use super::{Dialect, Work};
 use crate::error::{Code, Error};
 use crate::history::{Column, DAYS_OPEN, History, Kind, Role, excerpt, fold, list, suggest, today};
@@ -71,7 +72,7 @@ pub struct BacklogOptions {
     #[param(value_type = Vec<String>, required = false)]
     pub filters: Vec<Filter>,
     /// Also give a total for each value of this column
-    #[arg(long, value_name = "COLUMN", requires = "backlog")]
+    #[arg(long, value_name = "COLUMN")]
     pub group_by: Option<String>,
     /// The date used to work out how long each item has been open, as YYYY-MM-DD. By default, today
     #[arg(long, value_name = "DATE", requires = "backlog")]
@@ -133,9 +134,12 @@ impl Backlog {
         let BacklogOptions { filters, group_by, union, .. } = options;
         let today = options.today.unwrap_or_else(today);
         let predictors = || columns.iter().filter(|column| column.role.predicts());
-        let source = Source::open(bytes, asked, Some(earlier), &|cell| {
-            predictors().any(|column| fold(&column.name) == fold(cell))
-        })?;
+        let source = Source::open(
+            bytes,
+            (asked, Some(earlier)),
+            earlier.timesheet.as_ref().map(|_| Summing::default()),
+            &|cell| predictors().any(|column| fold(&column.name) == fold(cell)),
+        )?;
         let table = &source.table;
         let places: Vec<_> = columns.iter().map(|column| source.locate(column, columns)).collect();
         let feature_places: Vec<_> = columns
@@ -246,6 +250,7 @@ fn lacking(table: &Table, columns: &[Column], places: &[Option<usize>]) -> Optio
         .iter()
         .zip(places)
         .filter(|(column, place)| column.role.predicts() && place.is_none())
+        .filter(|(column, _)| column.role != Role::Estimate || Column::mean_estimate(columns).is_none())
         .map(|(column, _)| &*column.name)
         .collect();
     let unused: Vec<_> = table

@@ -107,6 +107,15 @@ impl Describer {
                 }
             }
         }
+        Column::fill_mean_estimate(&self.columns, &mut description.values);
+        if let Some(mean) = Column::mean_estimate(&self.columns) {
+            let are_given = self
+                .columns
+                .iter()
+                .zip(&is_given)
+                .all(|(column, is_given)| *is_given || column.estimate_point.is_none());
+            is_given[mean] |= are_given || !description.values[mean].is_missing();
+        }
         let is_unknown = |&position: &usize| !is_given[position] && self.columns[position].role.predicts();
         Ok(Description { unknown: (0..self.columns.len()).filter(is_unknown).collect(), ..description })
     }

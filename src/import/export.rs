@@ -1,43 +1,60 @@
 //! A tracker's export: telling whose it is, and making a plain table of it.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use indexmap::IndexMap;
 
-use super::table::{Row, Table};
+use super::status::is_date;
+use super::table::{Row, SUBITEMS, Table};
 use crate::error::{Code, Error};
-use crate::history::fold;
+use crate::history::{Kind, fold};
+use crate::language::english_headings;
 use crate::stats::summary::{quantile, sorted};
-use crate::trackers::{Field, Names, Tracker, Vendor};
-use crate::values::{DateOrder, Decimal, is_number, numbers};
+use crate::trackers::{BareUnit, Columns, Field, Names, Tracker, Vendor};
+use crate::values::{DateOrder, Decimal, numbers};
 
 impl Names {
     pub(in crate::import) fn find(self, table: &Table) -> Option<usize> {
         self.positions(table).next()
     }
 
+    /// A column of dates that no row has may hold a word such as `NA`.
+    pub(in crate::import) fn holding_dates(self, table: &Table) -> Option<usize> {
+        self.positions(table).find(|&place| table.filled(place).any(is_date))
+    }
+
     pub(in crate::import) fn positions(self, table: &Table) -> impl Iterator<Item = usize> {
-        self.all().filter_map(|name| table.position(name))
+        self.0.iter().filter_map(|name| table.heading(name))
     }
 }
 
 pub fn tracker_of(table: &Table) -> Tracker {
-    let is_signed =
-        |tracker: &Tracker| tracker.vendor().columns.signature.iter().all(|names| names.find(table).is_some());
-    Tracker::with_exports().find(is_signed).unwrap_or(Tracker::NONE)
+    let is_met = |signature: &&[Names]| signature.iter().all(|names| names.find(table).is_some());
+    Tracker::with_exports()
+        .find(|tracker| tracker.vendor().columns.signatures.iter().any(is_met))
+        .unwrap_or(Tracker::NONE)
 }
 
 /// Whether some tracker's export has a column of this name.
 pub fn is_heading(cell: &str) -> bool {
-    Tracker::with_exports()
-        .map(Tracker::vendor)
-        .any(|Vendor { columns, .. }| columns.spent.has(cell) || columns.signature[0].has(cell))
+    static HEADINGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let particular = |Vendor { columns, .. }: &'static Vendor| {
+            columns.signatures.iter().map(|signature| signature[0]).chain([columns.spent])
+        };
+        let names = Tracker::with_exports().map(Tracker::vendor).flat_map(particular);
+        names.flat_map(|names| names.0).map(|name| fold(name).into_owned()).collect()
+    });
+    HEADINGS.contains(&*fold(cell)) || english_headings(cell).iter().any(|english| HEADINGS.contains(&*fold(english)))
 }
 
 impl Vendor {
     /// Merges columns of one name into a list, and writes each length of time with its unit.
     pub(in crate::import) fn tidy(&self, table: Table, warnings: &mut Vec<String>) -> Result<Table, Error> {
-        if self.columns.signature.is_empty() {
-            return table.refuse_repeated_names().map(|()| table);
+        if self.columns.signatures.is_empty() || self.columns.are_free {
+            return table.refuse_repeated_names().map(|()| self.items_of_board(table, warnings));
         }
+        warnings.extend(self.caveat.map(String::from));
         let mut merged = IndexMap::<_, (&str, Vec<usize>)>::new();
         for (place, name) in table.names.iter().enumerate() {
             let name = self.columns.tree_heading.filter(|_| self.depth(name).is_some()).unwrap_or(name);
@@ -55,30 +72,26 @@ impl Vendor {
             .filter(|_| is_tree)
             .map(|id| tidied.add_column(self.columns.parent.usual()).map(|_| self.parents_in_tree(&table, id)))
             .transpose()?;
-        let suffix = self.bare_unit(&table, warnings);
-        let is_time: Vec<_> = tidied
-            .names
-            .iter()
-            .map(|name| {
-                [
-                    self.columns.spent,
-                    self.columns.field(Field::Estimate),
-                    self.columns.remaining,
-                    self.columns.other_times,
-                ]
+        let bare_unit = self.bare_unit(&table, warnings);
+        let Columns { spent, remaining, other_times, .. } = self.columns;
+        let times = [spent, self.columns.field(Field::Estimate), remaining, other_times];
+        let kind = |name: &str| {
+            times
                 .iter()
                 .any(|names| names.has(name))
-            })
-            .collect();
+                .then_some(Kind::Number)
+                .or_else(|| self.columns.feature_kind(name).filter(|kind| *kind == Kind::Labels))
+        };
+        let kinds: Vec<_> = tidied.names.iter().map(|name| kind(name)).collect();
         for (index, row) in table.rows.iter().enumerate() {
-            let cells = merged.values().zip(&is_time).map(|((_, places), is_time)| {
-                let cell = places
-                    .iter()
-                    .map(|&place| row.cell(place))
-                    .filter(|cell| !cell.is_empty())
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                if *is_time && is_number(&cell) { cell + suffix } else { cell }
+            let cells = merged.values().zip(&kinds).map(|((_, places), kind)| {
+                let mut cells = places.iter().map(|&place| row.cell(place)).filter(|cell| !cell.is_empty());
+                match kind {
+                    // In Polish, Redmine has one heading for an issue's own time and for its total, which comes second.
+                    Some(Kind::Number) => with_unit(cells.next().unwrap_or_default(), bare_unit),
+                    Some(_) => cells.map(unbracketed).collect::<Vec<_>>().join(", "),
+                    None => cells.collect::<Vec<_>>().join(", "),
+                }
             });
             let beyond = row.cells.iter().skip(table.names.len()).map(str::to_owned);
             tidied.add_row(Row {
@@ -89,29 +102,51 @@ impl Vendor {
         Ok(tidied)
     }
 
+    /// Takes out the titles and sums of a board's groups, and subitems, whose cells are of other columns.
+    fn items_of_board(&self, mut table: Table, warnings: &mut Vec<String>) -> Table {
+        let (Some(title), id) = (self.columns.title.find(&table), self.columns.id.find(&table)) else { return table };
+        let parents = table.rows.iter().filter(|row| row.cell(title) == SUBITEMS).count();
+        table.rows.retain(|row| {
+            !["", SUBITEMS].contains(&row.cell(title))
+                && id.map_or(row.filled().count() > 1, |id| !row.cell(id).is_empty())
+        });
+        warnings.extend((parents > 0).then(|| {
+            format!("Items that have subitems: {parents}. The time of those counts only where the item's own column includes it.")
+        }));
+        table
+    }
+
     /// People often turn an export's seconds into hours before they pass it on. Nobody logs less than a minute.
-    fn bare_unit(&self, table: &Table, warnings: &mut Vec<String>) -> &'static str {
+    fn bare_unit(&self, table: &Table, warnings: &mut Vec<String>) -> Option<BareUnit> {
         let cells = [self.columns.spent, self.columns.field(Field::Estimate)]
             .into_iter()
             .filter_map(|names| names.find(table))
             .flat_map(|place| table.sample(place));
-        let amounts = cells.filter_map(|cell| {
+        let amounts = cells.map(unquoted).filter_map(|cell| {
             [Decimal::Point, Decimal::Comma]
                 .into_iter()
                 .filter_map(|decimal| numbers::parse(cell, decimal))
                 .reduce(f64::max)
         });
         let amounts = sorted(amounts.filter(|amount| *amount > 0.0));
-        if self.columns.bare_unit == "s" && !amounts.is_empty() && quantile(&amounts, 0.5) < 300.0 {
-            warnings.push(format!("{} exports time in seconds, but these figures are too small for that, so they are taken as they stand.", self.name));
-            return "";
+        let small = match self.columns.bare_unit {
+            Some(BareUnit::Seconds) => Some("seconds"),
+            Some(BareUnit::Milliseconds) => Some("milliseconds"),
+            _ => None,
+        };
+        if let Some(unit) = small.filter(|_| !amounts.is_empty() && quantile(&amounts, 0.5) < 300.0) {
+            warnings.push(format!(
+                "{} exports time in {unit}, but these figures are too small for that, so they are taken as they stand.",
+                self.name
+            ));
+            return None;
         }
         self.columns.bare_unit
     }
 
     /// Where no date shows the order: English exports on a 12-hour clock start with the month, and the rest with the day.
     pub(in crate::import) fn usual_date_order(&self, table: &Table, warnings: &mut Vec<String>) -> Option<DateOrder> {
-        let dates = [self.columns.created, self.columns.finished]
+        let dates = [self.columns.created, self.columns.finished, self.columns.planned_finish]
             .into_iter()
             .filter_map(|names| names.find(table))
             .flat_map(|place| table.filled(place).next());
@@ -119,7 +154,7 @@ impl Vendor {
             date.split('/').nth(1).is_some_and(|middle| middle.parse::<u8>().is_ok()) && date.find('/') < Some(3)
         })?;
         let (order, first) = match () {
-            () if example.ends_with("AM") || example.ends_with("PM") => (DateOrder::Mdy, "month"),
+            () if example.split(' ').any(|word| ["AM", "PM"].contains(&word)) => (DateOrder::Mdy, "month"),
             () if example.contains(':') => (DateOrder::Dmy, "day"),
             () => return None,
         };
@@ -143,6 +178,28 @@ impl Vendor {
             parent
         });
         parents.collect()
+    }
+}
+
+/// ClickUp puts quotation marks around some of its figures.
+fn unquoted(cell: &str) -> &str {
+    cell.trim_matches(['"', ' '])
+}
+
+/// ClickUp writes a list as `[api,web]`.
+fn unbracketed(cell: &str) -> &str {
+    cell.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(cell)
+}
+
+/// OpenProject may follow a time with its total: `10h · Σ 15h`.
+fn with_unit(cell: &str, bare_unit: Option<BareUnit>) -> String {
+    let cell = unquoted(cell.split('·').next().unwrap_or_default());
+    match bare_unit.zip(numbers::parse_either(cell)) {
+        None => cell.to_owned(),
+        Some((BareUnit::Milliseconds, amount)) => format!("{}s", (amount / 1e3).round()),
+        Some((BareUnit::Seconds, _)) => format!("{cell}s"),
+        Some((BareUnit::Minutes, _)) => format!("{cell}m"),
+        Some((BareUnit::Hours, _)) => format!("{cell}h"),
     }
 }
 

@@ -1,12 +1,17 @@
 //! What a reader noticed, and its account of the rows that it left out.
 
+use std::fmt::{self, Display};
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::trackers::{Progress, Standing};
+use crate::trackers::{Progress, Standing, UNFINISHED, UNLOGGED};
 
 const MAX_LISTED: usize = 10_000;
 const LARGEST_NAMED: usize = 3;
+pub(super) const NO_EFFORT: &str =
+    "No column shows logged effort, so this history says when work will be done, and not what it will take.";
+const UNLOGGED_RISK: &str = "The model learns from the rest, which may not be like them.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Findings {
@@ -66,6 +71,12 @@ impl<T: Into<String>> From<T> for Reason {
     }
 }
 
+impl Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.particular.as_ref().unwrap_or(&self.general))
+    }
+}
+
 impl Reason {
     pub fn namely(self, particular: String) -> Self {
         Self { particular: Some(particular), ..self }
@@ -83,11 +94,38 @@ impl Findings {
         let (unlogged, finished) = (finished.clone().filter(|item| !item.is_project()).count(), finished.count());
         if unlogged > 0 {
             let share = (100.0 * unlogged as f64 / finished as f64).round();
-            self.warn(format!("{unlogged} of the {finished} finished items ({share}%) have no logged time. The model learns from the rest, which may not be like them."));
+            self.warn(format!(
+                "{unlogged} of the {finished} finished items ({share}%) have no logged time. {UNLOGGED_RISK}"
+            ));
         }
     }
 
-    /// Rows come in order. One that has no effort is given 0.
+    /// With those of a timesheet that gives the file's items their time.
+    pub fn join(&mut self, of_timesheet: Self) {
+        self.forget_unlogged();
+        self.warnings.retain(|warning| !warning.starts_with(NO_EFFORT));
+        self.warnings.extend(of_timesheet.warnings);
+        self.left_out.extend(of_timesheet.left_out);
+    }
+
+    /// For a file whose items have their time in timesheets.
+    pub(super) fn forget_unlogged(&mut self) {
+        self.forget(UNLOGGED);
+        self.warnings.retain(|warning| !warning.ends_with(UNLOGGED_RISK));
+    }
+
+    /// For a timesheet whose items have their states in another file.
+    pub(super) fn forget_unfinished(&mut self) {
+        self.forget(UNFINISHED);
+    }
+
+    fn forget(&mut self, reason: &str) {
+        self.skipped_count -=
+            self.left_out.extract_if(.., |group| group.reason == reason).map(|group| group.rows).sum::<usize>();
+        self.skipped.retain(|skipped| skipped.reason != reason);
+    }
+
+    /// A row that has no effort is given 0.
     pub fn skip(&mut self, row: Named, Reason { general, particular }: Reason) {
         self.skipped_count += 1;
         if self.skipped.len() < MAX_LISTED {
@@ -107,6 +145,10 @@ impl Findings {
 
 pub fn too_wide() -> Reason {
     "it has more cells than the header; quote any text that holds the separator".into()
+}
+
+pub fn a_total() -> Reason {
+    "it is a total of other rows".into()
 }
 
 pub fn only_units() -> Reason {

@@ -1,11 +1,13 @@
 //! What a user says about a file. Each field is a parameter of the API, and the flag of the same name.
 
+use std::path::PathBuf;
+
 use chrono::NaiveDate;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::trackers::Tracker;
+use crate::trackers::{Tracker, Vocabulary};
 use crate::values::{DateOrder, Decimal};
 
 /// The columns that have a role or a kind by request. The rest are decided from their names and cells.
@@ -50,6 +52,13 @@ pub struct Options {
     /// The column of items' sizes in points
     #[arg(long, value_name = "COLUMN")]
     pub points: Option<String>,
+    /// In a timesheet, the column to add entries up by (repeatable). By default, the task or else the project. With `none`, each row is an item
+    #[arg(id = "group_entries_by", long = "group-by", alias = "group_by", value_name = "COLUMN")]
+    pub group_by: Vec<String>,
+    /// A timesheet whose entries are added to the file's items, by their ids (repeatable)
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub timesheet: Vec<PathBuf>,
     /// A column to use that would be left out (repeatable)
     #[arg(long, value_name = "COLUMN")]
     pub feature: Vec<String>,
@@ -106,9 +115,37 @@ pub struct Dialect {
     /// A status, resolution, label or other column's value that means dropped work (repeatable)
     #[arg(long, value_name = "NAME")]
     pub dropped: Vec<String>,
+    /// How its timesheets are added up, if it has any.
+    #[arg(skip)]
+    #[param(ignore)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timesheet: Option<Timesheet>,
+}
+
+/// The columns that a timesheet was added up by. A later file that has them all is read in the same way.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Timesheet {
+    #[schema(example = json!(["Project", "Task"]))]
+    pub group_by: Vec<String>,
+    /// Whether it goes by the key in the last of those, such as `PAY-12` in `PAY-12 Refunds`.
+    pub by_key: bool,
+    /// The column that is added up.
+    #[schema(example = "Hours")]
+    pub amount: String,
+    /// The column of the day worked.
+    #[schema(example = "Date")]
+    pub day: Option<String>,
+    /// Whether each of a task's rows repeats its total, which then counts once.
+    pub repeats_totals: bool,
+    /// Whether it was joined to a list of work, whose items alone it gives time to.
+    pub is_joined: bool,
 }
 
 impl Dialect {
+    pub(super) fn words(&self, resolved_is_finished: bool) -> Vocabulary<'_> {
+        Vocabulary { done: &self.done, open: &self.open, dropped: &self.dropped, resolved_is_finished }
+    }
+
     /// The statuses whose meaning the user has given.
     pub(super) fn own_words(&self) -> impl Iterator<Item = &String> {
         self.done.iter().chain(&self.open).chain(&self.dropped)
@@ -128,6 +165,7 @@ impl Dialect {
             done: joined(&self.done, &other.done),
             open: joined(&self.open, &other.open),
             dropped: joined(&self.dropped, &other.dropped),
+            timesheet: other.timesheet.clone(),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::formats::{self, Choice};
 use super::table::{IsHeading, Table};
-use super::{Dialect, export, spelling, status};
+use super::timesheet::{self, Summed, Summing};
+use super::{Dialect, export, formulas, spelling, status};
 use crate::error::{Code, Error};
 use crate::history::{Column, fold, list};
 use crate::trackers::{BLANK, Columns, Tracker, Vendor, Vocabulary, unscoped};
@@ -18,36 +19,51 @@ pub struct Source {
     pub warnings: Vec<String>,
     /// The column that says which rows are finished.
     pub status: Option<usize>,
+    /// If the file is a timesheet, and the table has a row for each of its tasks.
+    pub summed: Option<Summed>,
     asked: Dialect,
 }
 
 impl Source {
+    /// With `summing`, a timesheet's entries are added up.
     pub fn open(
         bytes: &[u8],
-        asked: &Dialect,
-        earlier: Option<&Dialect>,
+        (asked, earlier): (&Dialect, Option<&Dialect>),
+        summing: Option<Summing>,
         is_heading: IsHeading,
     ) -> Result<Self, Error> {
         let earlier = earlier.cloned().unwrap_or_default();
         let sheet = Choice { asked: asked.sheet.as_deref(), earlier: earlier.sheet.as_deref() };
-        let (table, sheet) = formats::read(bytes, sheet, is_heading)?;
+        let (mut table, sheet) = formats::read(bytes, sheet, is_heading)?;
         if table.rows.is_empty() {
             return Err(Code::InvalidValue.because("the file has no rows below its header"));
         }
-        let tracker = asked.tracker.or(earlier.tracker).unwrap_or_else(|| export::tracker_of(&table));
-        let (vendor, mut warnings) = (tracker.vendor(), Vec::new());
+        let mut warnings = Vec::from_iter(formulas::check(&table, is_heading)?);
+        let mut dialect = Dialect { sheet, ..asked.or(&spelling::of_file(&table)).or(&earlier) };
+        let added_up = summing.map(|summing| timesheet::add_up(&table, asked, &dialect, summing)).transpose()?;
+        let summed = added_up.flatten().map(|(tasks, summed)| {
+            (table, dialect.timesheet) = (tasks, Some(summed.timesheet.clone()));
+            warnings.push(summed.note.clone());
+            summed
+        });
+        // A history that began with a timesheet has no tracker until an export is added.
+        let known =
+            asked.tracker.or(earlier.tracker.filter(|known| *known != Tracker::NONE || earlier.timesheet.is_none()));
+        let tracker =
+            if summed.is_some() { Tracker::NONE } else { known.unwrap_or_else(|| export::tracker_of(&table)) };
+        let vendor = tracker.vendor();
         let table = vendor.tidy(table, &mut warnings)?;
-        let shown = Dialect { tracker: Some(tracker), ..spelling::of_file(&table) };
-        let mut dialect = Dialect { sheet, ..asked.or(&shown).or(&earlier) };
+        dialect.tracker = Some(tracker);
         dialect.dates = dialect.dates.or_else(|| vendor.usual_date_order(&table, &mut warnings));
         let named = match &dialect.status {
             Some(name) if dialect.status != earlier.status => Some(table.require("status", name)?),
             name => name.as_ref().and_then(|name| table.position(name)),
         };
         warnings.extend(unused_words(&table, asked));
+        let status = named.or(summed.as_ref().and_then(|summed| summed.status));
         let mut source =
-            Self { table, dialect, vendor, export: &vendor.columns, warnings, status: named, asked: asked.clone() };
-        source.status = named.or_else(|| source.find_status());
+            Self { table, dialect, vendor, export: &vendor.columns, warnings, status, summed, asked: asked.clone() };
+        source.status = status.or_else(|| source.find_status());
         Ok(source)
     }
 
@@ -62,8 +78,7 @@ impl Source {
     }
 
     pub fn words(&self) -> Vocabulary<'_> {
-        let Dialect { done, open, dropped, .. } = &self.dialect;
-        Vocabulary { done, open, dropped, resolved_is_finished: self.vendor.resolved_is_finished }
+        self.dialect.words(self.vendor.resolved_is_finished)
     }
 
     /// Where the file has a history's column. An export may have it under another of its tracker's headings.
@@ -75,8 +90,9 @@ impl Source {
         exact.filter(is_filled).or_else(synonym).or(exact)
     }
 
+    /// Whether its columns are those of its tracker. Where teams make up their own, it is read as a plain table.
     pub fn is_export(&self) -> bool {
-        self.dialect.tracker != Some(Tracker::NONE)
+        self.dialect.tracker != Some(Tracker::NONE) && !self.export.are_free
     }
 
     /// How to read the cells at a position as that column.

@@ -16,7 +16,7 @@ impl Rivals for Decimal {
     const BOTH: [Self; 2] = [Self::Point, Self::Comma];
 
     fn read(self, cell: &str) -> Option<f64> {
-        numbers::parse(cell, self).or_else(|| seconds(cell, self))
+        numbers::parse(cell, self).or_else(|| seconds(cell, self)).or_else(|| numbers::money(cell, self))
     }
 }
 

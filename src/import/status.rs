@@ -84,9 +84,16 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
         .or_else(|| find(&|name, place| name.is_surely_status() && tells_rows_apart(place)))
 }
 
+/// Whether a column is a status that says how far work has come, as against whether an entry was approved.
+pub fn says_how_far(table: &Table, place: usize, words: Vocabulary) -> bool {
+    let says_it = |cell: &&str| words.meaning(cell) == Some(Standing::Finished) || is_plainly_open(cell);
+    Name::of(&table.names[place]).is_status() && table.sample(place).iter().any(says_it)
+}
+
 /// Of a column that was not taken as the status, a word that suggests that it is.
 pub fn telling_word<'a>(cells: &[&'a str], words: Vocabulary) -> Option<&'a str> {
     let has_finished_work = cells.iter().any(|cell| words.meaning(cell) == Some(Standing::Finished));
+    let is_dropped = |cell: &str| matches!(words.meaning(cell), Some(Standing::Dropped(_)));
     let is_like_a_status = has_finished_work && mostly(cells, |cell| words.meaning(cell).is_some());
-    cells.iter().copied().find(|cell| is_like_a_status && is_plainly_open(cell))
+    cells.iter().copied().find(|cell| is_like_a_status && (is_plainly_open(cell) || is_dropped(cell)))
 }

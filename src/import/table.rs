@@ -1,11 +1,12 @@
 //! A file's cells as text, before anything is decided about them, and the limits on a file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use csv::StringRecord;
 
 use crate::error::{Code, Error};
 use crate::history::{TimeUnit, excerpt, fold, suggest};
+use crate::language::english_headings;
 use crate::stats::random::spaced;
 use crate::values::{is_blank, is_number};
 
@@ -18,6 +19,8 @@ pub const MAX_CELLS: usize = 60_000_000;
 pub const MAX_ROW_BYTES: usize = 4 << 20;
 /// How far down the header is looked for.
 pub const TITLE_ROWS: usize = 50;
+/// In an export of monday.com, this starts the header of an item's subitems, which may be wider than the table's own.
+pub const SUBITEMS: &str = "Subitems";
 const MAX_NAME_LENGTH: usize = 500;
 const SAMPLE: usize = 2_000;
 
@@ -33,7 +36,11 @@ pub struct Table {
     pub semicolons: bool,
     /// The columns that the file itself declares to be categories.
     pub categories: Vec<usize>,
+    /// For each column, the rows in which a workbook has a formula and no value for it.
+    pub uncalculated: BTreeMap<usize, Vec<usize>>,
     positions: HashMap<String, usize>,
+    /// By the English headings that their names may be translations of.
+    translated: HashMap<String, usize>,
     bytes: usize,
 }
 
@@ -62,6 +69,9 @@ impl Row {
 
     /// The header is the earliest of the rows that rank highest. A title has fewer words, and data has numbers.
     pub fn header_rank(&self, is_heading: IsHeading) -> (bool, usize) {
+        if self.cell(0) == SUBITEMS {
+            return (false, 0);
+        }
         let names = || self.filled().take(MAX_COLUMNS + 1).filter(|cell| !is_number(cell));
         (names().any(|cell| cell.len() <= 4 * MAX_NAME_LENGTH && is_heading(cell)), names().count())
     }
@@ -105,6 +115,9 @@ impl Table {
         }
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         self.positions.entry(fold(&name).into_owned()).or_insert(position);
+        for english in english_headings(&name) {
+            self.translated.entry(fold(&english).into_owned()).or_insert(position);
+        }
         self.names.push(name);
         Ok(position)
     }
@@ -125,10 +138,10 @@ impl Table {
         }
         self.bytes += row.cells.as_slice().len();
         if self.rows.len() == MAX_ROWS {
-            return Err(Code::TooLarge.because("the file has more than 1,000,000 rows, which is the limit"));
+            return Err(too_many_rows());
         }
         if (self.rows.len() + 1) * self.names.len().max(row.cells.len()) > MAX_CELLS {
-            return Err(Code::TooLarge.because("the file's rows times its columns pass the limit of 60,000,000"));
+            return Err(too_many_cells());
         }
         // Other encodings grow as UTF-8, so a text file within the limit can hold more than it.
         if self.bytes > 2 * MAX_BYTES {
@@ -141,6 +154,11 @@ impl Table {
     /// The first column of that name.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.positions.get(fold(name).as_ref()).copied().filter(|_| !name.trim().is_empty())
+    }
+
+    /// The column that a tracker heads so in English, in any of the languages.
+    pub fn heading(&self, english: &str) -> Option<usize> {
+        self.position(english).or_else(|| self.translated.get(fold(english).as_ref()).copied())
     }
 
     /// The position of the column that an option names.
@@ -174,6 +192,14 @@ impl Table {
 
     /// Enough of those to judge the column by, spread evenly down it.
     pub fn sample(&self, column: usize) -> Vec<&str> {
+        // A column that is mostly filled need not be read to its end.
+        if self.rows.len() > 10 * SAMPLE {
+            let cells = spaced(self.rows.len(), SAMPLE).map(|index| self.rows[index].cell(column));
+            let cells: Vec<_> = cells.filter(|cell| !is_blank(cell)).collect();
+            if 2 * cells.len() > SAMPLE {
+                return cells;
+            }
+        }
         let cells: Vec<_> = self.filled(column).collect();
         spaced(cells.len(), SAMPLE).map(|index| cells[index]).collect()
     }
@@ -181,6 +207,14 @@ impl Table {
 
 pub fn too_long_a_row(number: usize) -> Error {
     Code::TooLarge.because(format!("row {number} passes the limit of 4 MB, or that of 2,000 columns"))
+}
+
+pub fn too_many_rows() -> Error {
+    Code::TooLarge.because("the file has more than 1,000,000 rows, which is the limit")
+}
+
+pub fn too_many_cells() -> Error {
+    Code::TooLarge.because("the file's rows times its columns pass the limit of 60,000,000")
 }
 
 pub fn too_many_columns() -> Error {

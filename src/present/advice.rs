@@ -2,7 +2,7 @@
 
 use super::answer::{Allowance, Budget, Quantile, Reach};
 use super::range::span;
-use super::{Answer, WarningCode, amount, items, percent};
+use super::{Answer, Measure, WarningCode, amount, items, percent};
 use crate::methods::Interval;
 use crate::model::{Contribution, Growth, Why};
 
@@ -17,8 +17,9 @@ pub fn progress(answer: &Answer, unit: Option<&str>) -> Option<String> {
     let (spent, remaining) = (answer.spent.filter(|spent| *spent > 0.0)?, answer.remaining.as_ref()?);
     let interval = remaining.intervals.first()?;
     Some(format!(
-        "Of that, {} is spent. What is left should take about {}: {}, with {} confidence.",
+        "Of that, {} is spent. What is left should {} about {}: {}, with {} confidence.",
         amount(spent, unit),
+        Measure::of(unit).verb,
         amount(remaining.estimate, unit),
         span(interval, unit),
         percent(interval.cl)

@@ -1,5 +1,7 @@
 //! Rounding. An estimate with six digits claims a precision that it does not have.
 
+use crate::history::TimeUnit;
+
 /// Three significant digits, with thousands grouped.
 pub fn figure(value: f64) -> String {
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
@@ -13,7 +15,13 @@ pub fn figure(value: f64) -> String {
 
 /// An effort with its unit, if the history has one.
 pub fn amount(effort: f64, unit: Option<&str>) -> String {
-    unit.map_or_else(|| figure(effort), |unit| format!("{} {unit}", figure(effort)))
+    match (figure(effort), unit) {
+        (figure, None) => figure,
+        (one, Some(unit)) if one == "1" && TimeUnit::named(unit).is_some() => {
+            format!("1 {}", unit.strip_suffix('s').filter(|word| word.len() > 1).unwrap_or(unit))
+        }
+        (figure, Some(unit)) => format!("{figure} {unit}"),
+    }
 }
 
 /// Every digit, with thousands grouped.

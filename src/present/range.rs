@@ -1,13 +1,13 @@
 //! An estimate as a sentence and as a small picture.
 
-use super::{amount, figure, percent};
+use super::{Measure, amount, figure, percent};
 use crate::methods::Interval;
 
 const PICTURE_WIDTH: usize = 44;
 
 /// A sentence that a manager could quote. `subject` is such as "This project".
 pub fn range(subject: &str, estimate: f64, intervals: &[Interval], unit: Option<&str>) -> String {
-    format!("{subject} should take about {}.{}", amount(estimate, unit), chances(intervals, unit))
+    format!("{subject} should {} about {}.{}", Measure::of(unit).verb, amount(estimate, unit), chances(intervals, unit))
 }
 
 pub(super) fn span(&Interval { lower, upper, .. }: &Interval, unit: Option<&str>) -> String {
@@ -25,7 +25,12 @@ pub fn whichever(intervals: &[Interval], unit: Option<&str>) -> String {
 
 fn chances(intervals: &[Interval], unit: Option<&str>) -> String {
     let chance = |interval: &Interval| {
-        format!(" We are {} sure that it will take {}.", percent(interval.cl), span(interval, unit))
+        format!(
+            " We are {} sure that it will {} {}.",
+            percent(interval.cl),
+            Measure::of(unit).verb,
+            span(interval, unit)
+        )
     };
     intervals.iter().map(chance).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::figures::by;
 use super::verdict::outcome;
-use super::{amount, count, dates, percent};
+use super::{Measure, amount, count, dates, percent};
 use crate::evaluation::Fit;
 use crate::methods::{Confidence, HeldOut};
 use crate::model::{DatesReport, Direction, Driver, Report};
@@ -24,46 +24,51 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
 }
 
 fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
+    let measure @ Measure { noun, .. } = Measure::of(unit);
     let period =
         report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
     let mut sentences = vec![format!(
-        "It learned from {} projects{}. Their typical effort was {}.",
+        "It learned from {} projects{}. Their typical {noun} was {}.",
         count(report.rows),
         period.unwrap_or_default(),
         amount(median, unit)
     )];
-    sentences.extend(held_out_rate(&report.held_out));
+    sentences.extend(held_out_rate(&report.held_out, noun));
     if report.drivers.is_empty() {
-        sentences.push(
-            "No feature says much about effort, so every project gets about the same range: that of past efforts."
-                .into(),
-        );
+        sentences.push(format!(
+            "No feature says much about {noun}, so every project gets about the same range: that of past {noun}s."
+        ));
     }
-    sentences
-        .extend(report.drivers.iter().take(DRIVERS_NAMED).enumerate().map(|(rank, driver)| influence(rank, driver)));
+    sentences.extend(
+        report.drivers.iter().take(DRIVERS_NAMED).enumerate().map(|(rank, driver)| influence(rank, driver, measure)),
+    );
     sentences.extend(report.release_growth.as_ref().map(super::advice::release_growth));
     sentences
 }
 
-fn held_out_rate(held_out: &HeldOut) -> Option<String> {
+fn held_out_rate(held_out: &HeldOut, noun: &str) -> Option<String> {
     let usual = held_out.levels.iter().find(|level| level.cl == Confidence::USUAL.get())?;
     let (checked, promised, held) = (count(held_out.count), percent(usual.cl), percent(usual.hit));
     let how = if held_out.in_time_order { "from earlier work only" } else { "from the others" };
     let fit = Fit::of(usual.hit, held_out.count, usual.cl);
     let mut sentence = format!(
-        "As a check, {checked} of them were each forecast {how}. The {promised} range held the actual effort for {held} of those, {}.",
+        "As a check, {checked} of them were each forecast {how}. The {promised} range held the actual {noun} for {held} of those, {}.",
         outcome(fit)
     );
     sentence.extend(held_out.typical_miss.map(|miss| format!(" The typical estimate was out by {}.", by(miss))));
     Some(sentence)
 }
 
-fn influence(rank: usize, Driver { feature, factor, direction }: &Driver) -> String {
+fn influence(
+    rank: usize,
+    Driver { feature, factor, direction }: &Driver,
+    Measure { noun, verb, .. }: Measure,
+) -> String {
     let opening = if rank == 0 { format!("`{feature}` matters most: it") } else { format!("`{feature}`") };
     let way = match direction {
-        Direction::Rises => " The higher it is, the more effort.".into(),
-        Direction::Falls => " The higher it is, the less effort.".into(),
-        Direction::Between { most, least } => format!(" `{most}` takes most, and `{least}` least."),
+        Direction::Rises => format!(" The higher it is, the more {noun}."),
+        Direction::Falls => format!(" The higher it is, the less {noun}."),
+        Direction::Between { most, least } => format!(" `{most}` {verb}s most, and `{least}` least."),
         Direction::Mixed => String::new(),
     };
     format!("{opening} typically moves an estimate by {}.{way}", by(*factor))

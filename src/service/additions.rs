@@ -1,5 +1,7 @@
 //! Adding a later file to a history.
 
+use std::sync::Arc;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
@@ -10,11 +12,11 @@ use super::reading::without_actuals;
 use super::{Revision, Service, blocking};
 use crate::error::Result;
 use crate::history::today;
-use crate::import::{self, Dialect, Findings};
+use crate::import::{self, Dialect, Findings, Import, Options};
 use crate::store::{Change, Dataset, Details, Tally};
 
 /// Each field is a parameter of the API, and the flag of the same name.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, clap::Args)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 #[command(about = None, long_about = None)]
@@ -30,6 +32,12 @@ pub struct Adding {
     /// The day that the file describes. By default, the latest on which something in it was raised, started or finished
     #[arg(long, alias = "as_of", value_name = "DATE")]
     pub as_of: Option<NaiveDate>,
+    /// In a timesheet, the column to add entries up by (repeatable). By default, as before, or by the items' ids
+    #[arg(long, alias = "group_by", value_name = "COLUMN")]
+    pub group_by: Vec<String>,
+    /// In a timesheet, the column of the time worked
+    #[arg(long, value_name = "COLUMN")]
+    pub target: Option<String>,
 }
 
 impl Service {
@@ -38,21 +46,19 @@ impl Service {
         &self,
         reference: &str,
         dialect: Dialect,
-        file: impl AsRef<[u8]> + Send + 'static,
-        Adding { dry_run, confirm, as_of }: Adding,
+        file: impl AsRef<[u8]> + Send + Sync + 'static,
+        Adding { dry_run, confirm, as_of, group_by, target }: Adding,
     ) -> Result<Revision> {
-        let mut dataset = self.editable_dataset(reference).await?;
-        let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
-        let import = blocking(move || import::read_more(file.as_ref(), columns, &dialect, &earlier)).await?;
-        let (history, open) = (&import.history, without_actuals(&import.history));
-        let (day, ids) = (
-            as_of.unwrap_or_else(|| history.day(today())),
-            history.items.iter().filter_map(folded_id).collect::<Vec<_>>(),
-        );
-        // Another upload may be published first, and then these rows are placed anew.
+        let (file, options) = (Arc::new(file), Options { dialect, as_of, group_by, target, ..Options::default() });
+        // Another upload may be published first, and then this file is read and placed anew.
         loop {
-            let (id, known) = (dataset.id, self.store.projects_by_id(&dataset, &ids).await?);
-            if !confirm {
+            let mut dataset = self.editable_dataset(reference).await?;
+            let import = self.read_later(&mut dataset, options.clone(), file.clone()).await?;
+            let (history, open) = (&import.history, without_actuals(&import.history));
+            let day = as_of.unwrap_or_else(|| history.day(today()));
+            let ids: Vec<_> = history.items.iter().filter_map(folded_id).collect();
+            let known = self.store.projects_by_id(&dataset, &ids).await?;
+            if !confirm && import.dialect.timesheet.is_none() {
                 belonging::check(&import, &known, &dataset.name)?;
             }
             let merge = Merge::of(&import, day, known, self.store.projects_without_id(&dataset).await?);
@@ -81,7 +87,26 @@ impl Service {
                     findings,
                 });
             }
-            dataset = self.dataset(&id.to_string()).await?;
         }
+    }
+
+    /// With timesheets, the file is joined to what is stored, and the `dataset` may gain columns.
+    async fn read_later(
+        &self,
+        dataset: &mut Dataset,
+        options: Options,
+        file: Arc<impl AsRef<[u8]> + Send + Sync + 'static>,
+    ) -> Result<Import> {
+        let as_of = options.as_of;
+        let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
+        let mut import = blocking(move || import::read_more((*file).as_ref(), columns, &options, &earlier)).await?;
+        if import.dialect.timesheet.is_none() {
+            return Ok(import);
+        }
+        let stored = self.latest_history(dataset).await?;
+        dataset.details.0.follow(&import);
+        dataset.row_count = stored.items.iter().filter(|item| item.is_project(&import.history.columns)).count() as i64;
+        import.history.as_of = as_of;
+        blocking(move || import::join(&mut import, stored.items).map(|()| import)).await
     }
 }

@@ -30,11 +30,13 @@ impl<'a> Merge<'a> {
             match folded_id(item).and_then(|id| known.remove(&id)) {
                 None => unknown.push(item),
                 Some((place, None)) => merge.edits.push(Edit::replace(place, None, Some(item.clone()))),
-                Some((place, Some(stored))) if supersedes(item, &stored, columns, day) => {
+                Some((place, Some(mut stored))) if supersedes(item, &stored, columns, day) => {
+                    stored.values.resize(columns.len(), Value::Missing);
                     // A column that the file lacks keeps its stored values.
                     let values = item.values.iter().zip(&stored.values).zip(&import.present);
                     let values = values.map(|((new, old), is_present)| if *is_present { new } else { old }.clone());
-                    let merged = WorkItem { id: stored.id.clone(), values: values.collect(), ..*item };
+                    let merged =
+                        WorkItem { id: stored.id.clone(), values: values.collect(), log: item.log.clone(), ..*item };
                     merge.edits.extend((merged != stored).then(|| Edit::replace(place, Some(stored), Some(merged))));
                 }
                 Some((_, Some(stored))) => merge.outdated += usize::from(stored.effort.is_none()),
@@ -97,7 +99,7 @@ impl<'a> Merge<'a> {
 /// An old file lists finished work as open too. It never does so with more effort, nor on a day after the finish.
 fn supersedes(item: &WorkItem, stored: &WorkItem, columns: &[Column], day: NaiveDate) -> bool {
     match stored.actual() {
-        _ if item.is_project(columns) || stored.state == State::Open => true,
+        _ if item.is_project(columns) || stored.state == State::Open || item.log != stored.log => true,
         Some(actual) => item.state == State::Open && item.spent() > actual.get(),
         None => {
             stored.days(columns).finished.is_none_or(|ended| ended < day || ended == day && item.state != State::Open)

@@ -57,7 +57,7 @@ pub use limits::{Limits, Load, Permit};
 pub use metrics::Metrics;
 pub use models::Training;
 pub use projects::{ProjectPage, ProjectQuery, StoredProject};
-pub use question::{Asked, Question, once, parameter};
+pub use question::{Amount, Asked, Question, once, parameter};
 pub use reading::Reading;
 pub use revisions::{Removal, Revision, RevisionEntry};
 pub use schedules::{Scheduled, Scheduler};

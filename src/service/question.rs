@@ -9,6 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::error::{Code, Error, Result};
 use crate::history::excerpt;
 use crate::methods::Confidence;
+use crate::values::{Decimal, numbers};
 
 const MAX_LEVELS: usize = 100;
 const MAX_SIMILAR: usize = 100;
@@ -29,7 +30,7 @@ pub struct Asked {
     #[param(required = false)]
     pub p: Vec<f64>,
     /// Also give the odds of staying within this effort
-    #[arg(long, value_name = "EFFORT", allow_negative_numbers = true)]
+    #[arg(long, value_name = "EFFORT", allow_negative_numbers = true, value_parser = Amount::parse)]
     pub budget: Option<f64>,
     /// Allow for work that is added later: 0.2 is 20% on top of what is to come
     #[arg(long, alias = "scope_growth", value_name = "SHARE", allow_negative_numbers = true)]
@@ -63,7 +64,7 @@ impl Asked {
         match name {
             "cl" => self.cl.push(parameter(name, text)?),
             "p" => self.p.push(parameter(name, text)?),
-            "budget" => once(&mut self.budget, name, parameter(name, text)?)?,
+            "budget" => once(&mut self.budget, name, parameter::<Amount>(name, text)?.0)?,
             "scope_growth" => once(&mut self.scope_growth, name, parameter(name, text)?)?,
             "similar" => once(&mut self.similar, name, parameter(name, text)?)?,
             "why" => self.why = parameter(name, text)?,
@@ -103,6 +104,25 @@ impl Question {
 pub fn once<T>(slot: &mut Option<T>, name: &str, value: T) -> Result<()> {
     let twice = || Code::InvalidValue.because(format!("`{name}` is given twice; a feature of that name is `x.{name}`"));
     slot.replace(value).map_or(Ok(()), |_| Err(twice()))
+}
+
+/// An effort or a sum of money, which may be written as `450k` or `1.2M`.
+pub struct Amount(pub f64);
+
+impl Amount {
+    /// A comma could be a decimal mark or group thousands, and a small `m` could be minutes, so neither is taken.
+    pub fn parse(text: &str) -> std::result::Result<f64, &'static str> {
+        let short = || numbers::money(text, Decimal::Point).filter(|_| !text.contains([',', 'm']));
+        text.parse().ok().or_else(short).ok_or("it must be a number, such as 1200 or 450k")
+    }
+}
+
+impl FromStr for Amount {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        Self::parse(text).map(Self)
+    }
 }
 
 /// Reads one of the parameters from text.

@@ -1,8 +1,11 @@
 //! A first file, read but not yet stored.
 
+use indexmap::IndexMap;
+
+use super::belonging::folded_id;
 use super::names;
-use crate::error::Result;
-use crate::history::{History, Role, TrainingSet, WorkItem};
+use crate::error::{Code, Result};
+use crate::history::{History, Role, TrainingSet, Value, WorkItem};
 use crate::import;
 use crate::import::{Import, Options};
 use crate::store::Details;
@@ -21,6 +24,29 @@ impl Reading {
         let details =
             Details { unit, columns: history.columns.clone(), dialect, findings, source: None, as_of: history.as_of };
         Ok(Self { name, details, history })
+    }
+
+    /// Adds a timesheet's entries to its items, as adding that file to its dataset would.
+    pub fn join(&mut self, timesheet: &[u8]) -> Result<()> {
+        let Self { details, history, .. } = self;
+        let mut import = import::read_more(timesheet, history.columns.clone(), &Options::default(), &details.dialect)?;
+        if import.history.items.iter().all(|item| item.log.is_none()) {
+            let cause = "`timesheet` needs a file with a row for each entry: its day, its time, and the id of its item";
+            return Err(Code::InvalidValue.because(cause).in_parameter("timesheet"));
+        }
+        import.history.as_of = history.as_of;
+        import::join(&mut import, history.items.clone())?;
+        details.follow(&import);
+        details.findings.join(import.findings);
+        let mut joined: IndexMap<_, _> =
+            import.history.items.into_iter().map(|item| (folded_id(&item), item)).collect();
+        for item in &mut history.items {
+            item.values.resize(details.columns.len(), Value::Missing);
+            joined.swap_remove(&folded_id(item)).into_iter().for_each(|whole| *item = whole);
+        }
+        history.items.extend(joined.into_values());
+        history.columns = import.history.columns;
+        Ok(())
     }
 
     /// With its unit.

@@ -10,7 +10,7 @@ use super::names::Names;
 use super::receipts::FORGET_ORPHANED_REPLIES;
 use super::{Action, Json, Page, Result, Store};
 use crate::history::Column;
-use crate::import::{Dialect, Findings};
+use crate::import::{Dialect, Findings, Import};
 
 /// A stored history.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -41,6 +41,14 @@ pub struct Details {
     /// The day that it describes now, if that was said.
     #[serde(default)]
     pub as_of: Option<NaiveDate>,
+}
+
+impl Details {
+    /// Takes on what a file that was joined with timesheets adds: columns, a unit, and how to read the next such file.
+    pub fn follow(&mut self, import: &Import) {
+        self.unit = self.unit.take().or(import.unit.clone());
+        (self.columns, self.dialect) = (import.history.columns.clone(), import.dialect.clone());
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]

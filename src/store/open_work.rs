@@ -43,6 +43,7 @@ impl Logged {
             effort: Effort::new(self.spent),
             values: Vec::new(),
             has_open_children: false,
+            log: None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Issue trackers. Each has one folder in `vendors/`, for its export and its API, and one row in the table there.
+//! Issue trackers. Each has one module in `vendors/`, for its export and any API, and one row in the table there.
 //! Exports and APIs both yield raw items, and `rules.rs` says where those stand. Nothing here knows the store.
 
 mod adapter;
@@ -21,8 +21,8 @@ pub use connection::{Connection, WriteBack};
 pub use error::{Error, Result, found};
 pub use http::install_tls;
 pub use item::{Field, Group, GroupKind, Item, RawItem};
-pub use rules::{Progress, Rules, unscoped};
+pub use rules::{Progress, Rules, UNFINISHED, UNLOGGED, unscoped};
 pub use tracker::Tracker;
-pub use vendor::{Api, Columns, Names, Vendor};
-pub use vocabulary::{BLANK, Standing, Vocabulary, has_begun, is_plainly_open, letters};
+pub use vendor::{Api, BareUnit, Columns, Names, RollUps, Vendor};
+pub use vocabulary::{BLANK, Standing, Vocabulary, has_begun, is_plainly_open};
 pub use webhook::Forged;

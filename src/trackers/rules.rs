@@ -2,8 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{RawItem, Standing, Vendor, Vocabulary};
+use super::{RawItem, RollUps, Standing, Vendor, Vocabulary};
 use crate::history::{Effort, State, Value, WorkItem};
+
+/// Why an item is no project.
+pub const UNLOGGED: &str = "it has no logged time";
+pub const UNFINISHED: &str = "it is not finished";
 
 /// Where an item stands.
 #[derive(Clone, Debug)]
@@ -54,9 +58,10 @@ impl Rules {
             match item.spent {
                 _ if item.standing != Standing::Finished || theirs <= 0.0 => {}
                 0.0 => item.standing = Standing::OnChildren,
-                own if vendor.has_hand_roll_ups && (own - theirs).abs() < 1e-6 * own => {
+                own if vendor.roll_ups != RollUps::Never && (own - theirs).abs() < 1e-6 * own => {
                     item.standing = Standing::RollUp
                 }
+                whole if vendor.roll_ups == RollUps::Always && whole > theirs => item.spent -= theirs,
                 _ => {}
             }
         }
@@ -74,7 +79,14 @@ impl Progress {
     }
 
     pub fn item(&self, id: Option<String>, values: Vec<Value>) -> WorkItem {
-        WorkItem { id, state: self.state(), effort: self.effort(), values, has_open_children: self.has_open_children }
+        WorkItem {
+            id,
+            state: self.state(),
+            effort: self.effort(),
+            values,
+            has_open_children: self.has_open_children,
+            log: None,
+        }
     }
 
     pub fn state(&self) -> State {
@@ -107,8 +119,8 @@ impl Progress {
     /// Why it is no project.
     pub fn reason(&self) -> String {
         match &self.standing {
-            Standing::Finished => "it has no logged time".into(),
-            Standing::Open => "it is not finished".into(),
+            Standing::Finished => UNLOGGED.into(),
+            Standing::Open => UNFINISHED.into(),
             Standing::Dropped(word) => format!("it was dropped ({word})"),
             Standing::OnChildren => "its time is logged on its children".into(),
             Standing::RollUp => "its time is the sum of its children's".into(),

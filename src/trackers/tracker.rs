@@ -25,7 +25,7 @@ impl Tracker {
     pub const NONE: Self = Self(&PLAIN);
 
     pub fn with_exports() -> impl Iterator<Item = Self> {
-        VENDORS.iter().filter(|vendor| !vendor.columns.signature.is_empty()).map(Self)
+        VENDORS.iter().filter(|vendor| !vendor.columns.signatures.is_empty()).map(Self)
     }
 
     /// How a file from this vendor is read.

@@ -5,7 +5,7 @@ use futures_util::future::BoxFuture;
 use super::webhook::Webhook;
 use super::{Adapter, Connection, Field, Result};
 use crate::history::{Kind, fold};
-use crate::language::WORDS;
+use crate::language::english_headings;
 
 pub struct Vendor {
     /// As the option `tracker` gives it.
@@ -14,24 +14,51 @@ pub struct Vendor {
     pub columns: Columns,
     /// Whether a resolved item is finished, or still waits to be closed.
     pub resolved_is_finished: bool,
-    /// Whether teams write the sum of children's time on their parent, for want of a total.
-    pub has_hand_roll_ups: bool,
+    pub roll_ups: RollUps,
+    /// What a reader of its export must be told, since the file cannot show it.
+    pub caveat: Option<&'static str>,
     pub apis: &'static [Api],
+}
+
+/// Whether a parent's time includes its children's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RollUps {
+    Never,
+    /// Only if it equals their sum, which teams write there for want of a total.
+    Sometimes,
+    Always,
+}
+
+/// The unit of a length of time that is a bare number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BareUnit {
+    Milliseconds,
+    Seconds,
+    Minutes,
+    Hours,
 }
 
 /// The headings of its export. A synced dataset's columns have the same names, so its model can read an export.
 pub struct Columns {
-    /// An export has all of these, and the first is particular to its tracker. A tracker with no export has none.
-    pub signature: &'static [Names],
+    /// An export has all the columns of one of these. The first of each is particular to its tracker.
+    pub signatures: &'static [&'static [Names]],
+    /// Whether teams make up most of the columns, which are then read as a plain table's are.
+    pub are_free: bool,
     pub id: Names,
-    /// An item's own time, without its children's.
+    /// A row with nothing here is no item.
+    pub title: Names,
+    /// An item's own time, without its children's, unless `roll_ups` says otherwise.
     pub spent: Names,
     pub remaining: Names,
     pub other_times: Names,
-    /// The unit of a length of time that is a bare number. It is empty if there is no fixed one.
-    pub bare_unit: &'static str,
+    pub bare_unit: Option<BareUnit>,
     pub created: Names,
+    pub started: Names,
     pub finished: Names,
+    /// Open work has one too, so it says when finished work ended, and not whether it has.
+    pub planned_finish: Names,
+    /// The day on which it was dropped.
+    pub dropped: Names,
     pub release: Names,
     pub status: Names,
     pub status_category: Names,
@@ -45,6 +72,12 @@ pub struct Columns {
     pub parent_keys: Names,
     /// If an export can be a tree: the heading that is numbered by depth, as in `Title 1` and `Title 2`.
     pub tree_heading: Option<&'static str>,
+    /// How deep a row is in an outline, whose summary rows are no work.
+    pub outline_level: Names,
+    /// Says yes on such a row.
+    pub is_summary: Names,
+    /// Of an export whose columns are free: those that name people, or that fill up as the work goes on.
+    pub no_features: Names,
     /// What is known before work starts. Stored datasets rely on this order, so a new one goes last.
     pub fields: &'static [(Field, Names)],
     /// Categories that only an export has.
@@ -76,15 +109,10 @@ impl Names {
         self.0.first().unwrap_or(&"")
     }
 
-    /// With their translations, in order of preference.
-    pub fn all(self) -> impl Iterator<Item = &'static str> {
-        let translations = self.0.iter().filter_map(|name| WORDS.headings.get(*name)).flatten();
-        self.0.iter().copied().chain(translations.map(String::as_str))
-    }
-
+    /// In any of the languages.
     pub fn has(self, name: &str) -> bool {
-        let name = fold(name);
-        self.all().any(|own| fold(own) == name)
+        let is_among = |name: &str| self.0.iter().any(|own| fold(own) == fold(name));
+        !self.0.is_empty() && (is_among(name) || english_headings(name).iter().any(|english| is_among(english)))
     }
 }
 
@@ -104,7 +132,7 @@ impl Columns {
 
     /// The other headings of the same column, such as `Component/s` for `Components`.
     pub fn synonyms(&self, name: &str) -> Names {
-        let fixed = [self.id, self.spent, self.created, self.finished, self.release];
+        let fixed = [self.id, self.spent, self.created, self.started, self.finished, self.release];
         fixed
             .into_iter()
             .chain(self.fields.iter().map(|(_, names)| *names))
@@ -120,27 +148,44 @@ pub const PLAIN: Vendor = Vendor {
     key: "none",
     name: "",
     columns: Columns {
-        signature: &[],
+        signatures: &[],
+        are_free: false,
         id: NONE,
+        title: NONE,
         spent: NONE,
         remaining: NONE,
         other_times: NONE,
-        bare_unit: "",
+        bare_unit: None,
         created: NONE,
+        started: NONE,
         finished: NONE,
+        planned_finish: NONE,
+        dropped: NONE,
         release: NONE,
         status: NONE,
         status_category: NONE,
         resolution: NONE,
-        progress: Names(&["% Complete", "Percent complete", "Complete %", "% Done", "Progress"]),
+        progress: Names(&[
+            "% Complete",
+            "Percent complete",
+            "Percent_Complete",
+            "% Work Complete",
+            "Complete %",
+            "% Done",
+            "Progress",
+        ]),
         marks: NONE,
         parent: NONE,
         parent_keys: NONE,
         tree_heading: None,
+        outline_level: NONE,
+        is_summary: NONE,
+        no_features: NONE,
         fields: &[],
         other_categories: NONE,
     },
     resolved_is_finished: true,
-    has_hand_roll_ups: false,
+    roll_ups: RollUps::Never,
+    caveat: None,
     apis: &[],
 };

@@ -1,7 +1,7 @@
 //! What the words of a status, a resolution or a label say about an item.
 
 use crate::history::fold;
-use crate::language::WORDS;
+use crate::language::{WORDS, letters};
 
 /// What a spreadsheet's filter calls an empty cell.
 pub const BLANK: &str = "(blank)";
@@ -25,11 +25,6 @@ pub struct Vocabulary<'a> {
     pub open: &'a [String],
     pub dropped: &'a [String],
     pub resolved_is_finished: bool,
-}
-
-/// The form in which statuses are compared.
-pub fn letters(word: &str) -> String {
-    word.chars().filter(|mark| mark.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }
 
 /// Unlike `New` or `Active`, such a word is said of nothing but unfinished work.

@@ -51,7 +51,10 @@ impl Reading<'_> {
     }
 
     fn number(self, text: &str) -> Option<f64> {
-        let Column { unit, written_in, .. } = *self.column;
+        let Column { unit, written_in, money, .. } = *self.column;
+        if money {
+            return numbers::money(numbers::split_currency(text).1, self.decimal);
+        }
         // Among months, `2m` is two of them.
         let months = text.strip_suffix(['m', 'M']).filter(|_| written_in.or(unit) == Some(TimeUnit::Months));
         let duration = || numbers::in_range(durations::seconds(text, self.decimal)? / unit?.seconds());

@@ -10,7 +10,8 @@ pub fn seconds(text: &str, decimal: Decimal) -> Option<f64> {
     if text.contains(':') {
         return on_a_clock(text);
     }
-    let mut rest = text.strip_prefix("PT").unwrap_or(text);
+    // Microsoft Project marks a guess so: `2 days?`.
+    let mut rest = text.strip_prefix("PT").unwrap_or(text).trim_end_matches('?');
     let (mut seconds, mut last) = (0.0, None);
     while !rest.is_empty() {
         let (amount, after) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));

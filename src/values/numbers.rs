@@ -6,9 +6,14 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
+use crate::history::currency;
+use crate::language::WORDS;
+
 /// Far past any real size or effort, and small enough to square and sum without overflow.
 const LARGEST: f64 = 1e30;
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+/// In bytes, of a currency's sign or name.
+const MAX_SIGN: usize = 12;
 /// Digits and their marks, as an East Asian keyboard types them.
 const FULL_WIDTH: RangeInclusive<char> = '％'..='９';
 
@@ -21,6 +26,9 @@ pub enum Decimal {
 }
 
 pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return in_range(text.parse().ok()?);
+    }
     if text.contains(|mark| FULL_WIDTH.contains(&mark))
         && !text.contains(|mark| mark > '9' && !FULL_WIDTH.contains(&mark))
     {
@@ -29,11 +37,42 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
     if let Some(percent) = text.strip_suffix('%') {
         return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
     }
-    let text = text.trim_matches(['$', '€', '£', '¥']).trim();
-    match text.strip_suffix(['k', 'K']) {
-        Some(thousands) => in_range(1e3 * unadorned(thousands.trim_end(), decimal)?),
-        None => unadorned(text, decimal),
+    match split_currency(text) {
+        (Some(_), sum) => money(sum, decimal),
+        (None, _) => match text.strip_suffix(['k', 'K']) {
+            Some(thousands) => in_range(1e3 * unadorned(thousands.trim_end(), decimal)?),
+            None => unadorned(text.trim(), decimal),
+        },
     }
+}
+
+/// A sum such as `450k` or `1.2M`. Anywhere else, `m` is minutes.
+pub fn money(text: &str, decimal: Decimal) -> Option<f64> {
+    let figure = text.trim_end_matches('.').trim_end_matches(char::is_alphabetic);
+    let scale = match text[figure.len()..].trim_end_matches('.').to_lowercase().as_str() {
+        "" => 1.0,
+        word if WORDS.cell.thousands.has(word) => 1e3,
+        word if WORDS.cell.millions.has(word) => 1e6,
+        _ => return None,
+    };
+    // `120,-` is a whole sum.
+    in_range(scale * unadorned(figure.trim_end_matches(",-").trim(), decimal)?)
+}
+
+/// The currency that stands before or after a figure, and the rest of the text.
+pub fn split_currency(text: &str) -> (Option<&'static str>, &str) {
+    let is_figure = |mark: char| mark.is_ascii_digit();
+    let (Some(start), Some(end)) = (text.find(is_figure), text.rfind(is_figure)) else { return (None, text) };
+    let (before, after) = (text[..start].trim_end_matches(['-', '.']), &text[end + 1..]);
+    let named = |sign: &str| currency::named(Some(sign.trim()).filter(|sign| (1..=MAX_SIGN).contains(&sign.len()))?);
+    // In `450k€` and `450 k EUR`, the currency is the longest ending that is one.
+    let ending = || {
+        let mut starts = after.char_indices().filter(|_| after.len() <= 2 * MAX_SIGN);
+        starts.find_map(|(place, _)| {
+            Some((Some(named(after[place..].trim_end_matches('.'))?), text[..end + 1 + place].trim()))
+        })
+    };
+    named(before).map(|currency| (Some(currency), &text[before.len()..])).or_else(ending).unwrap_or((None, text))
 }
 
 fn unadorned(text: &str, decimal: Decimal) -> Option<f64> {
@@ -93,6 +132,12 @@ mod tests {
             ("−2e3", Some(-2000.0), Some(-2000.0)),
             ("€ 1.200,50", None, Some(1200.5)),
             ("4.4k", Some(4400.0), None),
+            ("EUR 450k", Some(450_000.0), Some(450_000.0)),
+            ("450 k€", Some(450_000.0), Some(450_000.0)),
+            ("$1.2M", Some(1_200_000.0), None),
+            ("1,2 Mio. €", None, Some(1_200_000.0)),
+            ("$-5", Some(-5.0), Some(-5.0)),
+            ("1.2M", None, None),
             ("15 %", Some(0.15), Some(0.15)),
             ("１６.９", Some(16.9), None),
             ("１，２３４．５", Some(1234.5), None),

@@ -15,7 +15,7 @@ use crate::error::{Code, Error, Result};
 use crate::history::excerpt;
 use crate::import::{BacklogOptions, Filter};
 use crate::present::backlog::Plan;
-use crate::present::{self, Sheet, advice, bounds, count, items, percent, plots};
+use crate::present::{self, Measure, Sheet, advice, bounds, count, items, percent, plots};
 use crate::service::{KeptForecast, Service, Subject, blocking};
 use crate::store::Access;
 
@@ -90,7 +90,7 @@ async fn view(service: &Service, model: &Model, Dropped { file, fields }: Droppe
         let group_by = fields.get("group_by").map(Into::into);
         let options = BacklogOptions { filters: Vec::from_iter(filter), group_by, ..BacklogOptions::default() };
         let plan = inquiry.backlog(&file, &dialect, &options)?;
-        Ok(View { plot: drawn(plots::chances(&plan.total))?, plan })
+        Ok(View { plot: drawn(plots::chances(&plan.total, Measure::of(inquiry.served.unit.as_deref())))?, plan })
     })
     .await
 }

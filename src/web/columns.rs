@@ -85,6 +85,7 @@ fn examples(column: &Column, position: usize, projects: &[WorkItem]) -> String {
 
 fn read_as(column: &Column) -> &'static str {
     match (column.role, column.kind) {
+        (Role::Target, _) if column.money => "Actual cost",
         (Role::Target, _) => "Actual effort",
         (Role::Estimate, _) => "The team's estimate",
         (Role::Id, _) => "Id",
@@ -94,6 +95,7 @@ fn read_as(column: &Column) -> &'static str {
         (Role::Ignored, _) if column.release => "Release",
         (Role::Ignored, _) if column.sprint => "Sprint",
         (Role::Ignored, _) if column.epic => "Epic",
+        _ if column.estimate_point.is_some() => "A point of the team's estimate",
         _ if column.points => "Points",
         (Role::Ignored, _) => "Left out",
         (Role::Feature, Kind::Number) => "Feature: a number",
@@ -107,23 +109,28 @@ fn read_as(column: &Column) -> &'static str {
 
 /// From the controls in `parts/dialect.html`.
 pub fn dialect(fields: &Fields) -> Result<Dialect> {
-    let list =
-        |name| fields.text(name).split(',').map(str::trim).filter(|word| !word.is_empty()).map(String::from).collect();
+    let list = |name| {
+        let typed = fields.text(name).split(',').map(str::trim).filter(|word| !word.is_empty());
+        typed.map(String::from).chain(fields.answered(name)).collect()
+    };
     Ok(Dialect {
-        sheet: fields.get("sheet").map(Into::into),
+        sheet: fields.settled("sheet").map(Into::into),
         decimal: fields.choice("decimal")?,
         dates: fields.choice("dates")?,
         tracker: None,
-        status: fields.get("status").map(Into::into),
+        status: fields.settled("status").map(Into::into),
         done: list("done"),
         open: list("open"),
         dropped: list("dropped"),
+        timesheet: None,
     })
 }
 
 pub fn options(fields: &Fields) -> Result<Options> {
     let all = |option: &str| {
-        fields.under(PREFIX).filter(|(_, own)| *own == option).map(|(name, _)| name.to_owned()).collect::<Vec<_>>()
+        let marked: Vec<_> =
+            fields.under(PREFIX).filter(|(_, own)| *own == option).map(|(name, _)| name.to_owned()).collect();
+        if marked.is_empty() { fields.answered(option) } else { marked }
     };
     let one = |option: &str| match &all(option)[..] {
         [first, second, ..] => Err(Code::InvalidValue
@@ -132,7 +139,7 @@ pub fn options(fields: &Fields) -> Result<Options> {
     };
     Ok(Options {
         target: one("target")?,
-        unit: fields.get("unit").map(Into::into),
+        unit: fields.settled("unit").map(Into::into),
         id: one("id")?,
         date: one("date")?,
         created: one("created")?,
@@ -140,6 +147,7 @@ pub fn options(fields: &Fields) -> Result<Options> {
         estimate: one("estimate")?,
         release: one("release")?,
         points: one("points")?,
+        group_by: all("group_by"),
         feature: all("feature"),
         categorical: all("categorical"),
         text: all("text"),

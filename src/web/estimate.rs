@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::history::{Role, excerpt};
 use crate::import::Work;
 use crate::model::Why;
-use crate::present::{self, Answer, advice, percent, plots};
+use crate::present::{self, Answer, Measure, advice, percent, plots};
 use crate::service::{Asked, KeptForecast, Service, Subject, blocking};
 
 const SIMILAR: usize = 5;
@@ -100,7 +100,7 @@ async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View>
         let subject = if work.features.is_empty() { "With nothing known of it, a project" } else { "This project" };
         Ok(View {
             sentence: present::range(subject, answer.estimate, &answer.intervals, inquiry.served.unit.as_deref()),
-            plot: drawn(plots::spread(&answer))?,
+            plot: drawn(plots::spread(&answer, Measure::of(inquiry.served.unit.as_deref())))?,
             bars: answer.why.as_ref().filter(|_| !work.features.is_empty()).map(bars).unwrap_or_default(),
             answer,
         })

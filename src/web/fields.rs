@@ -7,10 +7,11 @@ use axum::http::Method;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::page::Refusal;
+use super::terms::Choice;
 use crate::api::{Body, Expected, Upload};
 use crate::error::{Code, Result};
 use crate::history::excerpt;
-use crate::service::{Asked, Service, parameter};
+use crate::service::{Amount, Asked, Service, parameter};
 
 const USUAL_CONFIDENCE: u8 = 80;
 
@@ -58,12 +59,17 @@ impl Fields {
         self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
+    /// A control's own value, or else the answer that was given for it.
+    pub fn settled(&self, name: &str) -> Option<&str> {
+        self.get(name).or_else(|| self.answers().find(|(option, _)| *option == name).map(|(_, value)| value))
+    }
+
     pub fn text(&self, name: &str) -> &str {
         self.get(name).unwrap_or_default()
     }
 
     pub fn number(&self, name: &str) -> Result<Option<f64>> {
-        self.get(name).map(|text| parameter(name, text)).transpose()
+        self.get(name).map(|text| parameter(name, text).map(|Amount(amount)| amount)).transpose()
     }
 
     /// One of a list's options.
@@ -74,7 +80,22 @@ impl Fields {
             };
             T::deserialize(text.into_deserializer()).map_err(unknown)
         };
-        self.get(name).map(read).transpose()
+        self.settled(name).map(read).transpose()
+    }
+
+    /// The choices that were made when a file left something in doubt, each as `option=value`.
+    pub fn answers(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter(|(name, _)| name == "answer").filter_map(|(_, answer)| answer.split_once('='))
+    }
+
+    /// They stay on the page, where they can be taken back.
+    pub fn choices_made(&self) -> Vec<Choice> {
+        self.answers().map(|(option, value)| Choice::new(option, value, None)).collect()
+    }
+
+    /// Those of one option.
+    pub fn answered(&self, option: &str) -> Vec<String> {
+        self.answers().filter(|(own, _)| *own == option).map(|(_, value)| value.to_owned()).collect()
     }
 
     /// Those whose names start so, by the rest of their names.

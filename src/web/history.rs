@@ -43,7 +43,12 @@ pub async fn show(State(service): State<Arc<Service>>, model: Model) -> Page {
 pub async fn add(State(service): State<Arc<Service>>, _: Writer, model: Model, dropped: Dropped) -> Page {
     let Dropped { file, fields } = dropped;
     let _until_stored = file.permit.clone();
-    let adding = Adding { confirm: fields.get("confirm").is_some(), ..Adding::default() };
+    let adding = Adding {
+        confirm: fields.get("confirm").is_some(),
+        group_by: fields.answered("group_by"),
+        target: fields.settled("target").map(Into::into),
+        ..Adding::default()
+    };
     let revision =
         service.add_projects(&model.record.dataset_id.to_string(), columns::dialect(&fields)?, file, adding).await;
     let added = revision.map(|revision| {

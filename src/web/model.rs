@@ -12,7 +12,7 @@ use super::page::{Refusal, render};
 use crate::api::Reference;
 use crate::history::Role;
 use crate::model::Report;
-use crate::present::{amount, figure};
+use crate::present::{Measure, amount, figure};
 use crate::service::{Caller, Service};
 use crate::store::{Dataset, ModelRecord, Status};
 
@@ -57,6 +57,10 @@ impl Model {
 
     pub fn unit(&self) -> Option<&str> {
         self.record.unit.as_deref()
+    }
+
+    pub fn measure(&self) -> Measure {
+        Measure::of(self.unit())
     }
 
     /// For where a unit must be named.

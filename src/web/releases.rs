@@ -14,7 +14,7 @@ use super::session::Writer;
 use crate::error::Result;
 use crate::history::excerpt;
 use crate::present::backlog::Plan;
-use crate::present::{self, advice, bounds, count, percent, plots};
+use crate::present::{self, Measure, advice, bounds, count, percent, plots};
 use crate::service::{ConnectionState, GroupSummary, GroupTotal, Service, SyncOptions};
 use crate::trackers::Group;
 
@@ -70,7 +70,7 @@ async fn view(service: &Service, connection: &str, group: Group, fields: &Fields
         service.group_total(connection, group, fields.asked()?, true).await?;
     Ok(View {
         sentence: present::range(&summary.subject(), total.estimate, &total.intervals, unit.as_deref()),
-        plot: drawn((!estimates.is_empty()).then(|| plots::chances(&total)).transpose())?,
+        plot: drawn((!estimates.is_empty()).then(|| plots::chances(&total, Measure::of(None))).transpose())?,
         plan: Plan { estimates, total, groups: Vec::new(), backlog: Default::default() },
     })
 }

@@ -1,9 +1,10 @@
 //! What the page calls each option, so that a refusal can point to the control that settles it.
 
-use crate::error::{Error, Terms};
+use crate::error::{Code, Error, Terms};
+use crate::import::NO_GROUPS;
 
 /// What a column can be used for: the upload's option, and its label.
-pub const USES: [(&str, &str); 13] = [
+pub const USES: [(&str, &str); 14] = [
     ("target", "Actual effort"),
     ("estimate", "The team's estimate"),
     ("id", "Id"),
@@ -12,6 +13,7 @@ pub const USES: [(&str, &str); 13] = [
     ("started", "Date started"),
     ("release", "Release"),
     ("points", "Points"),
+    ("group_by", "Add entries up by this"),
     ("feature", "Feature"),
     ("categorical", "Feature: a category"),
     ("labels", "Feature: labels"),
@@ -61,6 +63,8 @@ impl Terms for PageTerms {
         let control = Self::parameter(option);
         match (option, value, label(&USES, option)) {
             ("confirm", ..) => "add it anyway".into(),
+            ("group_by", Some(NO_GROUPS), _) => "take each row as an item".into(),
+            ("group_by", Some(column), _) => format!("add the rows up by `{column}`"),
             (_, Some(column), Some(_)) => format!("mark `{column}` as {control}"),
             (_, None, Some(_)) => format!("mark one column as {control}"),
             ("dates", Some(order), _) => {
@@ -76,12 +80,36 @@ impl Error {
     pub(super) fn for_page(&self) -> String {
         self.worded::<PageTerms>()
     }
+
+    /// If it is a doubt that one of these settles.
+    pub(super) fn choices(&self) -> Vec<Choice> {
+        let remedies = self.remedies.iter().filter(|_| self.code == Code::Ambiguous);
+        remedies
+            .filter_map(|remedy| Some(Choice::new(&remedy.option, remedy.value.as_deref()?, remedy.when.as_deref())))
+            .collect()
+    }
+}
+
+/// An answer to a question about a file.
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
+impl Choice {
+    pub fn new(option: &str, value: &str, when: Option<&str>) -> Self {
+        let words = PageTerms::setting(option, Some(value));
+        let when = when.map(|when| format!(" {when}")).unwrap_or_default();
+        Self {
+            value: format!("{option}={value}"),
+            label: format!("{}{}{when}", words[..1].to_uppercase(), &words[1..]),
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Code;
 
     #[test]
     fn a_remedy_points_to_a_control() {

@@ -1,7 +1,7 @@
 //! What each column is taken for.
 
 use effortcast::history::{Column, Kind, Role, TrainingSet, Value};
-use effortcast::import::{self, Describer, Dialect};
+use effortcast::import::{self, Describer, Options};
 use effortcast::stats::random::stream;
 use rand::RngExt;
 
@@ -172,8 +172,8 @@ fn the_target_is_the_one_evident_column() {
         ["size,Quoted hours,Hours", "Effort,Actual effort,x", "points,person_days,duration"].map(target),
         ["Hours", "Actual effort", "person_days"]
     );
-    refused("Design hours,Test hours\n1,2\n", "", "any of `Design hours`, `Test hours`");
-    refused("a,b,c\n1,x,2\n", "", "it could be `a`, `c`");
+    refused("Design hours,Test hours\n1,2\n", "", "`target=Design hours` or `target=Test hours`");
+    refused("a,b,c\n1,x,2\n", "", "`target=a` or `target=c`");
     refused("title,Story points\nx,3\n", "", "sprint,points,person_days");
     assert_eq!(with_role(&read("title,Story points\nx,3\n", "target=story points"), Role::Target), ["Story points"]);
 }
@@ -292,7 +292,7 @@ fn another_unit_converts_the_figures_or_is_refused() {
     let estimate = Column::team_estimate(&import.history.columns, &import.history.training_set().projects[0].values);
     assert_eq!((efforts(&import), estimate, import.unit.as_deref()), (vec![2.0, 1.5], Some(2.5), Some("person-days")));
     let later = b"id,Actual hours\nC,4\n";
-    let later = import::read_more(later, import.history.columns, &Dialect::default(), &import.dialect).unwrap();
+    let later = import::read_more(later, import.history.columns, &Options::default(), &import.dialect).unwrap();
     assert_eq!(efforts(&later), [0.5]);
 
     assert_eq!(efforts(&read(file, "unit=staff hours")), [16.0, 12.0]);

@@ -1,7 +1,7 @@
 //! Histories that log no effort, and the columns that dates go by.
 
 use effortcast::history::{Grouping, Role, State};
-use effortcast::import::{self, Dialect, Import};
+use effortcast::import::{self, Import, Options};
 
 use crate::{read, reasons, refused, warns, with_role};
 
@@ -89,8 +89,8 @@ fn a_later_file_is_read_by_the_same_dates() {
     let later = import::read_more(
         JIRA.replace("To Do,,13/Mar/26 9:00 AM,", "Done,Done,13/Mar/26 9:00 AM,16/Mar/26 9:00 AM").as_bytes(),
         columns,
-        &Dialect::default(),
-        &Dialect::default(),
+        &Options::default(),
+        &import::Dialect::default(),
     );
     assert_eq!(later.unwrap().history.projects().count(), 2);
 }

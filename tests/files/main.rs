@@ -3,14 +3,23 @@
 mod backlogs;
 mod columns;
 mod dates;
+mod estimates;
+mod languages;
 mod properties;
 mod same_history;
 mod statuses;
+mod timesheets;
+mod tools;
 mod trackers;
 mod workbooks;
 
 use effortcast::history::Role;
 use effortcast::import::{self, Import, Options};
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 /// Options, written as in a URL.
 fn options(query: &str) -> Options {

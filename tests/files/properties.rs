@@ -6,16 +6,20 @@ use effortcast::history::Value;
 use effortcast::import::{self, Backlog, Dialect, Options};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use crate::same_history::CLEAN;
+use crate::tools::JIRA_PAGE;
 use crate::trackers::JIRA;
 use crate::workbooks::{SAVED, zipped};
-use crate::{efforts, read};
+use crate::{efforts, read, seeded};
 
-const TEXTS: [&str; 6] = [
+const TEXTS: [&str; 10] = [
     CLEAN,
     JIRA,
+    JIRA_PAGE,
+    "Date,Who,Project,Task,Hours\n2026-03-02,a,P,A-1 x,2\n2026-03-03,b,P,A-1 x,1:30\n2026-03-12,a,P,A-2 y,1\n2026-03-13,a,P,A-2 y,4\n",
+    "Task No,Developer,Min,Max,Hours,Developer hours\n1,a,1,5,3,1\n1,b,1,5,3,2\n2,a,2,9,8,3\n2,b,2,9,8,5\n",
+    "Größe;Ende;Plankosten;Istkosten (€)\n1;4. März 2026;400k;1,2 Mio. €\n2;2026年3月9日;9;450 k€\n",
     "@relation r\n@attribute 'a b' {x,y}\n@attribute effort real\n@data\n'x',1\ny,2.5 % note\n",
     r#"{"size": 1, "tags": ["a", "b"], "effort": 2} {"size": null, "effort": "1h 30m"}"#,
     r#"[{"size": 1.234, "finished": "2026-03-04", "effort": 2}]"#,
@@ -73,12 +77,12 @@ fn is_sound_or_refused(file: &[u8]) {
         );
     }
     Backlog::read(file, &columns, (&asked, &import.dialect), &import::BacklogOptions::default()).ok();
-    let again = import::read_more(file, columns, &asked, &import.dialect);
+    let again = import::read_more(file, columns, &Options::default(), &import.dialect);
     assert!(again.is_err() || again.unwrap().history.training_set().projects == import.history.training_set().projects);
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn any_text_survives_any_separator(

@@ -1,7 +1,7 @@
 //! Which rows of a plain table are finished.
 
 use effortcast::history::Role;
-use effortcast::import::{self, Dialect};
+use effortcast::import::{self, Options};
 
 use crate::backlogs::{backlog, names};
 use crate::{efforts, read, reasons, refused, warns, with_role};
@@ -39,7 +39,7 @@ fn open_work_is_known_however_the_sheet_marks_it() {
         let lines: Vec<_> = file.lines().collect();
         let only_open = [lines[0], lines[3]].join("\n");
         let later =
-            import::read_more(only_open.as_bytes(), import.history.columns, &Dialect::default(), &import.dialect)
+            import::read_more(only_open.as_bytes(), import.history.columns, &Options::default(), &import.dialect)
                 .unwrap();
         assert_eq!(
             Vec::from_iter(later.history.items.iter().map(|item| item.state)),

@@ -2,7 +2,7 @@
 
 use effortcast::history::{Role, Value, calendar_day};
 use effortcast::import;
-use effortcast::import::Dialect;
+use effortcast::import::Options;
 use effortcast::trackers::Tracker;
 
 use crate::{efforts, read, reasons, refused, warns, with_role};
@@ -25,7 +25,7 @@ fn a_later_export_may_spell_a_column_in_the_vendors_other_way() {
     let first = read("Issue key,Resolution,Components,Time Spent\nA-1,Done,api,7200\nA-2,Done,web,9000\n", "");
     let later = "Issue key,Resolution,Component/s,Time Spent\nA-3,Done,web,10800\n";
     let later =
-        import::read_more(later.as_bytes(), first.history.columns, &Dialect::default(), &first.dialect).unwrap();
+        import::read_more(later.as_bytes(), first.history.columns, &Options::default(), &first.dialect).unwrap();
     assert!(later.history.training_set().projects[0].values.contains(&Value::Labels(["web".into()].into())));
 }
 
@@ -77,7 +77,7 @@ fn a_later_upload_is_read_by_the_first_ones_decisions() {
     let later = "Issue key,Resolution,Time Spent\nPAY-20,Done,10800\nPAY-21,Shipped early,3600\n";
     assert_eq!(
         efforts(
-            &import::read_more(later.as_bytes(), first.history.columns, &Dialect::default(), &first.dialect).unwrap()
+            &import::read_more(later.as_bytes(), first.history.columns, &Options::default(), &first.dialect).unwrap()
         ),
         [3.0]
     );
@@ -86,7 +86,7 @@ fn a_later_upload_is_read_by_the_first_ones_decisions() {
     let later = import::read_more(
         b"finished;effort\n03/04/2026;1.234\n",
         first.history.columns,
-        &Dialect::default(),
+        &Options::default(),
         &first.dialect,
     )
     .unwrap();

@@ -4,7 +4,7 @@ use rust_xlsxwriter::{Format, Workbook};
 use zip::write::SimpleFileOptions;
 
 use crate::same_history::{gives_the_same, rows};
-use crate::{efforts, read, refused};
+use crate::{efforts, read, refused, warns};
 
 pub const SAVED: [&[u8]; 3] =
     [include_bytes!("fixtures/bids.xlsx"), include_bytes!("fixtures/bids.xls"), include_bytes!("fixtures/bids.ods")];
@@ -84,4 +84,86 @@ fn what_is_no_table_is_named_so() {
     refused(&SAVED[0][..500], "", "not a workbook");
     refused("%PDF-1.7\n", "", "not a table");
     refused("<!DOCTYPE html><p>Sign in", "", "not a table");
+}
+
+#[test]
+fn the_sheet_that_describes_the_columns_is_not_the_data() {
+    let mut book = Workbook::new();
+    let about = [
+        ["Column", "Kind", "Meaning"],
+        ["size", "Ratio", "Function points"],
+        ["effort", "Ratio", "Hours worked"],
+        ["team", "Nominal", "Who"],
+    ];
+    book.add_worksheet().write_row_matrix(0, 0, about).unwrap();
+    book.add_worksheet().write_row(0, 0, ["size", "effort"]).unwrap().write_row_matrix(1, 0, [[1, 5], [2, 9]]).unwrap();
+    let book = book.save_to_buffer().unwrap();
+    assert_eq!([efforts(&read(&book, "")), efforts(&read(&book, "target=effort"))], [[5.0, 9.0]; 2]);
+}
+
+#[test]
+fn a_clock_format_may_hide_whole_days() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet().write(0, 0, "effort").unwrap();
+    sheet.write_column_with_format(1, 0, [0.25, 1.25, 100.0], &Format::new().set_num_format("h:mm")).unwrap();
+    assert_eq!(efforts(&read(book.save_to_buffer().unwrap(), "")), [6.0, 30.0, 2400.0]);
+}
+
+/// A workbook whose formulas were never worked out. Its cells are numbers, or formulas that start with `=`.
+fn uncalculated(rows: &[[&str; 2]]) -> Vec<u8> {
+    let cell = |text: &str| {
+        text.strip_prefix('=').map_or(format!("<c><v>{text}</v></c>"), |formula| format!("<c><f>{formula}</f><v/></c>"))
+    };
+    let header = ["size", "effort"].map(|name| format!("<c t='inlineStr'><is><t>{name}</t></is></c>")).concat();
+    let rows: String = rows.iter().map(|row| format!("<row>{}</row>", row.map(cell).concat())).collect();
+    let (mut book, mut archive) = (Workbook::new(), zip::ZipWriter::new(Cursor::new(Vec::new())));
+    book.add_worksheet();
+    let mut empty = zip::ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
+    for index in 0..empty.len() {
+        let part = empty.by_index(index).unwrap();
+        if part.name_raw() != b"xl/worksheets/sheet1.xml" {
+            archive.raw_copy_file(part).unwrap();
+        }
+    }
+    archive.start_file("xl/worksheets/sheet1.xml", SimpleFileOptions::default()).unwrap();
+    write!(archive, "<worksheet><sheetData><row>{header}</row>{rows}</sheetData></worksheet>").unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_formula_with_no_stored_value_is_named() {
+    refused(
+        uncalculated(&[["1", "=A2*8"], ["2", "=A3*8"]]),
+        "",
+        "`effort` holds formulas with no stored value, as on row 2",
+    );
+    warns(&read(uncalculated(&[["=1+1", "5"], ["3", "9"]]), ""), "no stored value count as empty, in `size`");
+    assert!(
+        read(uncalculated(&[["1", "5"], ["3", "9"], ["=SUM(A2:A3)", "=SUM(B2:B3)"]]), "").findings.warnings.is_empty()
+    );
+}
+
+/// An xls file in which so many cells point to one string of 30,000 characters, which runs over several records.
+fn sharing_one_string(cells: u16) -> Vec<u8> {
+    let record = |kind: u16, data: &[u8]| [&kind.to_le_bytes(), &(data.len() as u16).to_le_bytes(), data].concat();
+    let beginning = |kind: u8| record(0x0809, &[&[0, 6, kind, 0][..], &[0; 12]].concat());
+    let first = [&[0; 8][..], &30_000u16.to_le_bytes(), &[0], &[b'x'; 6_000]].concat();
+    let more = record(0x003C, &[&[0][..], &[b'x'; 8_000]].concat()).repeat(3);
+    let globals = |sheet: usize| {
+        let name = record(0x0085, &[&(sheet as u32).to_le_bytes()[..], &[0, 0, 1, 0, b'a']].concat());
+        [beginning(5), name, record(0x00FC, &first), more.clone(), record(0x000A, &[])].concat()
+    };
+    let cells = (0..cells).flat_map(|row| record(0x00FD, &[&row.to_le_bytes()[..], &[0; 8]].concat()));
+    let stream = [globals(globals(0).len()), beginning(16), cells.collect(), record(0x000A, &[])].concat();
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    file.into_inner().into_inner()
+}
+
+#[test]
+fn an_xls_file_cannot_multiply_a_shared_string_past_the_limit() {
+    refused(sharing_one_string(3), "", "the name of column 1 passes the limit");
+    let file = sharing_one_string(60_000);
+    assert!(file.len() < 1 << 20);
+    refused(file, "", "200 MB");
 }

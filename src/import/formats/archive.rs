@@ -67,7 +67,7 @@ fn check_repeats(content: impl Read) -> Result<(), Error> {
             bytes = bytes.saturating_add(held.saturating_mul(sheet.copies.0 * sheet.copies.1));
         }
         if bytes > 2 * MAX_BYTES as u64 || sheet.cells().saturating_add(cells) > MAX_DENSE_CELLS as u64 {
-            return Err(super::refusals::too_many_cells());
+            return Err(super::refusals::too_large_a_workbook());
         }
     }
 }

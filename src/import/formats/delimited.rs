@@ -1,5 +1,6 @@
 //! CSV and its kin.
 
+use std::cmp::Reverse;
 use std::io::{Read, Take};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
@@ -23,16 +24,16 @@ pub fn read(text: &str, is_heading: IsHeading) -> Result<Table, Error> {
 
 /// The right separator gives a header with an expected name, and rows that are as wide as it.
 /// That tells a comma between cells from a decimal comma, and from those in prose.
-fn fit(head: &str, separator: u8, is_heading: IsHeading) -> (bool, bool, usize) {
+fn fit(head: &str, separator: u8, is_heading: IsHeading) -> (bool, bool, usize, Reverse<usize>) {
     let records = reader(head, separator).into_records().map_while(Result::ok).map(|cells| Row { number: 0, cells });
     let rows: Vec<_> = records.filter(|row| row.filled().next().is_some()).take(TITLE_ROWS).collect();
-    let Some(place) = find_header(&rows, is_heading) else { return (false, false, 0) };
+    let Some(place) = find_header(&rows, is_heading) else { return (false, false, 0, Reverse(0)) };
     let (width, below) = (rows[place].cells.len(), &rows[place + 1..]);
     let is_even = width > 1
         && 2 * below.iter().filter(|row| row.cells.len().abs_diff(width) <= 1 && row.cells.len() > 1).count()
             > below.len();
     let (is_expected, names) = rows[place].header_rank(is_heading);
-    (is_expected, is_even, names)
+    (is_expected, is_even, names, Reverse(place))
 }
 
 fn reader(text: &str, separator: u8) -> Reader<Take<&[u8]>> {

@@ -4,13 +4,17 @@ mod archive;
 mod arff;
 mod delimited;
 mod json;
+mod markup;
 mod refusals;
+mod shared_strings;
 mod typed;
 mod workbook;
 
 use std::borrow::Cow;
 
 pub use json::{as_cell, as_feature};
+use refusals::not_a_table;
+pub use typed::typed_number;
 pub use workbook::Choice;
 
 use super::table::{IsHeading, MAX_BYTES, Table};
@@ -36,13 +40,7 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
         _ if text.contains('\0') => {
             Err(Code::UnreadableFile.because("the file is neither text nor a workbook; save it as CSV or xlsx"))
         }
-        start
-            if ["<?xml", "<!doc", "<html"]
-                .iter()
-                .any(|tag| start.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(tag))) =>
-        {
-            Err(not_a_table())
-        }
+        start if markup::begins(start) => markup::read(start, is_heading),
         _ if json::begins(&text) => json::read(&text),
         start if json::begins_below_a_remark(start) => {
             Err(Code::UnreadableFile.because("the file is JSON with a comment or code fence above it; take that out"))
@@ -51,11 +49,6 @@ pub fn read(bytes: &[u8], sheet: Choice, is_heading: IsHeading) -> Result<(Table
         _ => delimited::read(&one_line_end(&text), is_heading),
     };
     Ok((table?, None))
-}
-
-fn not_a_table() -> Error {
-    Code::UnreadableFile
-        .because("the file is not a table; save it as CSV, TSV, xlsx, xls, ods, ARFF, JSON or JSON Lines")
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {

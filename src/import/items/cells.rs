@@ -34,7 +34,7 @@ impl Ids {
 pub struct Fields<'a> {
     fields: Vec<Field<'a>>,
     id: Option<usize>,
-    width: usize,
+    columns: &'a [Column],
 }
 
 struct Field<'a> {
@@ -48,9 +48,18 @@ struct Field<'a> {
 }
 
 impl Field<'_> {
+    /// An estimate of `4-6` is its middle.
+    fn read(&self, row: &Row) -> Result<Value, String> {
+        let cell = row.cell(self.place);
+        self.reading.read(cell).or_else(|expected| {
+            let range = self.reading.range(cell).filter(|_| self.reading.column.role == Role::Estimate);
+            range.map(|[low, high]| Value::Number(low.midpoint(high))).ok_or(expected)
+        })
+    }
+
     /// A cell that cannot be read counts as missing, and is noted.
     fn value(&mut self, row: &Row) -> Value {
-        self.reading.read(row.cell(self.place)).unwrap_or_else(|expected| {
+        self.read(row).unwrap_or_else(|expected| {
             (self.expected, self.unreadable_count) = (expected, self.unreadable_count + 1);
             if self.unreadable.len() < UNREADABLE_NAMED {
                 self.unreadable.push(format!("`{}` on row {}", excerpt(row.cell(self.place)), row.number));
@@ -81,7 +90,7 @@ impl<'a> Fields<'a> {
             })
         });
         let id = located().find(|(_, column, _)| column.role == Role::Id).map(|(.., place)| place);
-        Ok(Self { fields: fields.collect::<Result<_, Error>>()?, id, width: columns.len() })
+        Ok(Self { fields: fields.collect::<Result<_, Error>>()?, id, columns })
     }
 
     pub fn id<'r>(&self, row: &'r Row) -> Option<&'r str> {
@@ -94,17 +103,19 @@ impl<'a> Fields<'a> {
     }
 
     pub fn values(&mut self, row: &Row) -> Vec<Value> {
-        let mut values = vec![Value::Missing; self.width];
+        let mut values = vec![Value::Missing; self.columns.len()];
         self.fields.iter_mut().for_each(|field| values[field.position] = field.value(row));
+        Column::fill_mean_estimate(self.columns, &mut values);
         values
     }
 
     /// For a row that is not learned from, so a cell that cannot be read is not worth a warning.
     pub fn values_quietly(&self, row: &Row) -> Vec<Value> {
-        let mut values = vec![Value::Missing; self.width];
+        let mut values = vec![Value::Missing; self.columns.len()];
         for field in &self.fields {
-            values[field.position] = field.reading.read(row.cell(field.place)).unwrap_or_default();
+            values[field.position] = field.read(row).unwrap_or_default();
         }
+        Column::fill_mean_estimate(self.columns, &mut values);
         values
     }
 

@@ -28,6 +28,7 @@ pub fn read(
                 effort,
                 values: fields.values(&row),
                 has_open_children: false,
+                log: None,
             }),
             Err(reason) => aside.push(Aside { row, amount: effort.map_or(0.0, Effort::get), reason, progress: None }),
         }
@@ -52,5 +53,7 @@ pub fn read(
         items.extend(item.map(|item| if is_dated(&item) { WorkItem { state: State::Finished, ..item } } else { item }));
     }
     findings.warnings.extend(fields.warnings());
-    Ok((History { columns, items, as_of: None }, findings))
+    let mut history = History { columns, items, as_of: None };
+    source.summed.take().into_iter().for_each(|summed| summed.complete(&mut history, &mut findings));
+    Ok((history, findings))
 }

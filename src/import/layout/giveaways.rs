@@ -1,68 +1,18 @@
-//! The team's own estimate, and the columns that give the answer away. Those make intervals that look
+//! The columns that give the answer away. Those make intervals that look
 //! superb and are false, since nobody knows their values for new work.
 
 use super::Plan;
 use super::identities::{self, Figure, Identity, Suspect};
-use crate::history::{Column, Effort, Kind, Role};
+use crate::history::{Effort, Kind};
 use crate::stats::random::spaced;
-use crate::stats::summary::{quantile, sorted};
 
 const SAMPLE: usize = 60;
-/// Teams are seldom out by more than this on the whole; days for hours are out by 8.
-const MAX_BIAS: f64 = 3.0;
 
 impl Plan<'_> {
     /// A column's numbers, on a sample of rows. None can be had from one whose spelling is in doubt.
-    fn numbers(&self, position: usize, rows: &[usize]) -> Vec<Option<f64>> {
+    pub(super) fn numbers(&self, position: usize, rows: &[usize]) -> Vec<Option<f64>> {
         let reading = self.source.reading(position, &self.columns[position]).ok();
         rows.iter().map(|&row| reading?.read(self.source.table.rows[row].cell(position)).ok()?.number()).collect()
-    }
-
-    pub(super) fn find_estimate(&mut self, efforts: &[Effort]) {
-        let is_evident = |position: &usize| {
-            self.is_free(*position)
-                && self.columns[*position].kind == Kind::Number
-                && self.name(*position).is_estimate()
-        };
-        let evident =
-            (0..self.columns.len()).filter(is_evident).min_by_key(|&position| !self.name(position).is_first());
-        let named = self.with_role(Role::Estimate);
-        let Some(position) = named.or(evident) else { return };
-        let target = self.with_role(Role::Target).unwrap_or(position);
-        if self.name(position).unit().is_none() {
-            let Column { unit, written_in, .. } = self.columns[target];
-            self.columns[position].unit = written_in.or(unit).or(self.columns[position].unit);
-        }
-
-        let filled: Vec<_> =
-            (0..efforts.len()).filter(|&row| !self.source.table.rows[row].cell(position).is_empty()).collect();
-        let rows: Vec<_> = spaced(filled.len(), 1_000).map(|index| filled[index]).collect();
-        let estimates = self.numbers(position, &rows).into_iter().zip(&rows);
-        let scale = Column::effort_per_unit(&self.columns, position);
-        let ratios = sorted(estimates.filter_map(|(estimate, &row)| {
-            Some(scale * estimate.filter(|estimate| *estimate > 0.0)? / efforts[row].get())
-        }));
-        let (name, ratio) = (self.columns[position].name.clone(), quantile(&ratios, 0.5));
-        if !ratios.is_empty() && !(1.0 / MAX_BIAS..=MAX_BIAS).contains(&ratio) {
-            let (factor, way) = if ratio > 1.0 { (ratio, "larger") } else { (1.0 / ratio, "smaller") };
-            let advice = if named.is_some() {
-                String::new()
-            } else {
-                format!(" It is used as a plain feature; `estimate={name}` makes it the team's estimate.")
-            };
-            let (own, target) = (&self.columns[position], &self.columns[target]);
-            let doubt = match own.unit.filter(|_| own.in_units_of(target) != 1.0) {
-                Some(unit) => format!("By its name it is in another unit, and is read as {unit}."),
-                None => "Is it an estimate in another unit?".into(),
-            };
-            let target = &target.name;
-            self.warnings
-                .push(format!("Column `{name}` is typically {factor:.0} times {way} than `{target}`. {doubt}{advice}"));
-        } else if named.is_none() && ratios.len() >= 8 && ratios.iter().all(|ratio| *ratio == 1.0) {
-            self.give_away(position, "it equals the effort in every row");
-        } else {
-            self.assign(position, Role::Estimate);
-        }
     }
 
     pub(super) fn find_giveaways(&mut self, efforts: &[Effort]) {
@@ -113,7 +63,7 @@ impl Plan<'_> {
         }
     }
 
-    fn give_away(&mut self, position: usize, why: &str) {
+    pub(super) fn give_away(&mut self, position: usize, why: &str) {
         let name = &self.columns[position].name;
         self.leave_out(
             position,

@@ -62,8 +62,6 @@ impl Plan<'_> {
             }
             if column.role == Role::Ignored {
                 column.reason = Some(format!("it names {kind}s, and is used only to forecast those"));
-                let left_out = format!("Column `{}` is left out", column.name);
-                self.warnings.retain(|warning| !warning.starts_with(&left_out));
             }
             (column.release, column.sprint, column.epic) =
                 (kind == Grouping::Release, kind == Grouping::Sprint, kind == Grouping::Epic);

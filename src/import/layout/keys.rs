@@ -27,7 +27,7 @@ impl Plan<'_> {
                 } else {
                     String::new()
                 };
-                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. {advice}`feature={column}` brings it back"), true);
+                self.leave_out(position, format!("it names or numbers the projects, and says nothing of new ones. {advice}`feature={column}` brings it back"), self.source.summed.is_none());
                 // Numbers may start again in the next file.
                 self.columns[position].names_projects = self.columns[position].kind != Kind::Number;
             }
@@ -77,6 +77,7 @@ impl Plan<'_> {
             && 10 * numbers.windows(2).filter(|pair| pair[1] - pair[0] == 1.0).count() >= 9 * (numbers.len() - 1);
         counts_up
             && !self.name(position).is_size()
+            && !self.name(position).is_plan()
             && correlation(&numbers, &efforts.iter().map(|effort| effort.get().ln()).collect::<Vec<_>>()) < 0.6
     }
 }

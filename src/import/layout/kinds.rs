@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::history::{Column, Kind, Role, TimeUnit, fold};
 use crate::import::heading::Name;
-use crate::values::{self, LABEL_MARKS, dates, is_duration, is_number, ratings};
+use crate::values::{self, Decimal, LABEL_MARKS, dates, is_duration, is_number, numbers, ratings};
 
 /// A column is of a kind when this share of its cells is; the others are reported as unreadable.
 const MOST: f64 = 0.75;
@@ -12,26 +12,36 @@ const MOST: f64 = 0.75;
 /// A feature of the kind that the cells show. `is_category` is what the file itself declares.
 pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
     let share = |is: &dyn Fn(&str) -> bool| cells.iter().filter(|cell| is(cell)).count() as f64 / cells.len() as f64;
-    let is_amount = |cell: &str| is_number(cell) || is_duration(cell);
+    let heading = Name::of(name);
+    let is_range =
+        |cell: &str| cell.split_once(['-', '–']).is_some_and(|(low, high)| is_number(low) && is_number(high));
+    let is_amount = |cell: &str| {
+        is_number(cell)
+            || is_duration(cell)
+            || heading.is_money() && is_sum(cell)
+            || heading.is_estimate() && is_range(cell)
+    };
     let of_kind = |kind| Column::new(name, kind, Role::Feature);
     if let Some(levels) = ratings::levels_of(cells.iter().copied()).filter(|_| distinct(cells) > 1) {
         Column { levels, ..of_kind(Kind::Ordinal) }
     } else if is_category || cells.is_empty() {
         of_kind(Kind::Category)
-    } else if Name::of(name).is_only_a_date() && share(&dates::is_recent_serial) >= MOST {
+    } else if heading.is_only_a_date() && share(&dates::is_recent_serial) >= MOST {
         of_kind(Kind::Date)
     } else if share(&is_amount) >= MOST || is_numbers_and_one_word(cells) {
-        let is_code = cells.iter().any(|cell| is_padded_code(cell)) || Name::of(name).is_category_code();
+        let is_code = cells.iter().any(|cell| is_padded_code(cell)) || heading.is_category_code();
         let has_durations = cells.iter().filter(|cell| is_duration(cell)).count() > 1;
         if is_code {
             of_kind(Kind::Category)
+        } else if heading.is_money() && heading.time_unit().is_none() {
+            Column { money: true, ..of_kind(Kind::Number) }
         } else {
-            let named = Name::of(name).unit().as_deref().and_then(TimeUnit::named);
+            let named = heading.unit().as_deref().and_then(TimeUnit::named);
             Column { unit: named.or(has_durations.then_some(TimeUnit::Hours)), ..of_kind(Kind::Number) }
         }
     } else if share(&dates::is_date) >= MOST {
         of_kind(Kind::Date)
-    } else if Name::of(name).is_prose() && share(&|cell| cell.contains(' ')) >= 0.5 {
+    } else if heading.is_prose() && share(&|cell| cell.contains(' ')) >= 0.5 {
         of_kind(Kind::Text)
     } else if holds_labels(cells) {
         of_kind(Kind::Labels)
@@ -40,6 +50,10 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
     } else {
         of_kind(Kind::Category)
     }
+}
+
+fn is_sum(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| numbers::money(cell, decimal).is_some())
 }
 
 /// One word, such as `tbd`, however often it stands among many different numbers.

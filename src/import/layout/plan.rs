@@ -1,11 +1,11 @@
-//! The columns as they are being decided, and the steps that go by options, trackers' headings and dates.
+//! The columns as they are being decided, and the steps that go by options and by dates.
 
 use crate::error::{Code, Error};
 use crate::history::{Column, Kind, Role};
 use crate::import::Options;
 use crate::import::heading::Name;
 use crate::import::source::Source;
-use crate::trackers::Field;
+use crate::values::dates;
 
 /// Every column starts as a feature.
 pub struct Plan<'a> {
@@ -15,6 +15,8 @@ pub struct Plan<'a> {
     pub decided: Vec<Option<&'static str>>,
     pub samples: Vec<Vec<&'a str>>,
     pub warnings: &'a mut Vec<String>,
+    /// The columns that were left out for a reason that the user may want to overrule.
+    pub noted: Vec<usize>,
 }
 
 impl Plan<'_> {
@@ -45,10 +47,9 @@ impl Plan<'_> {
         }
     }
 
-    /// A reason that the user may want to overrule is also a warning.
     pub(super) fn leave_out(&mut self, position: usize, reason: String, warn: bool) {
         self.assign(position, Role::Ignored);
-        self.warnings.extend(warn.then(|| format!("Column `{}` is left out: {reason}.", self.columns[position].name)));
+        self.noted.extend(warn.then_some(position));
         self.columns[position].reason = Some(reason);
     }
 
@@ -85,52 +86,14 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// Only the fields that are known before work starts are used.
-    pub(super) fn follow_export(&mut self) {
-        let Source { table, export, vendor, .. } = self.source;
-        for (names, role) in [(export.id, Role::Id), (export.field(Field::Estimate), Role::Estimate)] {
-            // In the export of a GitLab group, each project numbers its own issues.
-            let unique = names.positions(table).find(|&position| role == Role::Id && self.all_differ(position));
-            let position = unique
-                .or(names.find(table))
-                .filter(|&position| self.is_free(position) && !self.samples[position].is_empty());
-            // An estimate of time is no baseline for a target that is not time.
-            let fits = role == Role::Id
-                || self.with_role(Role::Target).is_some_and(|target| self.columns[target].unit.is_some());
-            position
-                .filter(|_| fits && self.with_role(role).is_none())
-                .into_iter()
-                .for_each(|position| self.assign(position, role));
-        }
-        for (names, role) in [(export.finished, Role::Date), (export.created, Role::Created)] {
-            names
-                .find(table)
-                .filter(|&position| !self.samples[position].is_empty())
-                .into_iter()
-                .for_each(|position| self.offer_date(position, role));
-        }
-        for position in self.free() {
-            match export.feature_kind(&table.names[position]) {
-                _ if self.samples[position].is_empty() => self.leave_out(position, "it is empty".into(), false),
-                Some(kind) => {
-                    self.assign(position, Role::Feature);
-                    self.columns[position].set_kind(kind);
-                }
-                None => self.leave_out(
-                    position,
-                    format!("it is not among the fields of {} that are known before work starts", vendor.name),
-                    false,
-                ),
-            }
-        }
-    }
-
     pub(super) fn set_aside_the_empty(&mut self) {
         for position in self.free() {
             if self.samples[position].is_empty() {
                 self.leave_out(position, "it is empty".into(), !self.source.table.names[position].is_empty());
             } else if self.source.table.names[position].is_empty() {
                 self.leave_out(position, "it has no name".into(), true);
+            } else if dates::is_date(&self.source.table.names[position]) {
+                self.leave_out(position, "it is the time worked on one day".into(), false);
             } else if self.source.status == Some(position) && self.columns[position].kind != Kind::Date {
                 self.leave_out(position, "it says which rows are finished".into(), false);
             }

@@ -10,7 +10,8 @@ use crate::import::heading::Name;
 use crate::import::source::Source;
 use crate::import::status::{holds_marks, is_date, is_flag, is_mark, is_no};
 use crate::import::table::Row;
-use crate::trackers::{BLANK, Progress, RawItem, Rules, Standing, Vocabulary, letters};
+use crate::language::{WORDS, letters};
+use crate::trackers::{BLANK, Progress, RawItem, Rules, Standing, Vocabulary};
 use crate::values::{is_blank, labels, numbers};
 
 /// How the status column says it.
@@ -35,6 +36,7 @@ struct Judge<'a> {
     date: Option<usize>,
     /// Labels and links that can mark an item as dropped.
     marks: Vec<usize>,
+    /// A yes or a date there marks it so.
     dropped_flag: Option<usize>,
     /// With what it holds for finished work: 1 or 100.
     progress: Option<(usize, f64)>,
@@ -76,16 +78,19 @@ impl<'a> Judge<'a> {
             resolution,
             date,
             marks: export.marks.positions(table).chain(plain_columns().filter(has_own_dropped_word)).collect(),
-            dropped_flag: plain_columns()
-                .find(|&place| Name::of(&table.names[place]).is_dropped_flag() && is_flag(table, place)),
-            progress: export.progress.find(table).filter(|_| is_plain).and_then(|place| {
-                table
-                    .filled(place)
-                    .filter_map(numbers::parse_either)
-                    .reduce(f64::max)
-                    .filter(|most| [1.0, 100.0].contains(most))
-                    .map(|whole| (place, whole))
+            dropped_flag: export.dropped.find(table).or_else(|| {
+                plain_columns().find(|&place| Name::of(&table.names[place]).is_dropped_flag() && is_flag(table, place))
             }),
+            progress: export.progress.find(table).filter(|_| is_plain || export.status.0.is_empty()).and_then(
+                |place| {
+                    table
+                        .filled(place)
+                        .filter_map(numbers::parse_either)
+                        .reduce(f64::max)
+                        .filter(|most| [1.0, 100.0].contains(most))
+                        .map(|whole| (place, whole))
+                },
+            ),
             // A user who says that rows with no status are finished overrules it.
             effort_left: effort_left.filter(|_| status.is_some() || words.asked(BLANK) != Some(Standing::Finished)),
             end_dates: None,
@@ -154,7 +159,8 @@ impl<'a> Judge<'a> {
     fn has_ended(&mut self, row: &'a Row, resolution: Option<&str>, has_outcome: bool) -> bool {
         // A date of closing survives a reopening, so it counts only where the status says nothing.
         if self.resolution.or(self.date).is_some() {
-            return resolution.or(cell(row, self.date)).is_some();
+            let has_date = cell(row, self.date).is_some_and(|date| date.contains(char::is_numeric));
+            return resolution.is_some() || has_date || self.is_complete(row) == Some(true);
         }
         let by_date = self.end_dates.as_ref().and_then(|dates| dates.has_ended(self.source, row));
         let by_effort_left = self.effort_left.and_then(|left| left.has_ended(row));
@@ -177,7 +183,7 @@ impl<'a> Judge<'a> {
             let word = fold(self.source.table.names[place].trim_end_matches('?')).into();
             return self.rules.add_known(Standing::Dropped(word), spent);
         }
-        let resolution = cell(row, self.resolution).filter(|word| letters(word) != "unresolved");
+        let resolution = cell(row, self.resolution).filter(|word| !WORDS.status.unresolved.has(&letters(word)));
         let has_ended = self.is_complete(row) != Some(false)
             && self
                 .by_status(row)
@@ -230,7 +236,6 @@ pub fn progress(
     }
     let items = judge.rules.settle(source.vendor, parents(source));
     if source.is_export() && finish.is_none() {
-        findings.warn_of_unlogged(items.iter());
         findings.warnings.extend(time_remaining(source, &items));
     }
     Ok(items)

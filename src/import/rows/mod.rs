@@ -4,6 +4,7 @@ mod evidence;
 mod footer;
 mod judge;
 mod sort;
+mod structure;
 mod to_do;
 mod totals;
 

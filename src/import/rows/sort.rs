@@ -2,14 +2,14 @@
 
 use super::footer::Sparse;
 use super::judge::{has_status, progress};
-use super::totals;
+use super::structure;
 use crate::error::{Code, Error};
 use crate::history::{Column, Effort, Role, Value, excerpt};
 use crate::import::export;
 use crate::import::findings::{Findings, Reason, only_units, too_wide};
 use crate::import::source::Source;
 use crate::import::table::{Row, Table};
-use crate::trackers::{BLANK, Progress, Standing};
+use crate::trackers::{BLANK, Progress, Standing, UNLOGGED};
 use crate::values::Reading;
 
 /// What is known once only finished projects are left in the table.
@@ -48,9 +48,13 @@ impl Sorted {
         let amount = |row: &Row| reading.read(row.cell(position)).ok()?.number().filter(|_| finish.is_none());
         let mut amounts: Vec<_> = source.table.rows.iter().map(amount).collect();
         let mut findings = Findings { warnings: std::mem::take(&mut source.warnings), ..Findings::default() };
-        let mut totals = totals::find(&source.table, &amounts, Sparse::IsANote);
+        let mut totals = structure::no_work(source, &amounts, Sparse::IsANote);
         amounts.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(amount, _)| *amount = None);
         let items = progress(source, &amounts, finish, &mut findings)?;
+        if source.is_export() && finish.is_none() {
+            findings
+                .warn_of_unlogged(items.iter().zip(&totals).filter(|(_, total)| total.is_none()).map(|(item, _)| item));
+        }
         let (has_status, has_finished) =
             (has_status(source), items.iter().any(|item| item.standing == Standing::Finished));
 
@@ -64,7 +68,8 @@ impl Sorted {
                 None if item.standing != Standing::Finished => item.reason().into(),
                 None => match outcome(reading, row.cell(position), source.is_export()) {
                     Ok(effort) => {
-                        efforts.extend(effort);
+                        // Less any that is its children's.
+                        efforts.extend(effort.and(item.effort()));
                         source.table.rows.push(row);
                         continue;
                     }
@@ -84,6 +89,9 @@ impl Sorted {
         if source.table.rows.is_empty() && (purpose == Purpose::First || unfinished == 0) {
             return Err(match aside.first() {
                 _ if source.is_export() && has_finished && finish.is_none() => export::logs_no_time(),
+                _ if source.summed.as_ref().is_some_and(|summed| summed.status.is_some()) => Code::Ambiguous
+                    .because("every task was worked on in the timesheet's last days, so none may be finished")
+                    .remedy("done", BLANK, "if they all are"),
                 Some(Aside { row, .. }) if unfinished == aside.len() && source.status.is_some() => {
                     let place = source.status.unwrap_or_default();
                     let (name, example) = (&source.table.names[place], row.cell(place));
@@ -96,11 +104,8 @@ impl Sorted {
                             "if that value means finished",
                         )
                 }
-                Some(Aside { row, reason, .. }) => Code::InvalidValue.because(format!(
-                    "no row of the file can be used; on row {}, {}",
-                    row.number,
-                    reason.particular.as_ref().unwrap_or(&reason.general)
-                )),
+                Some(Aside { row, reason, .. }) => Code::InvalidValue
+                    .because(format!("no row of the file can be used; on row {}, {reason}", row.number)),
                 None => Code::InvalidValue.because("the file has no rows below its header"),
             });
         }
@@ -125,7 +130,7 @@ fn outcome(reading: Reading, text: &str, is_export: bool) -> Result<Option<Effor
         Ok(_) if is_date => Err(format!("it is finished but has no {name}, and so says nothing of the pace").into()),
         Err(_) if is_date => Err(Reason::from(format!("{name} is not a date"))
             .namely(format!("{name} is `{}`, which is not a date", excerpt(text)))),
-        Ok(Value::Missing | Value::Number(0.0)) if is_export => Err("it has no logged time".into()),
+        Ok(Value::Missing | Value::Number(0.0)) if is_export => Err(UNLOGGED.into()),
         Ok(Value::Number(amount)) => Effort::new(amount).map(Some).ok_or_else(|| {
             Reason::from(format!("{name} is not above zero"))
                 .namely(format!("{name} is {}, and must be above zero", excerpt(text)))

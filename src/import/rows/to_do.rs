@@ -1,7 +1,7 @@
 //! Which rows of a backlog's file are work to do, and the effort that each has used.
 
 use super::footer::Sparse;
-use super::{judge, totals};
+use super::{judge, structure};
 use crate::error::{Code, Error};
 use crate::history::{Column, Kind, Role, State, excerpt, fold, list};
 use crate::import::findings::{Findings, Reason, only_units, too_wide};
@@ -32,7 +32,7 @@ pub fn refusals(
     };
     let mut spent = amounts(&|column| column.role == Role::Target)?;
     let sizes = amounts(&|column| column.role.predicts() && column.kind == Kind::Number)?;
-    let [by_size, by_effort] = [&sizes, &spent].map(|figures| totals::find(&source.table, figures, Sparse::IsAProject));
+    let [by_size, by_effort] = [&sizes, &spent].map(|figures| structure::no_work(source, figures, Sparse::IsAProject));
     let totals: Vec<_> = by_size.into_iter().zip(by_effort).map(|(by_size, by_effort)| by_size.or(by_effort)).collect();
     spent.iter_mut().zip(&totals).filter(|(_, total)| total.is_some()).for_each(|(spent, _)| *spent = None);
     let has_status = judge::has_status(source);

@@ -2,7 +2,7 @@
 
 use super::footer::{self, Sparse};
 use crate::history::fold;
-use crate::import::findings::Reason;
+use crate::import::findings::{Reason, a_total};
 use crate::import::table::{Row, Table};
 use crate::language::WORDS;
 use crate::values::{Decimal, is_duration, is_number, numbers};
@@ -29,13 +29,18 @@ enum Label {
 
 /// For each row, why it is no project: it is a total, an average, or a figure in the footer. `efforts` has one for each row.
 pub fn find(table: &Table, efforts: &[Option<f64>], sparse: Sparse) -> Vec<Option<Reason>> {
-    let mut totals = below_their_rows(table, efforts);
+    let mut totals = below_their_rows(table, efforts, Subtotals::MayBeUnlabelled);
+    // Each section of a table has its subtotal, the last one too. A lone row that equals a sum does so by chance.
+    let last = efforts.iter().rposition(Option::is_some);
+    if totals.contains(&true) && last.is_some_and(|last| !totals[last]) {
+        totals = below_their_rows(table, efforts, Subtotals::AreLabelled);
+    }
     for index in above_their_rows(table, efforts, &totals) {
         totals[index] = true;
     }
     let footer = footer::start(table, efforts, &totals, sparse);
     let reason = |(index, is_total): (usize, bool)| match is_total {
-        true => Some("it is a total of other rows".into()),
+        true => Some(a_total()),
         false => {
             (index >= footer && efforts[index].is_some()).then(|| "it is a figure with a label, below the table".into())
         }
@@ -67,7 +72,13 @@ fn above_their_rows(table: &Table, efforts: &[Option<f64>], known: &[bool]) -> V
     if count == 0 && efforts.len() >= ENOUGH_ROWS.max(3 * headings.len()) { headings } else { Vec::new() }
 }
 
-fn below_their_rows(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
+#[derive(Clone, Copy, PartialEq)]
+enum Subtotals {
+    MayBeUnlabelled,
+    AreLabelled,
+}
+
+fn below_their_rows(table: &Table, efforts: &[Option<f64>], subtotals: Subtotals) -> Vec<bool> {
     let last = efforts.iter().rposition(Option::is_some);
     let (mut count, mut whole, mut since_total) = (0, 0.0, 0.0);
     let (mut most_filled, mut first, mut in_section) = (0, 0, 0);
@@ -91,6 +102,8 @@ fn below_their_rows(table: &Table, efforts: &[Option<f64>]) -> Vec<bool> {
                 in_section == 0 && count > 0
                     || effort.is_some_and(|effort| (effort - mean).abs() <= 0.5f64.min(0.02 * mean))
             }
+            Label::Other if subtotals == Subtotals::AreLabelled && !has_gaps => false,
+            Label::None if subtotals == Subtotals::AreLabelled => has_gaps && sums_a_section(),
             Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole) || sums_a_section(),
             Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS) || sums_a_section(),
         };

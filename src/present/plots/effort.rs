@@ -6,7 +6,7 @@ use plotters::prelude::*;
 
 use super::{Drawn, GOOD, GRID, HELD, INK, LABELS, MISSED, svg};
 use crate::present::answer::Quantile;
-use crate::present::{Answer, figure, percent};
+use crate::present::{Answer, Measure, figure, percent};
 use crate::stats::summary::weighted_mean;
 
 const SIZE: (u32, u32) = (760, 300);
@@ -18,14 +18,14 @@ const SMOOTHING: f64 = 0.2;
 const STRIDE: usize = 4;
 
 /// How likely each effort is, with the first interval shaded. The answer must have a curve.
-pub fn spread(answer: &Answer) -> Drawn<String> {
+pub fn spread(answer: &Answer, Measure { noun, .. }: Measure) -> Drawn<String> {
     let across = across(answer);
     let (heights, spikes) = heights(&answer.curve);
     let top = 1.12 * heights.iter().map(|(_, height)| *height).fold(f64::MIN_POSITIVE, f64::max);
     svg(SIZE, 16, |builder| {
         let mut chart = builder.build_cartesian_2d(across.clone(), 0.0..top)?;
         let mut mesh = chart.configure_mesh();
-        let mesh = mesh.disable_mesh().disable_y_axis().axis_style(INK.mix(0.5)).x_labels(7).x_desc("effort");
+        let mesh = mesh.disable_mesh().disable_y_axis().axis_style(INK.mix(0.5)).x_labels(7).x_desc(noun);
         mesh.label_style(("sans-serif", 16).into_font().color(&INK))
             .x_label_formatter(&|effort| figure(*effort))
             .draw()?;
@@ -60,7 +60,7 @@ pub fn has_spike(answer: &Answer) -> bool {
 }
 
 /// The chance of staying within each effort. The answer must have a curve.
-pub fn chances(answer: &Answer) -> Drawn<String> {
+pub fn chances(answer: &Answer, Measure { noun, .. }: Measure) -> Drawn<String> {
     let across = across(answer);
     let chance = |effort: f64| {
         let above = answer.curve.partition_point(|point| point.effort < effort).clamp(1, answer.curve.len() - 1);
@@ -69,7 +69,7 @@ pub fn chances(answer: &Answer) -> Drawn<String> {
     };
     svg((SIZE.0, 340), LABELS, |builder| {
         let mut chart = builder.build_cartesian_2d(across.clone(), 0.0..1.0)?;
-        draw_axes!(chart, "effort", &|effort| figure(*effort), "chance of staying within", &|share| percent(*share));
+        draw_axes!(chart, noun, &|effort| figure(*effort), "chance of staying within", &|share| percent(*share));
         chart.draw_series(LineSeries::new(
             answer.curve.iter().step_by(STRIDE).map(|point| (point.effort, point.p)),
             HELD.stroke_width(3),

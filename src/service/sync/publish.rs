@@ -71,6 +71,7 @@ impl Run<'_> {
             changes.others.extend(item.actual().is_none().then(|| WorkItem {
                 id: item.id.clone(),
                 values: Vec::new(),
+                log: None,
                 ..item
             }));
             let (place, mut before) =

@@ -3,31 +3,37 @@
 mod api;
 
 use crate::trackers::Field;
-use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, RollUps, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
+
+const ID: Names = Names(&["ID", "Work Item ID"]);
 
 pub const VENDOR: Vendor = Vendor {
     key: "azure-devops",
     name: "Azure DevOps",
     columns: Columns {
-        signature: &[Names(&["Work Item Type"]), Names(&["ID"]), Names(&["State"])],
-        id: Names(&["ID"]),
+        signatures: &[
+            &[Names(&["Work Item Type"]), ID, Names(&["State"])],
+            &[Names(&["Completed Work"]), ID, Names(&["State"]), Names(&["Title"])],
+        ],
+        id: ID,
         spent: Names(&["Completed Work"]),
         remaining: Names(&["Remaining Work"]),
         created: Names(&["Created Date"]),
+        started: Names(&["Activated Date"]),
         finished: Names(&["Closed Date"]),
         release: Names(&["Iteration Path"]),
         status: Names(&["State"]),
         marks: Names(&["Resolved Reason", "Reason"]),
         parent: Names(&["Parent"]),
-        parent_keys: Names(&["ID"]),
+        parent_keys: ID,
         tree_heading: Some("Title"),
         other_categories: Names(&["Activity"]),
         fields: &[
             (Field::Estimate, Names(&["Original Estimate"])),
             (Field::Summary, Names(&["Title"])),
             (Field::Description, Names(&["Description"])),
-            (Field::Type, Names(&["Work Item Type"])),
+            (Field::Type, Names(&["Work Item Type", "Type"])),
             (Field::Priority, Names(&["Priority"])),
             (Field::Area, Names(&["Area Path"])),
             (Field::Labels, Names(&["Tags"])),
@@ -38,7 +44,7 @@ pub const VENDOR: Vendor = Vendor {
         ..PLAIN.columns
     },
     resolved_is_finished: false,
-    has_hand_roll_ups: true,
+    roll_ups: RollUps::Sometimes,
     apis: &[Api {
         kind: "azure-devops",
         open: |connection| Box::pin(async { Ok(Box::new(api::Azure::open(connection).await?) as _) }),
@@ -51,4 +57,5 @@ pub const VENDOR: Vendor = Vendor {
         full_read_hours: 24,
         has_change_log: true,
     }],
+    ..PLAIN
 };

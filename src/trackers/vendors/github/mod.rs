@@ -1,4 +1,4 @@
-//! GitHub Projects. Its export is read as a plain table.
+//! GitHub Projects, whose export is of one view, with the fields that a team has made.
 
 mod api;
 
@@ -10,11 +10,18 @@ pub const VENDOR: Vendor = Vendor {
     key: "github",
     name: "GitHub",
     columns: Columns {
-        id: Names(&["Issue"]),
+        signatures: &[&[
+            Names(&["Assignees", "Repository", "Linked pull requests", "Status"]),
+            Names(&["URL"]),
+            Names(&["Title"]),
+        ]],
+        are_free: true,
+        id: Names(&["Issue", "URL"]),
         spent: Names(&["Actual"]),
         created: Names(&["Created"]),
         finished: Names(&["Closed"]),
         release: Names(&["Milestone"]),
+        no_features: Names(&["Assignees", "Reviewers", "Linked pull requests", "Sub-issues progress", "Tracks"]),
         fields: &[
             (Field::Estimate, Names(&["Estimate"])),
             (Field::Summary, Names(&["Title"])),

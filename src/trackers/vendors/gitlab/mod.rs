@@ -2,7 +2,7 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -10,10 +10,10 @@ pub const VENDOR: Vendor = Vendor {
     key: "gitlab",
     name: "GitLab",
     columns: Columns {
-        signature: &[Names(&["Created At (UTC)", "Closed At (UTC)"]), Names(&["Title"]), Names(&["State"])],
+        signatures: &[&[Names(&["Created At (UTC)", "Closed At (UTC)"]), Names(&["Title"]), Names(&["State"])]],
         id: Names(&["Issue ID", "ID", "IID", "URL"]),
         spent: Names(&["Time Spent"]),
-        bare_unit: "s",
+        bare_unit: Some(BareUnit::Seconds),
         created: Names(&["Created At (UTC)"]),
         finished: Names(&["Closed At (UTC)"]),
         release: Names(&["Milestone"]),

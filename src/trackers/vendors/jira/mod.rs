@@ -2,7 +2,7 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -10,32 +10,45 @@ pub const VENDOR: Vendor = Vendor {
     key: "jira",
     name: "Jira",
     columns: Columns {
-        signature: &[Names(&["Issue key"]), Names(&["Issue id", "Issue Type", "Time Spent", "Status"])],
-        id: Names(&["Issue key"]),
+        signatures: &[
+            &[
+                Names(&["Issue key", "Work item key"]),
+                Names(&["Issue id", "Issue Type", "Work type", "Time Spent", "Status"]),
+            ],
+            &[Names(&["Σ Time Spent", "Time Spent", "Resolution"]), Names(&["Key"]), Names(&["Summary", "Issue Type"])],
+            &[Names(&["Issue Type", "Work type"]), Names(&["Key"]), Names(&["Resolved"])],
+        ],
+        id: Names(&["Issue key", "Work item key", "Key"]),
         spent: Names(&["Time Spent"]),
         remaining: Names(&["Remaining Estimate"]),
         other_times: Names(&["Σ Time Spent", "Σ Original Estimate", "Σ Remaining Estimate"]),
-        bare_unit: "s",
+        bare_unit: Some(BareUnit::Seconds),
         created: Names(&["Created"]),
         finished: Names(&["Resolved"]),
         release: Names(&["Fix versions", "Fix Version/s"]),
         status: Names(&["Status"]),
         status_category: Names(&["Status Category"]),
         resolution: Names(&["Resolution"]),
-        parent: Names(&["Parent id", "Parent", "Parent key", "Custom field (Epic Link)"]),
-        parent_keys: Names(&["Issue id", "Issue key"]),
-        other_categories: Names(&["Project key"]),
+        parent: Names(&["Parent id", "Parent", "Parent key", "Custom field (Epic Link)", "Epic Link"]),
+        parent_keys: Names(&["Issue id", "Work item ID", "Issue key", "Work item key", "Key"]),
+        other_categories: Names(&["Project key", "Space key", "Project"]),
         fields: &[
-            (Field::Estimate, Names(&["Original Estimate"])),
-            (Field::Summary, Names(&["Summary"])),
+            // Tempo's timesheets put `Issue` before some of these.
+            (Field::Estimate, Names(&["Original Estimate", "Issue Original Estimate"])),
+            (Field::Summary, Names(&["Summary", "Issue summary"])),
             (Field::Description, Names(&["Description"])),
-            (Field::Type, Names(&["Issue Type"])),
+            (Field::Type, Names(&["Issue Type", "Work type", "Type", "T"])),
             (Field::Priority, Names(&["Priority"])),
-            (Field::Components, Names(&["Components", "Component/s"])),
+            (Field::Components, Names(&["Components", "Component/s", "All Components"])),
             (Field::Labels, Names(&["Labels"])),
             (
                 Field::Points,
-                Names(&["Custom field (Story Points)", "Custom field (Story point estimate)", "Story Points"]),
+                Names(&[
+                    "Custom field (Story Points)",
+                    "Custom field (Story point estimate)",
+                    "Story Points",
+                    "Story point estimate",
+                ]),
             ),
             (Field::Assignee, Names(&["Assignee"])),
         ],

@@ -2,7 +2,7 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -10,11 +10,11 @@ pub const VENDOR: Vendor = Vendor {
     key: "redmine",
     name: "Redmine",
     columns: Columns {
-        signature: &[Names(&["Tracker"]), Names(&["#"]), Names(&["Status"])],
+        signatures: &[&[Names(&["Tracker"]), Names(&["#"]), Names(&["Status"])]],
         id: Names(&["#"]),
         spent: Names(&["Spent time"]),
         other_times: Names(&["Total spent time", "Total estimated time"]),
-        bare_unit: "h",
+        bare_unit: Some(BareUnit::Hours),
         created: Names(&["Created"]),
         finished: Names(&["Closed"]),
         release: Names(&["Target version"]),

@@ -1,0 +1,9 @@
+//! What a column's name says about it, in any of the languages.
+
+mod effort;
+mod entries;
+mod hindsight;
+mod name;
+mod roles;
+
+pub use name::Name;
