@@ -45,24 +45,27 @@ pub struct Upload {
 
 impl Upload {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (name, file) = (self.name.unwrap_or_else(|| name_of(&self.file)), read_file(&self.file)?);
+        let name = self.name.unwrap_or_else(|| name_of(&self.file));
         let tried = |dataset: &DatasetReply| describe(dataset) + "\nNothing was stored.";
         let has_timesheets = !self.options.timesheet.is_empty();
         if self.dry_run && (has_timesheets || !context.server.has_flags()) {
-            return context.output.show(&read_joined(name, &file, &self.options)?.into(), tried);
-        } else if has_timesheets {
-            // They are sent one by one, so one that would be refused must stop the first.
-            read_joined(name.clone(), &file, &self.options)?;
+            return context.output.show(&read_joined(&name, &self.file, &self.options)?.0.into(), tried);
         }
+        // They are sent one by one, so one that would be refused must stop the first.
+        let mut files = if has_timesheets {
+            read_joined(&name, &self.file, &self.options)?.1
+        } else {
+            vec![read_file(&self.file)?]
+        };
         let query = [
             query(&[("name", &name)])?,
             query(&[("dry_run", self.dry_run)])?,
             query(&self.options)?,
             query(&self.options.dialect)?,
         ];
-        let mut dataset: DatasetReply = send(context, &["datasets"], &query, file)?;
-        for timesheet in &self.options.timesheet {
-            let added: RevisionReply = send(context, &["datasets", &name, "projects"], &[], read_file(timesheet)?)?;
+        let mut dataset: DatasetReply = send(context, &["datasets"], &query, files.remove(0))?;
+        for file in files {
+            let added: RevisionReply = send(context, &["datasets", &name, "projects"], &[], file)?;
             dataset = context.client()?.get(&["datasets", &name])?;
             dataset.findings.join(added.dataset.findings);
         }
@@ -176,7 +179,7 @@ impl Command {
 
 /// Reads a history here, and says on standard error how.
 pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
-    let reading = read_joined(name_of(file), &read_file(file)?, options)?;
+    let (reading, _) = read_joined(&name_of(file), file, options)?;
     let Details { unit, columns, findings, .. } = &reading.details;
     let target = columns.iter().find(|column| column.role == Role::Target);
     let target = target.map_or("dates".into(), |column| format!("`{}`", column.name));
@@ -188,12 +191,22 @@ pub fn read_history(file: &Path, options: &Options) -> Result<Reading> {
     Ok(reading)
 }
 
-fn read_joined(name: String, file: &[u8], options: &Options) -> Result<Reading> {
-    let mut reading = Reading::of(name, options, file)?;
-    for timesheet in &options.timesheet {
-        reading.join(&read_file(timesheet)?).map_err(|error| error.at(timesheet.display()))?;
+/// With its timesheets, in the order in which a dataset is to get them. A list with neither effort nor dates cannot start
+/// one, so a timesheet then does.
+fn read_joined(name: &str, file: &Path, options: &Options) -> Result<(Reading, Vec<Vec<u8>>)> {
+    let paths: Vec<_> = std::iter::once(file).chain(options.timesheet.iter().map(PathBuf::as_path)).collect();
+    let mut files = paths.into_iter().map(|path| Ok((path, read_file(path)?))).collect::<Result<Vec<_>>>()?;
+    let mut reading = match Reading::of(name.into(), options, &files[0].1) {
+        Err(refusal) if files.len() > 1 && refusal.code == Code::InvalidValue => {
+            files.rotate_left(1);
+            Reading::of(name.into(), options, &files[0].1).map_err(|_| refusal)
+        }
+        reading => reading,
+    }?;
+    for (path, later) in &files[1..] {
+        reading.join(later, *path != file).map_err(|error| error.at(path.display()))?;
     }
-    Ok(reading)
+    Ok((reading, files.into_iter().map(|(_, bytes)| bytes).collect()))
 }
 
 /// Reads no more than the limit on a file.

@@ -61,9 +61,9 @@ const GROUP_ENTRIES_BY: &str = "group_entries_by";
 impl Estimate {
     pub(super) fn run(mut self, context: &Context) -> Result<()> {
         self.asked.check()?;
-        self.backlog.check(&self.asked, &context.output)?;
         let mut options = self.reading.options;
-        options.group_by.extend(self.backlog.take_unused_group_by());
+        options.group_by.extend(self.history.as_ref().and_then(|_| self.backlog.take_unused_group_by()));
+        self.backlog.check(&self.asked, &context.output)?;
         let dialect = options.dialect.clone();
         let estimator = match &self.history {
             Some(file) => {

@@ -42,9 +42,9 @@ pub struct Column {
     /// Which point of an estimate in two or three it holds. The team's estimate is worked out from those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub estimate_point: Option<EstimatePoint>,
-    /// Whether it holds sums of money, so that `1.2M` is a number and no length of time.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub money: bool,
+    /// If it holds money, how much of its currency a figure of 1 stands for: 1, or 1,000 under a heading such as `Cost (k€)`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub money: Option<u32>,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -58,7 +58,8 @@ impl Column {
 
     /// How many of the target's units one of this column's is, where both are known.
     pub fn in_units_of(&self, target: &Self) -> f64 {
-        self.unit.zip(target.unit).map_or(1.0, |(own, theirs)| own.seconds() / theirs.seconds())
+        let of_money = self.money.zip(target.money).map(|(own, theirs)| f64::from(own) / f64::from(theirs));
+        self.unit.zip(target.unit).map(|(own, theirs)| own.seconds() / theirs.seconds()).or(of_money).unwrap_or(1.0)
     }
 
     /// How many units of effort one unit of the column at this position is.
@@ -121,7 +122,7 @@ impl Column {
             points: false,
             names_projects: false,
             estimate_point: None,
-            money: false,
+            money: None,
             reason: None,
         }
     }

@@ -17,6 +17,8 @@ pub enum TimeUnit {
     Days,
     Weeks,
     Months,
+    /// No heading or cell names these.
+    Milliseconds,
 }
 
 impl TimeUnit {
@@ -29,6 +31,7 @@ impl TimeUnit {
 
     pub fn seconds(self) -> f64 {
         match self {
+            Self::Milliseconds => 1e-3,
             Self::Seconds => 1.0,
             Self::Minutes => 60.0,
             Self::Hours => 3_600.0,

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use super::status::is_date;
 use super::table::{Row, SUBITEMS, Table};
 use crate::error::{Code, Error};
-use crate::history::{Kind, fold};
+use crate::history::{Kind, TimeUnit, fold};
 use crate::language::english_headings;
 use crate::stats::summary::{quantile, sorted};
-use crate::trackers::{BareUnit, Columns, Field, Names, Tracker, Vendor};
+use crate::trackers::{Columns, Field, Names, Tracker, Vendor};
 use crate::values::{DateOrder, Decimal, numbers};
 
 impl Names {
@@ -117,7 +117,7 @@ impl Vendor {
     }
 
     /// People often turn an export's seconds into hours before they pass it on. Nobody logs less than a minute.
-    fn bare_unit(&self, table: &Table, warnings: &mut Vec<String>) -> Option<BareUnit> {
+    fn bare_unit(&self, table: &Table, warnings: &mut Vec<String>) -> Option<TimeUnit> {
         let cells = [self.columns.spent, self.columns.field(Field::Estimate)]
             .into_iter()
             .filter_map(|names| names.find(table))
@@ -129,11 +129,7 @@ impl Vendor {
                 .reduce(f64::max)
         });
         let amounts = sorted(amounts.filter(|amount| *amount > 0.0));
-        let small = match self.columns.bare_unit {
-            Some(BareUnit::Seconds) => Some("seconds"),
-            Some(BareUnit::Milliseconds) => Some("milliseconds"),
-            _ => None,
-        };
+        let small = self.columns.bare_unit.filter(|unit| unit.seconds() <= 1.0);
         if let Some(unit) = small.filter(|_| !amounts.is_empty() && quantile(&amounts, 0.5) < 300.0) {
             warnings.push(format!(
                 "{} exports time in {unit}, but these figures are too small for that, so they are taken as they stand.",
@@ -192,21 +188,19 @@ fn unbracketed(cell: &str) -> &str {
 }
 
 /// OpenProject may follow a time with its total: `10h · Σ 15h`.
-fn with_unit(cell: &str, bare_unit: Option<BareUnit>) -> String {
+fn with_unit(cell: &str, bare_unit: Option<TimeUnit>) -> String {
     let cell = unquoted(cell.split('·').next().unwrap_or_default());
     match bare_unit.zip(numbers::parse_either(cell)) {
         None => cell.to_owned(),
-        Some((BareUnit::Milliseconds, amount)) => format!("{}s", (amount / 1e3).round()),
-        Some((BareUnit::Seconds, _)) => format!("{cell}s"),
-        Some((BareUnit::Minutes, _)) => format!("{cell}m"),
-        Some((BareUnit::Hours, _)) => format!("{cell}h"),
+        Some((TimeUnit::Milliseconds, amount)) => format!("{}s", (amount / 1e3).round()),
+        Some((unit, _)) => format!("{cell} {unit}"),
     }
 }
 
 pub fn logs_no_time() -> Error {
     Code::InvalidValue.because(
         "no finished item in the file has logged time or a finish date, and story points are a size, not effort. Export \
-         the date on which each item was finished too, to learn when work will be done. Or bring the team's sprints: one \
+         the date on which each item was finished too, to learn when work will be done. Or upload a timesheet, and add this file to it. Or bring the team's sprints: one \
          row a sprint, with the points done and the person-days that the team had, under the header `sprint,points,person_days`",
     )
 }

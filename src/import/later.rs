@@ -2,10 +2,11 @@
 
 use super::heading::Name;
 use super::layout::{self, Target};
+use super::read::read_source;
 use super::rows::{Purpose, Sorted};
 use super::source::Source;
-use super::timesheet::{NO_GROUPS, Summing};
-use super::{Dialect, Import, Options, Timesheet, items, read};
+use super::timesheet::Summing;
+use super::{Dialect, Import, Options, Timesheet, items};
 use crate::error::{Code, Error};
 use crate::history::{Column, Kind, Role, fold, suggest};
 use crate::trackers::Tracker;
@@ -32,7 +33,7 @@ pub fn read_more(bytes: &[u8], columns: Vec<Column>, options: &Options, earlier:
         let source = as_timesheet()?;
         return match source.summed {
             Some(_) => read_timesheet(source, columns, earlier),
-            None => read_list(source, bytes, columns, earlier),
+            None => read_list(source, columns, earlier),
         };
     }
     let source = Source::open(bytes, (asked, Some(earlier)), None, &is_target)?;
@@ -110,8 +111,8 @@ fn read_timesheet(source: Source, mut columns: Vec<Column>, earlier: &Dialect) -
     Ok(Import { unit, dialect: Dialect { timesheet, ..earlier.clone() }, ..import })
 }
 
-/// Gives its position. The team's estimate then has something to be an estimate of.
-fn gain_effort(columns: &mut Vec<Column>, mut target: Column) -> usize {
+/// Once there is an effort, a feature may be the estimate of it.
+fn find_estimate(columns: &mut [Column]) {
     let is_estimate = |column: &Column| {
         column.role == Role::Feature
             && column.kind == Kind::Number
@@ -121,6 +122,11 @@ fn gain_effort(columns: &mut Vec<Column>, mut target: Column) -> usize {
     if let Some(estimate) = Role::Estimate.among(columns).or_else(|| columns.iter().position(is_estimate)) {
         columns[estimate].role = Role::Estimate;
     }
+}
+
+/// Gives its position.
+fn gain_effort(columns: &mut Vec<Column>, mut target: Column) -> usize {
+    find_estimate(columns);
     if columns.iter().any(|column| fold(&column.name) == fold(&target.name)) {
         target.name += " (timesheet)";
     }
@@ -130,15 +136,22 @@ fn gain_effort(columns: &mut Vec<Column>, mut target: Column) -> usize {
 
 /// A list of the work, such as a tracker's export, for a history that has timesheets. It is laid out as a first file would
 /// be, and the history gains the columns that it lacks.
-fn read_list(source: Source, bytes: &[u8], mut columns: Vec<Column>, earlier: &Dialect) -> Result<Import, Error> {
-    let dialect = Dialect {
-        timesheet: None,
-        status: source.status.map(|place| source.table.names[place].clone()),
-        ..source.dialect.clone()
+fn read_list(mut source: Source, mut columns: Vec<Column>, earlier: &Dialect) -> Result<Import, Error> {
+    let (options, width) = (Options::default(), source.table.names.len());
+    let outcome =
+        Target::find(&source, &options).ok().filter(|target| source.table.filled(target.position).next().is_some());
+    let outcome = outcome.or_else(|| Target::finish_date(&source, &options).ok());
+    // With neither effort nor dates, it still has states and features. A day that nothing reads stands in for its outcome.
+    let outcome = match outcome {
+        Some(outcome) => outcome,
+        None => {
+            let position = source.table.add_filled_column("", "2000-01-01")?;
+            Target { position, column: Column::new("", Kind::Date, Role::Date), unit: None }
+        }
     };
-    let own =
-        read(bytes, &Options { dialect, group_by: vec![NO_GROUPS.into()], ..Options::default() })?.history.columns;
-    let own = &own[..source.table.names.len()];
+    let (position, mut target) = (outcome.position, outcome.column.clone());
+    let own = read_source(source.clone(), outcome, &options)?.history.columns;
+    let own = &own[..width];
     let by_role = |role: Role| role.among(own).filter(|_| !matches!(role, Role::Feature | Role::Ignored));
     let mut places: Vec<_> =
         columns.iter().map(|column| by_role(column.role).or_else(|| source.locate(column, &columns))).collect();
@@ -158,14 +171,10 @@ fn read_list(source: Source, bytes: &[u8], mut columns: Vec<Column>, earlier: &D
             _ => {}
         }
     }
-    let (role, position) = [Role::Target, Role::Date]
-        .into_iter()
-        .find_map(|role| Some((role, role.among(own)?)))
-        .unwrap_or((Role::Date, 0));
-    let target = match Role::Target.among(&columns) {
-        Some(target) if role == Role::Target => Column { written_in: own[position].unit, ..columns[target].clone() },
-        _ => own[position].clone(),
-    };
+    if let Some(known) = Role::Target.among(&columns).filter(|_| target.role == Role::Target) {
+        target = Column { written_in: target.written_in.or(target.unit), ..columns[known].clone() };
+    }
+    find_estimate(&mut columns);
     let tracker = source.dialect.tracker.filter(|tracker| *tracker != Tracker::NONE).or(earlier.tracker);
     let mut import = finish(source, (position, &target), columns, &places)?;
     import.findings.forget_unlogged();

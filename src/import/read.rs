@@ -69,7 +69,16 @@ fn read_by(
     let is_heading =
         |cell: &str| named.as_ref().map_or_else(|| layout::could_head_a_history(cell), |named| fold(cell) == *named);
     let mut source = Source::open(bytes, (&options.dialect, None), Some(options.summing()), &is_heading)?;
-    let Target { position, column, unit } = find(&source, options)?;
+    source.confirm_status(&options.feature);
+    let target = find(&source, options)?;
+    read_source(source, target, options)
+}
+
+pub(super) fn read_source(
+    mut source: Source,
+    Target { position, column, unit }: Target,
+    options: &Options,
+) -> Result<Import, Error> {
     let mut sorted = Sorted::out_of(&mut source, position, &column, Purpose::First)?;
     let columns = layout::decide(&source, options, (position, column), &mut sorted)?;
     let places: Vec<_> = (0..columns.len()).map(|place| (place < source.table.names.len()).then_some(place)).collect();

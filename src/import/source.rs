@@ -9,6 +9,7 @@ use crate::history::{Column, fold, list};
 use crate::trackers::{BLANK, Columns, Tracker, Vendor, Vocabulary, unscoped};
 use crate::values::{Reading, labels};
 
+#[derive(Clone)]
 pub struct Source {
     pub table: Table,
     /// What was asked, or else what the file shows, or else what an earlier file did.
@@ -75,6 +76,21 @@ impl Source {
         let place = status::evident(&self.table, self.words())?;
         self.dialect.status = Some(self.table.names[place].clone());
         Some(place)
+    }
+
+    /// A status that only its values show is named in a note, unless the user takes it as one of the `features`.
+    pub fn confirm_status(&mut self, features: &[String]) {
+        let found =
+            self.dialect.status.as_ref().filter(|name| self.asked.status.is_none() && status::is_oddly_named(name));
+        match found {
+            Some(name) if features.iter().any(|feature| fold(feature) == fold(name)) => {
+                (self.status, self.dialect.status) = (None, None)
+            }
+            Some(name) => self.warnings.push(format!(
+                "By its values, `{name}` says which rows are finished. If it does not, add `feature={name}`."
+            )),
+            None => {}
+        }
     }
 
     pub fn words(&self) -> Vocabulary<'_> {

@@ -7,6 +7,9 @@ use crate::language::{WORDS, Words};
 use crate::trackers::{BLANK, Standing, Vocabulary, is_plainly_open};
 use crate::values::dates;
 
+/// With fewer, a column of statuses under another name is asked about.
+const ENOUGH_ROWS: usize = 8;
+
 fn is_among(words: &Words, cell: &str) -> bool {
     words.has(&fold(cell))
 }
@@ -81,6 +84,7 @@ pub fn evident(table: &Table, words: Vocabulary) -> Option<usize> {
                     && (blank_is_open || says_open(table, place, words))
             })
         })
+        .or_else(|| find(&|_, place| holds_statuses(&table.sample(place), words)))
         .or_else(|| find(&|name, place| name.is_surely_status() && tells_rows_apart(place)))
 }
 
@@ -90,10 +94,36 @@ pub fn says_how_far(table: &Table, place: usize, words: Vocabulary) -> bool {
     Name::of(&table.names[place]).is_status() && table.sample(place).iter().any(says_it)
 }
 
-/// Of a column that was not taken as the status, a word that suggests that it is.
-pub fn telling_word<'a>(cells: &[&'a str], words: Vocabulary) -> Option<&'a str> {
-    let has_finished_work = cells.iter().any(|cell| words.meaning(cell) == Some(Standing::Finished));
-    let is_dropped = |cell: &str| matches!(words.meaning(cell), Some(Standing::Dropped(_)));
-    let is_like_a_status = has_finished_work && mostly(cells, |cell| words.meaning(cell).is_some());
-    cells.iter().copied().find(|cell| is_like_a_status && (is_plainly_open(cell) || is_dropped(cell)))
+pub fn is_oddly_named(name: &str) -> bool {
+    let name = Name::of(name);
+    !(name.is_status() || name.is_stage() || name.is_done_flag() || name.is_open_flag() || name.is_finish())
+}
+
+/// Under any name, if every value is a status, and some are finished and some plainly are not.
+fn holds_statuses(cells: &[&str], words: Vocabulary) -> bool {
+    let is_unfinished =
+        |cell: &&str| is_plainly_open(cell) || matches!(words.meaning(cell), Some(Standing::Dropped(_)));
+    cells.len() >= ENOUGH_ROWS
+        && cells.iter().all(|cell| words.meaning(cell).is_some())
+        && mostly(cells, |cell| words.meaning(cell) == Some(Standing::Finished))
+        && cells.iter().any(is_unfinished)
+}
+
+/// Of a column that was not taken as the status, a word that suggests that it is. `rows` counts its blanks too.
+pub fn telling_word<'a>(cells: &[&'a str], rows: usize, words: Vocabulary) -> Option<&'a str> {
+    let (finished, others): (Vec<&str>, Vec<&str>) =
+        cells.iter().partition(|cell| words.meaning(cell) == Some(Standing::Finished));
+    let is_known = |cell: &str| words.meaning(cell).is_some();
+    // `Open` and `Closed` are said of source code and of tenders too.
+    let is_telling = |cell: &&str| is_known(cell) && fold(cell) != "open";
+    let plainly_open = others.iter().copied().find(|cell| is_plainly_open(cell));
+    match (finished.first(), others.first()) {
+        (Some(done), None) => (cells.len() < rows && 2 * cells.len() > rows).then_some(*done),
+        (Some(_), Some(other)) if finished.len() > others.len() => {
+            plainly_open.or_else(|| others.iter().any(is_telling).then_some(*other))
+        }
+        _ => plainly_open.filter(|_| {
+            mostly(&others, is_known) || 10 * others.iter().filter(|cell| is_plainly_open(cell)).count() > cells.len()
+        }),
+    }
 }

@@ -1,5 +1,6 @@
 //! A file's cells as text, before anything is decided about them, and the limits on a file.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use csv::StringRecord;
@@ -27,7 +28,7 @@ const SAMPLE: usize = 2_000;
 /// Tells whether a cell is a name that the header is expected to have.
 pub type IsHeading<'a> = &'a dyn Fn(&str) -> bool;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Table {
     /// These may repeat.
     pub names: Vec<String>,
@@ -44,7 +45,7 @@ pub struct Table {
     bytes: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Row {
     /// As a spreadsheet numbers it; in JSON, the project's place in the list.
     pub number: usize,
@@ -67,20 +68,22 @@ impl Row {
         self.filled().all(|cell| is_unit(cell) && !cell.contains(|mark: char| mark.is_ascii_digit() || mark == ' '))
     }
 
-    /// The header is the earliest of the rows that rank highest. A title has fewer words, and data has numbers.
-    pub fn header_rank(&self, is_heading: IsHeading) -> (bool, usize) {
-        if self.cell(0) == SUBITEMS {
-            return (false, 0);
-        }
-        let names = || self.filled().take(MAX_COLUMNS + 1).filter(|cell| !is_number(cell));
-        (names().any(|cell| cell.len() <= 4 * MAX_NAME_LENGTH && is_heading(cell)), names().count())
+    /// The cells that could be names. A title has fewer, and data has numbers.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let width = if self.cell(0) == SUBITEMS { 0 } else { MAX_COLUMNS + 1 };
+        self.filled().take(width).filter(|cell| !is_number(cell))
+    }
+
+    pub fn has_heading(&self, is_heading: IsHeading) -> bool {
+        self.names().any(|cell| cell.len() <= 4 * MAX_NAME_LENGTH && is_heading(cell))
     }
 }
 
-/// The place of the header among a file's first rows.
+/// The place of the header among a file's first rows. Of those with an expected heading, it is the first with the most names.
 pub fn find_header(rows: &[Row], is_heading: IsHeading) -> Option<usize> {
-    let ranks: Vec<_> = rows.iter().map(|row| row.header_rank(is_heading)).collect();
-    (0..rows.len()).rev().max_by_key(|&index| ranks[index])
+    let mut places: Vec<_> = (0..rows.len()).collect();
+    places.sort_by_cached_key(|&place| Reverse(rows[place].names().count()));
+    places.iter().find(|&&place| rows[place].has_heading(is_heading)).or(places.first()).copied()
 }
 
 impl Table {
@@ -119,6 +122,16 @@ impl Table {
             self.translated.entry(fold(&english).into_owned()).or_insert(position);
         }
         self.names.push(name);
+        Ok(position)
+    }
+
+    /// With the same cell in every row.
+    pub fn add_filled_column(&mut self, name: &str, cell: &str) -> Result<usize, Error> {
+        let position = self.add_column(name)?;
+        for row in &mut self.rows {
+            let beyond = row.cells.iter().skip(position);
+            row.cells = (0..position).map(|place| row.cell(place)).chain([cell]).chain(beyond).collect();
+        }
         Ok(position)
     }
 

@@ -67,7 +67,7 @@ impl Glossary {
                 let entries = if entry.ends_with('*') { &mut glossary.stems } else { &mut glossary.whole };
                 // Where a keyboard has no umlauts, German is typed with an e.
                 for spelling in [entry, &entry.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue")] {
-                    entries.entry(run_together(&split_words(spelling))).or_insert(english);
+                    entries.entry(split_words(spelling).concat().replace('/', "")).or_insert(english);
                 }
             }
         }
@@ -77,9 +77,7 @@ impl Glossary {
     fn translate<'a>(&self, mut words: &'a [String]) -> Translation<'a> {
         let mut translation = Translation::default();
         while let Some(first) = words.first() {
-            let phrase = (1..=words.len().min(MAX_PHRASE))
-                .rev()
-                .find_map(|count| Some((count, vec![self.phrase(&words[..count])?])));
+            let phrase = self.longest_phrase(words).map(|(count, english)| (count, vec![english]));
             let found = phrase.or_else(|| Some((1, self.compound(first)?)));
             translation.has_own_word |=
                 found.iter().flat_map(|(_, english)| english).any(|word| !PREPOSITIONS.contains(word));
@@ -92,10 +90,15 @@ impl Glossary {
         translation
     }
 
-    /// A slash inside a phrase, as in `j/h`, is only punctuation.
-    fn phrase(&self, words: &[String]) -> Option<&'static str> {
-        let last = words.last().filter(|last| *last != "/" && words[0] != "/")?;
-        self.entry(&run_together(words), MAX_ENDING.min(last.chars().count() - 1))
+    /// Among the first words, with how many it takes. A slash inside a phrase, as in `j/h`, is only punctuation.
+    fn longest_phrase(&self, words: &[String]) -> Option<(usize, &'static str)> {
+        let mut text = String::new();
+        let parts = words.iter().zip(1..=MAX_PHRASE).take_while(|_| words[0] != "/").filter(|(word, _)| *word != "/");
+        let phrases = parts.filter_map(|(word, count)| {
+            text.push_str(word);
+            Some((count, self.entry(&text, MAX_ENDING.min(word.chars().count() - 1))?))
+        });
+        phrases.last()
     }
 
     fn entry(&self, text: &str, longest_ending: usize) -> Option<&'static str> {
@@ -120,8 +123,4 @@ impl Glossary {
         let borrowed = || ENGLISH.get(text).copied().filter(|word| word.len() > MIN_PART);
         self.entry(text, longest_ending).or_else(borrowed)
     }
-}
-
-fn run_together(words: &[String]) -> String {
-    words.iter().map(String::as_str).filter(|word| *word != "/").collect()
 }

@@ -66,8 +66,8 @@ fn influence(
 ) -> String {
     let opening = if rank == 0 { format!("`{feature}` matters most: it") } else { format!("`{feature}`") };
     let way = match direction {
-        Direction::Rises => format!(" The higher it is, the more {noun}."),
-        Direction::Falls => format!(" The higher it is, the less {noun}."),
+        Direction::Rises => format!(" The higher it is, the higher the {noun}."),
+        Direction::Falls => format!(" The higher it is, the lower the {noun}."),
         Direction::Between { most, least } => format!(" `{most}` {verb}s most, and `{least}` least."),
         Direction::Mixed => String::new(),
     };

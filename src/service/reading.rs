@@ -26,11 +26,11 @@ impl Reading {
         Ok(Self { name, details, history })
     }
 
-    /// Adds a timesheet's entries to its items, as adding that file to its dataset would.
-    pub fn join(&mut self, timesheet: &[u8]) -> Result<()> {
+    /// Adds a timesheet, or else a list of the work in earlier timesheets, as adding that file to its dataset would.
+    pub fn join(&mut self, file: &[u8], is_timesheet: bool) -> Result<()> {
         let Self { details, history, .. } = self;
-        let mut import = import::read_more(timesheet, history.columns.clone(), &Options::default(), &details.dialect)?;
-        if import.history.items.iter().all(|item| item.log.is_none()) {
+        let mut import = import::read_more(file, history.columns.clone(), &Options::default(), &details.dialect)?;
+        if is_timesheet && import.history.items.iter().all(|item| item.log.is_none()) {
             let cause = "`timesheet` needs a file with a row for each entry: its day, its time, and the id of its item";
             return Err(Code::InvalidValue.because(cause).in_parameter("timesheet"));
         }

@@ -23,6 +23,6 @@ pub use http::install_tls;
 pub use item::{Field, Group, GroupKind, Item, RawItem};
 pub use rules::{Progress, Rules, UNFINISHED, UNLOGGED, unscoped};
 pub use tracker::Tracker;
-pub use vendor::{Api, BareUnit, Columns, Names, RollUps, Vendor};
+pub use vendor::{Api, Columns, Names, RollUps, Vendor};
 pub use vocabulary::{BLANK, Standing, Vocabulary, has_begun, is_plainly_open};
 pub use webhook::Forged;

@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 
 use super::webhook::Webhook;
 use super::{Adapter, Connection, Field, Result};
-use crate::history::{Kind, fold};
+use crate::history::{Kind, TimeUnit, fold};
 use crate::language::english_headings;
 
 pub struct Vendor {
@@ -29,15 +29,6 @@ pub enum RollUps {
     Always,
 }
 
-/// The unit of a length of time that is a bare number.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BareUnit {
-    Milliseconds,
-    Seconds,
-    Minutes,
-    Hours,
-}
-
 /// The headings of its export. A synced dataset's columns have the same names, so its model can read an export.
 pub struct Columns {
     /// An export has all the columns of one of these. The first of each is particular to its tracker.
@@ -51,7 +42,8 @@ pub struct Columns {
     pub spent: Names,
     pub remaining: Names,
     pub other_times: Names,
-    pub bare_unit: Option<BareUnit>,
+    /// The unit of a length of time that is a bare number.
+    pub bare_unit: Option<TimeUnit>,
     pub created: Names,
     pub started: Names,
     pub finished: Names,
@@ -63,8 +55,6 @@ pub struct Columns {
     pub status: Names,
     pub status_category: Names,
     pub resolution: Names,
-    /// How much of the work is done.
-    pub progress: Names,
     /// Labels and links, which can mark an item as dropped.
     pub marks: Names,
     pub parent: Names,
@@ -165,15 +155,6 @@ pub const PLAIN: Vendor = Vendor {
         status: NONE,
         status_category: NONE,
         resolution: NONE,
-        progress: Names(&[
-            "% Complete",
-            "Percent complete",
-            "Percent_Complete",
-            "% Work Complete",
-            "Complete %",
-            "% Done",
-            "Progress",
-        ]),
         marks: NONE,
         parent: NONE,
         parent_keys: NONE,

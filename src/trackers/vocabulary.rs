@@ -52,7 +52,14 @@ impl Vocabulary<'_> {
             .or_else(|| is_among(self.dropped).then(|| Standing::Dropped(fold(word).into())))
     }
 
-    pub fn meaning(self, word: &str) -> Option<Standing> {
+    /// Of `Closed - Cancelled` or `Done (duplicate)`, the last part that means anything.
+    pub fn meaning(self, status: &str) -> Option<Standing> {
+        let in_parts =
+            || status.rsplit([':', '(', ')']).flat_map(|part| part.rsplit(" - ")).map(|part| self.of_one(part));
+        self.of_one(status).or_else(|| in_parts().flatten().next().filter(|_| in_parts().flatten().count() > 1))
+    }
+
+    fn of_one(self, word: &str) -> Option<Standing> {
         let words = &WORDS.status;
         self.asked(word).or_else(|| match letters(word).as_str() {
             key if words.finished.has(key) || words.resolved.has(key) && self.resolved_is_finished => {

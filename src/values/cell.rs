@@ -52,8 +52,11 @@ impl Reading<'_> {
 
     fn number(self, text: &str) -> Option<f64> {
         let Column { unit, written_in, money, .. } = *self.column;
-        if money {
-            return numbers::money(numbers::split_currency(text).1, self.decimal);
+        if let Some(scale) = money {
+            let sum = numbers::split_currency(text).1;
+            // Under `Cost (k€)`, `12k` is the same as `12`.
+            let scale = if sum.trim_end_matches('.').ends_with(char::is_alphabetic) { scale } else { 1 };
+            return Some(numbers::money(sum, self.decimal)? / f64::from(scale));
         }
         // Among months, `2m` is two of them.
         let months = text.strip_suffix(['m', 'M']).filter(|_| written_in.or(unit) == Some(TimeUnit::Months));

@@ -60,7 +60,9 @@ fn parts(text: &str) -> Option<Vec<Part<'_>>> {
     let (mut rest, mut parts) = (Some(text).filter(|text| text.len() <= MAX_LENGTH)?, Vec::with_capacity(4));
     loop {
         rest = rest.trim_start_matches(['-', '/', '.', ',', ' ', '\u{a0}', '\u{202f}']);
-        let Some(first) = rest.chars().next() else { return Some(parts) };
+        // Japanese puts the weekday last, in brackets.
+        let first = rest.chars().next().filter(|first| !['(', '（'].contains(first) || rest.chars().count() > 3);
+        let Some(first) = first else { return Some(parts) };
         let is_alike = |mark: char| if first.is_ascii_digit() { mark.is_ascii_digit() } else { mark.is_alphabetic() };
         let (run, after) = rest.split_at(rest.find(|mark| !is_alike(mark)).unwrap_or(rest.len()));
         rest = after;
@@ -147,6 +149,7 @@ mod tests {
             "4 marca 2026",
             "4 марта 2026 г.",
             "2026年3月4日",
+            "2026/3/4(水)",
             "04/3月/26 9:15 午前",
             "04/三月/26 下午3:10",
         ] {

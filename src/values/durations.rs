@@ -1,5 +1,7 @@
 //! Lengths of time: `1h 30m`, `1.5 hours`, `1:30` and `PT1H30M`.
 
+use chrono::{NaiveTime, Timelike};
+
 use super::{Decimal, numbers};
 use crate::history::TimeUnit;
 
@@ -29,6 +31,14 @@ pub fn seconds(text: &str, decimal: Decimal) -> Option<f64> {
 
 pub fn is_duration(text: &str) -> bool {
     seconds(text, Decimal::Point).or_else(|| seconds(text, Decimal::Comma)).is_some()
+}
+
+/// Seconds since midnight, of `14:30` or `2:30 PM`.
+pub fn time_of_day(text: &str) -> Option<f64> {
+    const FORMATS: [&str; 4] = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"];
+    let time = FORMATS.iter().find_map(|format| NaiveTime::parse_from_str(text, format).ok());
+    // A workbook's time of day arrives as a length of time.
+    time.map(|time| time.num_seconds_from_midnight().into()).or_else(|| text.strip_suffix('s')?.parse().ok())
 }
 
 /// Hours and minutes, and perhaps seconds.

@@ -8,5 +8,5 @@ pub mod ratings;
 
 pub use cell::{LABEL_MARKS, Reading, is_blank, labels};
 pub use dates::DateOrder;
-pub use durations::{is_duration, seconds};
+pub use durations::{is_duration, seconds, time_of_day};
 pub use numbers::{Decimal, is_number};

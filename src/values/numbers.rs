@@ -38,12 +38,23 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
         return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
     }
     match split_currency(text) {
-        (Some(_), sum) => money(sum, decimal),
+        (Some(_), sum) => money(sum, decimal).filter(|_| !has_three_decimals(sum, decimal)),
         (None, _) => match text.strip_suffix(['k', 'K']) {
             Some(thousands) => in_range(1e3 * unadorned(thousands.trim_end(), decimal)?),
             None => unadorned(text.trim(), decimal),
         },
     }
+}
+
+/// Nobody writes a sum of money so: the mark of `$3,000` groups thousands.
+fn has_three_decimals(sum: &str, decimal: Decimal) -> bool {
+    let mark = if decimal == Decimal::Point { '.' } else { ',' };
+    sum.trim().split_once(mark).is_some_and(|(whole, decimals)| {
+        (1..=3).contains(&whole.len())
+            && whole != "0"
+            && decimals.len() == 3
+            && decimals.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 /// A sum such as `450k` or `1.2M`. Anywhere else, `m` is minutes.
@@ -52,6 +63,7 @@ pub fn money(text: &str, decimal: Decimal) -> Option<f64> {
     let scale = match text[figure.len()..].trim_end_matches('.').to_lowercase().as_str() {
         "" => 1.0,
         word if WORDS.cell.thousands.has(word) => 1e3,
+        word if WORDS.cell.ten_thousands.has(word) => 1e4,
         word if WORDS.cell.millions.has(word) => 1e6,
         _ => return None,
     };
@@ -136,6 +148,7 @@ mod tests {
             ("450 k€", Some(450_000.0), Some(450_000.0)),
             ("$1.2M", Some(1_200_000.0), None),
             ("1,2 Mio. €", None, Some(1_200_000.0)),
+            ("A$3,000", Some(3000.0), None),
             ("$-5", Some(-5.0), Some(-5.0)),
             ("1.2M", None, None),
             ("15 %", Some(0.15), Some(0.15)),

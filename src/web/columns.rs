@@ -85,7 +85,7 @@ fn examples(column: &Column, position: usize, projects: &[WorkItem]) -> String {
 
 fn read_as(column: &Column) -> &'static str {
     match (column.role, column.kind) {
-        (Role::Target, _) if column.money => "Actual cost",
+        (Role::Target, _) if column.money.is_some() => "Actual cost",
         (Role::Target, _) => "Actual effort",
         (Role::Estimate, _) => "The team's estimate",
         (Role::Id, _) => "Id",

@@ -34,8 +34,47 @@ fn a_task_that_happens_to_equal_a_sum_is_kept() {
 }
 
 #[test]
-fn a_column_of_statuses_under_any_name_is_asked_about() {
-    refused("Flow,size,hours\nFinished,1,2\nCompleted,2,5\nCancelled,3,1\n", "", "`status=Flow`");
+fn a_column_of_statuses_is_known_by_its_values() {
+    let file = |heading: &str, [done, open]: [&str; 2]| {
+        format!("{heading},size,hours\n{}", format!("{done},1,2\n{done},2,5\n{done},4,7\n{open},3,1\n").repeat(2))
+    };
+    for (heading, words) in [
+        ("Lane", ["Finished", "Cancelled"]),
+        ("Wo", ["Fertig", "Läuft"]),
+        ("Fortschritt", ["100%", "40%"]),
+        ("Status", ["Closed - Complete", "Closed - Cancelled"]),
+    ] {
+        assert_eq!(efforts(&read(file(heading, words), "")), [2.0, 5.0, 7.0].repeat(2), "{heading}");
+    }
+    assert_eq!(efforts(&read(file("Lane", ["Done", "Doing"]), "feature=Lane")).len(), 8);
+    for words in [["Closed", "Active"], ["Live", "In progress"], ["Done", ""]] {
+        refused(file("Lane", words), "", "`status=Lane`");
+    }
+}
+
+#[test]
+fn figures_show_what_a_heading_does_not() {
+    let file = |header: &str, times: u32| {
+        (0..9).fold(format!("{header}\n"), |file, n| {
+            file + &format!("{},{}\n", times * (n % 4 + 2), times * [1, 2, 3, 5, 8][n as usize % 5])
+        })
+    };
+    for (header, times) in [
+        ("Original estimate,Time spent", 3_600),
+        ("预估工时,已记录工时", 3_600),
+        ("Time estimate,Time logged", 3_600_000),
+    ] {
+        let import = read(file(header, times), "");
+        assert_eq!(
+            (efforts(&import)[3], team_estimates(&import)[0], import.unit.as_deref()),
+            (5.0, 2.0, Some("hours")),
+            "{header}"
+        );
+    }
+    assert_eq!(efforts(&read(file("size,Actual", 3_600), "unit=hours"))[0], 3_600.0);
+    refused(file("Priority,Effort", 1), "", "`points=Effort` if it is a size");
+    assert_eq!(with_role(&read(file("Completed Work,Effort", 1), ""), Role::Target), ["Completed Work"]);
+    refused("size,Actual,Unit\n1,4,hours\n2,3,days\n", "", "are in `hours`, `days`");
 }
 
 #[test]
@@ -46,6 +85,8 @@ fn an_estimate_in_points_is_their_mean() {
         "Estimate min,Estimate max",
         "Best case,Worst case",
         "Schätzung min,Schätzung max",
+        "Aufwand von,Aufwand bis",
+        "Мин. оценка,Макс. оценка",
     ] {
         let import = read(format!("{header},Actual hours\n1,3,3\n4,12,7\n"), "");
         assert_eq!((team_estimates(&import), with_role(&import, Role::Feature).len()), (vec![2.0, 8.0], 2), "{header}");
@@ -81,6 +122,7 @@ fn money_has_its_currency_as_its_unit() {
         ("size,Estimated_cost_EUR,Actual_cost_EUR\n1,400k,450k\n2,1M,1.2M\n", "EUR", 450e3),
         ("size,Budget,Actual cost\n1,£400k,\"£450,000\"\n2,£1m,£1.2m\n", "GBP", 450e3),
         ("size,Budget,Actual cost,Currency\n1,400,450,CHF\n2,1000,1200,CHF\n", "CHF", 450.0),
+        ("size,Budget (k€),Actual cost (EUR)\n1,400,450k\n2,1M,1.2M\n", "EUR", 450e3),
         ("Größe;Plankosten (k€);Istkosten (k€)\n1;400;450,5\n2;1000;1200\n", "thousand EUR", 450.5),
     ] {
         let import = read(file, "");
@@ -89,5 +131,5 @@ fn money_has_its_currency_as_its_unit() {
     }
     assert_eq!(efforts(&read("Estimated hours,Actual hours,Actual cost (EUR)\n2,3,300\n5,4,380\n", "")), [3.0, 4.0]);
     assert!(with_role(&read("Estimated hours,Cost (USD)\n200,300\n500,380\n", ""), Role::Estimate).is_empty());
-    refused("size,Actual cost\n1,€450\n2,$1200\n", "", "convert them to one currency");
+    refused("size,Actual cost\n1,€450\n2,$1200\n", "", "convert them to one of those");
 }

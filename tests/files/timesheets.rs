@@ -9,7 +9,7 @@ use crate::{efforts, options, read, reasons, refused, seeded, warns, with_role};
 
 const TASKS: usize = 12;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Entry {
     task: usize,
     day: NaiveDate,
@@ -140,6 +140,60 @@ fn each_tools_entries_add_up_to_the_same_tasks() {
 }
 
 #[test]
+fn a_sheet_of_ones_own_may_write_the_time_and_the_task_in_many_ways() {
+    fn end(entry: &Entry) -> String {
+        Entry { hours: entry.hours + 9.5, ..*entry }.clock()
+    }
+    let layouts: [Layout; 9] = [
+        ("Date,Employee,Task,Time In,Time Out,Total", |e| {
+            format!("{},{},job {},09:30,{},{}", e.day, e.person, e.task, end(e), e.hours)
+        }),
+        ("Date,Employee,Task,Start,End,Break", |e| {
+            format!("{},{},job {},09:00,{},30", e.day, e.person, e.task, end(e))
+        }),
+        ("Date,Employee,Task,Hours,Minutes", |e| {
+            format!("{},{},job {},{},{}", e.day, e.person, e.task, e.hours.floor(), 60.0 * e.hours.fract())
+        }),
+        ("Date,Employee,Task,Billable hours,Non-billable hours", |e| {
+            format!("{},{},job {},{},0.25", e.day, e.person, e.task, e.hours - 0.25)
+        }),
+        ("Date,Employee,Task,Time,Duration", |e| {
+            format!("{},{},job {},09:30,{}", e.day, e.person, e.task, 60.0 * e.hours)
+        }),
+        ("Date,Name,Deliverable,Hours", |e| format!("{},{},job {},{}", e.day, e.person, e.task, e.hours)),
+        ("Date,User,Project,Notes,Hours", |e| {
+            format!("{},{},Pay,UTF-8 in pay-{}_fix,{}", e.day, e.person, e.task, e.hours)
+        }),
+        ("Date (Spent),User,Work package,Units,Costs", |e| {
+            format!("{},{},Task #{}: a,{},90", e.day, e.person, e.task, e.hours)
+        }),
+        ("Date,Employee,Task,Hours", |e| {
+            let is_first = e.person == "u1" && e.day.to_epoch_days() % 7 == 5;
+            format!(
+                "{},{},{},{}",
+                e.day,
+                e.person,
+                if is_first { format!("job {}", e.task) } else { String::new() },
+                e.hours
+            )
+        }),
+    ];
+    for layout in layouts {
+        assert_eq!(efforts(&read(file(layout, &entries()), "")), totals(&entries(), TASKS - 1), "{}", layout.0);
+    }
+    let running =
+        "Date,Ticket,Hours to date\n2026-03-02,A-1,2\n2026-03-03,A-1,5\n2026-03-04,A-2,1\n2026-03-05,A-2,30\n";
+    assert_eq!(efforts(&read(running, "done=(blank)")), [5.0, 30.0]);
+}
+
+#[test]
+fn a_mistyped_year_does_not_end_the_work_that_is_under_way() {
+    let import = read(file(OWN, &entries()).replace("2026-01-21", "2027-01-21"), "");
+    assert_eq!(import.history.items.iter().filter(|item| item.state == State::Open).count(), 2);
+    warns(&import, "2027-01-21 lies far past the rest");
+}
+
+#[test]
 fn only_what_tells_of_the_task_is_learned_from() {
     let tempo = read(file(TEMPO, &entries()), "");
     assert_eq!(with_role(&tempo, Role::Estimate), ["Issue Original Estimate"]);
@@ -189,6 +243,10 @@ fn a_list_of_tasks_is_not_added_up_and_a_doubtful_one_is_asked_about() {
     assert_eq!(efforts(&read(format!("Date,Project,Points,Hours\n{sized}"), "")).len(), 20);
     let named = rows(|n| format!("2026-03-{:02},Part {},job {n},u{},{}\n", n + 1, n % 3, n % 2, n % 5 + 1));
     assert_eq!(efforts(&read(format!("Date,Project,Task,Developer,Hours\n{named}"), "")).len(), 20);
+    let recurring = rows(|n| format!("{n},job {},u{},2026-03-{:02},{}\n", n % 5, n % 3, n + 1, n % 5 + 1));
+    assert_eq!(efforts(&read(format!("ID,Task,Assignee,Completed,Hours\n{recurring}"), "")).len(), 20);
+    let in_stories = rows(|n| format!("story {},job {n},u{},{}\n", n / 4, n % 3, n % 5 + 1));
+    assert_eq!(efforts(&read(format!("Story,Task,Developer,Hours\n{in_stories}"), "")).len(), 20);
     let typed = rows(|n| format!("2026-03-{:02},Part {},{},{}\n", n + 1, n % 3, ["bug", "story"][n % 2], n % 5 + 1));
     refused(format!("Date,Project,Type,Hours\n{typed}"), "", "`group_by=Project` to add them up, or `group_by=none`");
 
@@ -273,6 +331,34 @@ fn a_corrected_entry_replaces_the_old_one_and_another_persons_file_adds() {
     assert_eq!(
         efforts(&added(&file(unnamed, &first), &[file(unnamed, &second)]))[..4],
         totals(&[first, second].concat(), 4)
+    );
+}
+
+#[test]
+fn a_person_or_a_task_under_a_new_name_is_not_counted_twice() {
+    let (entries, in_projects): (_, Layout) = (
+        entries(),
+        ("Date,User,Project,Task,Hours", |e| format!("{},{},Pay,job {},{}", e.day, e.person, e.task, e.hours)),
+    );
+    let (first, later) = (file(in_projects, &entries[..30]), file(in_projects, &entries[10..]));
+    for renamed in
+        [later.replace("u1", "u1@example.com"), later.replace("job 4", "new job 4"), file(OWN, &entries[10..])]
+    {
+        let import = added(&first, &[renamed]);
+        assert_eq!(efforts(&import), totals(&entries, TASKS - 1));
+        warns(&import, "under another name");
+    }
+}
+
+#[test]
+fn a_list_with_neither_effort_nor_dates_gives_a_timesheet_its_states_and_estimates() {
+    let rows: String = (0..TASKS)
+        .map(|task| format!("PAY-{task},{},{}\n", if task == 0 { "To do" } else { "Done" }, 3 + task % 5))
+        .collect();
+    let joined = added(&file(TOGGL_WITH_KEYS, &entries()), &[format!("ID,Status,Estimate\n{rows}")]);
+    assert_eq!(
+        (efforts(&joined), with_role(&joined, Role::Estimate)),
+        (totals(&entries(), TASKS)[1..].to_vec(), vec!["Estimate"])
     );
 }
 

@@ -32,8 +32,7 @@ fn fit(head: &str, separator: u8, is_heading: IsHeading) -> (bool, bool, usize, 
     let is_even = width > 1
         && 2 * below.iter().filter(|row| row.cells.len().abs_diff(width) <= 1 && row.cells.len() > 1).count()
             > below.len();
-    let (is_expected, names) = rows[place].header_rank(is_heading);
-    (is_expected, is_even, names, Reverse(place))
+    (rows[place].has_heading(is_heading), is_even, rows[place].names().count(), Reverse(place))
 }
 
 fn reader(text: &str, separator: u8) -> Reader<Take<&[u8]>> {

@@ -22,6 +22,8 @@ use crate::values::{dates, is_duration, is_number};
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 const MAX_SHEETS: usize = 200;
+/// A sheet with no more rows only shows how another is to be filled in.
+const EXAMPLE_ROWS: usize = 3;
 /// Days from 1900. Nobody means a date this early, so it is a length of time that is shown as `h:mm`.
 const LONGEST_DURATION: f64 = 3_650.0;
 
@@ -99,11 +101,11 @@ fn choose(mut book: Book, choice: Choice, is_heading: IsHeading) -> Result<(Tabl
 
 /// A dictionary of the columns has the expected name too, in a row that passes for its header. But it has words below
 /// that name, and the data has figures.
-fn rank(head: &Table, is_heading: IsHeading) -> (bool, bool) {
+fn rank(head: &Table, is_heading: IsHeading) -> (bool, bool, bool) {
     let is_figure = |cell: &&str| is_number(cell) || is_duration(cell) || dates::is_date(cell);
     let holds_figures = |place: usize| 2 * head.filled(place).filter(is_figure).count() > head.filled(place).count();
     let expected: Vec<_> = (0..head.names.len()).filter(|&place| is_heading(&head.names[place])).collect();
-    (expected.iter().any(|&place| holds_figures(place)), !expected.is_empty())
+    (expected.iter().any(|&place| holds_figures(place)), !expected.is_empty(), head.rows.len() > EXAMPLE_ROWS)
 }
 
 /// A sheet's cells, row by row. Those of xlsx are streamed, so that a limit is met before the rest is read.

@@ -84,6 +84,15 @@ impl Name {
         self.is_just(&COLUMN.currency)
     }
 
+    pub fn is_unit(&self) -> bool {
+        self.is_just(&COLUMN.unit)
+    }
+
+    /// `Effort`, which some trackers call their points.
+    pub fn is_just_effort(&self) -> bool {
+        self.is_just(&COLUMN.effort) && self.time_unit().is_none()
+    }
+
     pub fn is_total(&self) -> bool {
         self.has(&WORDS.cell.total)
     }
@@ -112,6 +121,16 @@ impl Name {
         let (words, point) = points.into_iter().find(|(words, _)| self.has(words))?;
         let rest = self.without(words).without(&COLUMN.of_point);
         (rest.words.is_empty() || rest.is_only_money(&[&COLUMN.plan, &COLUMN.work, &COLUMN.spend])).then_some(point)
+    }
+
+    /// `Aufwand von` or `Мин. оценка`, whose word for the low end is also one for `of` or for minutes.
+    pub fn may_be_a_low_end(&self) -> bool {
+        self.words.iter().any(|word| word == "minutes") || self.words.last().is_some_and(|word| word == "of")
+    }
+
+    pub fn is_other_end_of(&self, high: &Self) -> bool {
+        let rest = |name: &Self| name.without(&COLUMN.high).without(&COLUMN.filler).without(&WORDS.unit.minutes).words;
+        (self.may_be_a_low_end() || self.words.len() == high.words.len()) && rest(self) == rest(high)
     }
 
     /// Last in a name with no other unit, `min` is minutes: `Estimate (min)`.

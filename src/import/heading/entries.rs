@@ -2,7 +2,7 @@
 
 use super::name::{COLUMN, Name};
 use crate::history::TimeUnit;
-use crate::language::Words;
+use crate::language::{WORDS, Words, is_weekday};
 
 impl Name {
     /// `Date`, `Work date` or `Start date`, but not `Date closed`.
@@ -23,7 +23,44 @@ impl Name {
     /// `Hours`, `Duration (decimal)` or `Time`, but not `Start time`.
     pub fn is_time_worked(&self) -> bool {
         let says_length = self.has(&COLUMN.length) || self.counted_in().is_some();
-        self.is_effort() || says_length && self.is_only(&[&COLUMN.length, &COLUMN.done, &COLUMN.of_length])
+        let is_length = says_length && self.is_only(&[&COLUMN.length, &COLUMN.done, &COLUMN.of_length]);
+        (self.is_effort() || is_length) && !self.is_clock_in() && !self.is_clock_out() && !self.is_break()
+    }
+
+    /// `Duration` or `Time spent`, but not `Effort`.
+    pub fn is_a_length(&self) -> bool {
+        self.has(&COLUMN.length)
+    }
+
+    /// It may be a time of day.
+    pub fn is_just_time(&self) -> bool {
+        self.is_just(&COLUMN.filler)
+    }
+
+    /// `Total` or `Total hours`.
+    pub fn is_total_time(&self) -> bool {
+        self.is_total() && self.is_only(&[&WORDS.cell.total, &COLUMN.done])
+    }
+
+    /// `Time in` or `Start`.
+    pub fn is_clock_in(&self) -> bool {
+        self.is_on_the_clock(&[&COLUMN.clock_in, &COLUMN.started])
+    }
+
+    pub fn is_clock_out(&self) -> bool {
+        self.is_on_the_clock(&[&COLUMN.clock_out])
+    }
+
+    fn is_on_the_clock(&self, lists: &[&Words]) -> bool {
+        self.has_any(lists) && self.is_made_of(&[lists, &[&COLUMN.clock]].concat(), false)
+    }
+
+    pub fn is_break(&self) -> bool {
+        self.has(&COLUMN.pause)
+    }
+
+    pub fn is_not_billable(&self) -> bool {
+        self.has(&COLUMN.not_billable)
     }
 
     pub fn is_billing(&self) -> bool {
@@ -72,9 +109,29 @@ impl Name {
         self.has(&COLUMN.note) && !self.has_any(&[&COLUMN.task, &COLUMN.project])
     }
 
+    /// A note or a link, in which people put an issue's key.
+    pub fn may_name_an_issue(&self) -> bool {
+        self.is_note() || self.has(&COLUMN.link) && !self.has(&COLUMN.epic)
+    }
+
+    /// `Week`, `Month` or `Sprint`.
+    pub fn is_period(&self) -> bool {
+        self.time_unit().is_some() || self.is_sprint() || self.has(&COLUMN.period)
+    }
+
     /// What tells of an entry and not of its task, such as `Activity`, `Week` or `Billable rate`.
     pub fn is_of_an_entry(&self) -> bool {
-        self.is_billing() || self.has(&COLUMN.of_entry) && !self.is_plan() || self.is_day_worked()
+        self.is_billing()
+            || self.has(&COLUMN.of_entry) && !self.is_plan()
+            || self.is_day_worked()
+            || self.is_clock_in()
+            || self.is_clock_out()
+            || self.is_break()
+            || self.is_weekday()
+    }
+
+    fn is_weekday(&self) -> bool {
+        matches!(&self.words[..], [only] if is_weekday(only))
     }
 
     fn names_a(&self, lists: &[&Words]) -> bool {

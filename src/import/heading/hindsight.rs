@@ -12,6 +12,7 @@ impl Name {
             Some("by its name, it is worked out from the effort")
         } else if self.has_any(&[&COLUMN.actual, &COLUMN.plan, &COLUMN.afterwards])
             || self.has(&COLUMN.after) && self.has(&COLUMN.delivery)
+            || self.is_effort() && self.is_actual()
             || is_number && self.is_counted_afterwards()
         {
             Some("by its name, it is known only after the work is done")
@@ -38,6 +39,7 @@ impl Name {
         self.has_any(&[&COLUMN.done, &COLUMN.hindsight]) && !self.has(&COLUMN.not_hindsight)
             || self.is_effort()
             || self.is_effort_left()
+            || self.is_progress()
             || self.time_unit().is_some() && self.is_only(&[&COLUMN.lateness])
             || self.has(&COLUMN.late_count)
             || self.has(&COLUMN.faults) && !self.has(&COLUMN.known_faults)

@@ -34,6 +34,11 @@ impl Name {
         self.is_of_the_work(&[&COLUMN.done_flag])
     }
 
+    /// `% Complete` or `Progress`.
+    pub fn is_progress(&self) -> bool {
+        self.has(&COLUMN.progress) && self.is_made_of(&[&COLUMN.progress, &COLUMN.percent, &COLUMN.filler], false)
+    }
+
     fn is_of_the_work(&self, lists: &[&Words]) -> bool {
         self.has_any(lists) && self.is_only(&[lists, &[&COLUMN.work, &COLUMN.of_status]].concat())
     }

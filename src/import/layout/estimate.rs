@@ -1,14 +1,13 @@
 //! The team's own estimate, in one column or in two or three points.
 
 use super::Plan;
-use crate::history::{Column, Effort, EstimatePoint, Kind, Role, list};
+use super::units::{self, is_plausible};
+use crate::history::{Column, Effort, EstimatePoint, Kind, Role, currency, list};
 use crate::import::heading::Name;
 use crate::stats::random::spaced;
 use crate::stats::summary::{quantile, sorted};
 
 const SAMPLE: usize = 1_000;
-/// Teams are seldom out by more than this on the whole; days for hours are out by 8.
-const MAX_BIAS: f64 = 3.0;
 const ENOUGH_ROWS: usize = 8;
 /// What the column is called that is worked out from the points.
 const MEAN: &str = "Mean estimate";
@@ -18,7 +17,7 @@ impl Plan<'_> {
     pub(super) fn find_estimate(&mut self, efforts: &[Effort]) -> Option<Column> {
         let target = self.with_role(Role::Target)?;
         let named = self.with_role(Role::Estimate);
-        let is_of_the_target = |name: &Name| match self.columns[target].money {
+        let is_of_the_target = |name: &Name| match self.columns[target].money.is_some() {
             true => name.is_estimate_of_cost(),
             false => name.is_estimate(),
         };
@@ -62,9 +61,13 @@ impl Plan<'_> {
     fn take_unit(&mut self, position: usize, target: usize, has_its_own: bool) {
         let Column { unit, written_in, money, .. } = self.columns[target];
         let column = &mut self.columns[position];
-        column.money = money;
-        if !has_its_own {
-            column.unit = written_in.or(unit).or(column.unit).filter(|_| !money);
+        // An estimate that names no currency is on the target's scale too.
+        column.money = money
+            .map(|scale| if currency::is_money(Some(&column.name)) { currency::scale(&column.name) } else { scale });
+        if let Some(fine) = units::by_figures(&self.samples[position]).filter(|_| money.is_none() && unit.is_some()) {
+            (column.unit, column.written_in) = (unit, Some(fine));
+        } else if !has_its_own {
+            column.unit = written_in.or(unit).or(column.unit).filter(|_| money.is_none());
         }
     }
 
@@ -82,7 +85,7 @@ impl Plan<'_> {
     /// The ends must be named so, be in order, and be of about the effort's size. A `plain` estimate
     /// between them is the likely one.
     fn find_points_of_estimate(&mut self, target: usize, plain: &[usize], efforts: &[Effort]) -> Option<Column> {
-        let is_of_the_target = |name: &Name| self.columns[target].money || !name.is_money();
+        let is_of_the_target = |name: &Name| self.columns[target].money.is_some() || !name.is_money();
         let find = |point| {
             self.free_numbers().find(|&position| {
                 let name = self.name(position);
@@ -90,7 +93,9 @@ impl Plan<'_> {
             })
         };
         let high = find(EstimatePoint::High)?;
-        let low = find(EstimatePoint::Low)?;
+        let is_other_end =
+            |&position: &usize| position != high && self.name(position).is_other_end_of(&self.name(high));
+        let low = find(EstimatePoint::Low).or_else(|| self.free_numbers().find(is_other_end))?;
         let likely =
             find(EstimatePoint::Likely).or_else(|| plain.iter().copied().find(|other| ![low, high].contains(other)));
         let points =
@@ -120,8 +125,4 @@ impl Plan<'_> {
         let Column { unit, money, .. } = self.columns[high];
         Some(Column { unit, money, ..Column::new(&name, Kind::Number, Role::Estimate) })
     }
-}
-
-pub(super) fn is_plausible(ratio: f64) -> bool {
-    (1.0 / MAX_BIAS..=MAX_BIAS).contains(&ratio)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::history::{Column, Kind, Role, TimeUnit, fold};
+use crate::history::{Column, Kind, Role, TimeUnit, currency, fold};
 use crate::import::heading::Name;
 use crate::values::{self, Decimal, LABEL_MARKS, dates, is_duration, is_number, numbers, ratings};
 
@@ -34,7 +34,7 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
         if is_code {
             of_kind(Kind::Category)
         } else if heading.is_money() && heading.time_unit().is_none() {
-            Column { money: true, ..of_kind(Kind::Number) }
+            Column { money: Some(currency::scale(name)), ..of_kind(Kind::Number) }
         } else {
             let named = heading.unit().as_deref().and_then(TimeUnit::named);
             Column { unit: named.or(has_durations.then_some(TimeUnit::Hours)), ..of_kind(Kind::Number) }

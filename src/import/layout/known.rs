@@ -63,6 +63,10 @@ impl Plan<'_> {
                     self.assign(position, Role::Feature);
                     self.columns[position].set_kind(kind);
                 }
+                // A team's own field may be the estimate.
+                None if self.with_role(Role::Estimate).is_none()
+                    && self.name(position).is_estimate()
+                    && self.columns[position].kind == Kind::Number => {}
                 None if self.source.is_export() || export.no_features.has(name) => {
                     self.leave_out(position, unknown.clone(), false)
                 }

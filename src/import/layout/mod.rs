@@ -12,6 +12,7 @@ mod notes;
 mod open_work;
 mod plan;
 mod target;
+mod units;
 
 use plan::Plan;
 pub use target::{Target, finish_dates};
@@ -54,6 +55,7 @@ pub fn decide(
     let has_effort = target.1.role == Role::Target;
     plan.decided[target.0] = Some(if has_effort { "target" } else { "date" });
     plan.columns[target.0] = target.1;
+    plan.note_a_fine_unit(target.0, options);
     plan.follow_options(options)?;
     plan.follow_timesheet();
     plan.follow_export();

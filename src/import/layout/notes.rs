@@ -1,11 +1,19 @@
-//! One note for all the columns that are left out for one reason, so that a clean reading is a few lines.
+//! Notes on what was settled without asking. Columns that are left out for one reason share one, so that there are few.
 
 use indexmap::IndexMap;
 
 use super::Plan;
-use crate::history::list;
+use crate::history::{Column, list};
+use crate::import::Options;
 
 impl Plan<'_> {
+    pub(super) fn note_a_fine_unit(&mut self, target: usize, options: &Options) {
+        let Column { name, written_in, .. } = &self.columns[target];
+        self.warnings.extend(written_in.filter(|_| options.unit.is_none()).map(|unit| {
+            format!("By its figures, `{name}` is in {unit}, so those are turned into hours. With `unit=hours`, they are taken as they stand.")
+        }));
+    }
+
     pub(super) fn note_what_is_left_out(&mut self) {
         let mut by_reason = IndexMap::<_, Vec<_>>::new();
         for column in self.noted.iter().map(|&position| &self.columns[position]) {

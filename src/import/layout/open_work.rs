@@ -11,8 +11,11 @@ impl Plan<'_> {
             return Ok(());
         }
         let is_unasked = |position: &usize| self.decided[*position].is_none_or(|by| by == "evidence");
+        let table = &self.source.table;
+        let rows =
+            |position: usize| self.samples[position].len() * table.rows.len() / table.filled(position).count().max(1);
         for position in (0..self.columns.len()).filter(is_unasked) {
-            if let Some(word) = status::telling_word(&self.samples[position], self.source.words()) {
+            if let Some(word) = status::telling_word(&self.samples[position], rows(position), self.source.words()) {
                 let (name, word) = (&self.columns[position].name, excerpt(word));
                 return Err(Code::Ambiguous
                     .because(format!("column `{name}` holds words such as `{word}`"))
@@ -22,7 +25,7 @@ impl Plan<'_> {
             }
         }
         if let Some(date) = self.with_role(Role::Date) {
-            let (table, name) = (&self.source.table, &self.columns[date].name);
+            let name = &self.columns[date].name;
             let undated = table.rows.len() - table.filled(date).count();
             self.warnings.extend((undated > 0).then(|| {
                 format!("Projects with no `{name}`, which are taken as finished: {undated}. If they are still open, add `status={name}`.")

@@ -81,16 +81,7 @@ impl<'a> Judge<'a> {
             dropped_flag: export.dropped.find(table).or_else(|| {
                 plain_columns().find(|&place| Name::of(&table.names[place]).is_dropped_flag() && is_flag(table, place))
             }),
-            progress: export.progress.find(table).filter(|_| is_plain || export.status.0.is_empty()).and_then(
-                |place| {
-                    table
-                        .filled(place)
-                        .filter_map(numbers::parse_either)
-                        .reduce(f64::max)
-                        .filter(|most| [1.0, 100.0].contains(most))
-                        .map(|whole| (place, whole))
-                },
-            ),
+            progress: progress_column(source).filter(|_| is_plain || export.status.0.is_empty()),
             // A user who says that rows with no status are finished overrules it.
             effort_left: effort_left.filter(|_| status.is_some() || words.asked(BLANK) != Some(Standing::Finished)),
             end_dates: None,
@@ -192,6 +183,14 @@ impl<'a> Judge<'a> {
         let marks = self.marks.iter().flat_map(|&place| labels(row.cell(place))).collect();
         self.rules.add(RawItem { has_ended, status, resolution, marks, spent }, self.words);
     }
+}
+
+/// With what it holds for finished work.
+fn progress_column(Source { table, .. }: &Source) -> Option<(usize, f64)> {
+    (0..table.names.len()).filter(|&place| Name::of(&table.names[place]).is_progress()).find_map(|place| {
+        let most = table.filled(place).filter_map(numbers::parse_either).reduce(f64::max)?;
+        [1.0, 100.0].contains(&most).then_some((place, most))
+    })
 }
 
 fn cell(row: &Row, place: Option<usize>) -> Option<&str> {

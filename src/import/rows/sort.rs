@@ -91,7 +91,8 @@ impl Sorted {
                 _ if source.is_export() && has_finished && finish.is_none() => export::logs_no_time(),
                 _ if source.summed.as_ref().is_some_and(|summed| summed.status.is_some()) => Code::Ambiguous
                     .because("every task was worked on in the timesheet's last days, so none may be finished")
-                    .remedy("done", BLANK, "if they all are"),
+                    .remedy("done", BLANK, "if they all are")
+                    .remedy("group_by", "", "to add the entries up by something narrower"),
                 Some(Aside { row, .. }) if unfinished == aside.len() && source.status.is_some() => {
                     let place = source.status.unwrap_or_default();
                     let (name, example) = (&source.table.names[place], row.cell(place));

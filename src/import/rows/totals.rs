@@ -5,7 +5,7 @@ use crate::history::fold;
 use crate::import::findings::{Reason, a_total};
 use crate::import::table::{Row, Table};
 use crate::language::WORDS;
-use crate::values::{Decimal, is_duration, is_number, numbers};
+use crate::values::{Decimal, is_duration, is_number, numbers, seconds};
 
 /// A spreadsheet adds up unrounded values.
 const TOLERANCE: f64 = 2e-3;
@@ -32,7 +32,8 @@ pub fn find(table: &Table, efforts: &[Option<f64>], sparse: Sparse) -> Vec<Optio
     let mut totals = below_their_rows(table, efforts, Subtotals::MayBeUnlabelled);
     // Each section of a table has its subtotal, the last one too. A lone row that equals a sum does so by chance.
     let last = efforts.iter().rposition(Option::is_some);
-    if totals.contains(&true) && last.is_some_and(|last| !totals[last]) {
+    let count = totals.iter().filter(|is_total| **is_total).count();
+    if count == 1 || count > 1 && last.is_some_and(|last| !totals[last]) {
         totals = below_their_rows(table, efforts, Subtotals::AreLabelled);
     }
     for index in above_their_rows(table, efforts, &totals) {
@@ -103,8 +104,12 @@ fn below_their_rows(table: &Table, efforts: &[Option<f64>], subtotals: Subtotals
                     || effort.is_some_and(|effort| (effort - mean).abs() <= 0.5f64.min(0.02 * mean))
             }
             Label::Other if subtotals == Subtotals::AreLabelled && !has_gaps => false,
-            Label::None if subtotals == Subtotals::AreLabelled => has_gaps && sums_a_section(),
-            Label::Other => count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole) || sums_a_section(),
+            Label::None if subtotals == Subtotals::AreLabelled && !is_last => has_gaps && sums_a_section(),
+            Label::Other => {
+                let is_all_sums = || columns_that_add_up(&table.rows[..index], row) >= figures(row).min(2);
+                count >= ENOUGH_ROWS && has_gaps && is_last && equals(whole) && (first > 0 || is_all_sums())
+                    || sums_a_section()
+            }
             Label::None => adds_up && (has_gaps && count >= 3 || is_last && count >= ENOUGH_ROWS) || sums_a_section(),
         };
         if is_total {
@@ -119,11 +124,16 @@ fn below_their_rows(table: &Table, efforts: &[Option<f64>], subtotals: Subtotals
     table.rows.iter().zip(efforts).enumerate().map(is_total).collect()
 }
 
+fn figures(row: &Row) -> usize {
+    row.filled().filter(|cell| is_number(cell) || is_duration(cell)).count()
+}
+
 /// Two or three rows may add up to the next by chance, even in two columns.
 fn columns_that_add_up(section: &[Row], row: &Row) -> usize {
     let adds_up = |column: usize, decimal| {
-        let sum: f64 = section.iter().filter_map(|row| numbers::parse(row.cell(column), decimal)).sum();
-        numbers::parse(row.cell(column), decimal).is_some_and(|own| is_near(own, sum))
+        let figure =
+            |row: &Row| numbers::parse(row.cell(column), decimal).or_else(|| seconds(row.cell(column), decimal));
+        figure(row).is_some_and(|own| is_near(own, section.iter().filter_map(figure).sum()))
     };
     (0..row.cells.len())
         .filter(|&column| section.len() > 3 && (adds_up(column, Decimal::Point) || adds_up(column, Decimal::Comma)))

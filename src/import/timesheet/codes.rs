@@ -20,7 +20,7 @@ impl Codes {
     }
 
     /// Of the part of each cell that counts.
-    pub fn of_part<'a>(table: &'a Table, place: usize, part: fn(&'a str) -> Option<&'a str>) -> Self {
+    pub fn of_part<'a>(table: &'a Table, place: usize, part: impl Fn(&'a str) -> Option<&'a str>) -> Self {
         let (mut by_cell, mut by_value) = (FxHashMap::default(), FxHashMap::default());
         Self::numbering(table.rows.iter().map(|row| {
             *by_cell.entry(row.cell(place)).or_insert_with_key(|cell| {
@@ -28,6 +28,15 @@ impl Codes {
                 Some(*by_value.entry(value).or_insert(next) as u32)
             })
         }))
+    }
+
+    /// If each value is written just once, above the blank rows that it is meant for too.
+    pub fn filled_down(mut self) -> Self {
+        let is_written_once = self.filled() == self.count() && 5 * self.count() <= 4 * self.of_row.len();
+        if is_written_once && self.first_rows.first() == Some(&0) && self.count() > 1 {
+            (1..self.of_row.len()).for_each(|row| self.of_row[row] = self.of_row[row].or(self.of_row[row - 1]));
+        }
+        self
     }
 
     /// Of the pairs of values. A blank in the `outer` column is a value like any other.

@@ -27,7 +27,7 @@ impl Entries {
             |index: usize| !(is_dated(index) && sheet.day.is_some()) && is_labelled_total(&table.rows[index]);
         let sum = |dated: bool| -> f64 {
             let rows = (0..days.len()).filter(|&index| tasks.codes.of_row[index].is_some() && is_dated(index) == dated);
-            rows.filter(|&index| !is_total(index)).filter_map(|index| amounts.values[index]).sum()
+            rows.filter(|&index| !is_total(index)).filter_map(|index| amounts.times.values[index]).sum()
         };
         // A grouped report heads each task's entries with their sum.
         let undated_are_sums = (sum(false) - sum(true)).abs() <= TOLERANCE * sum(true);
@@ -38,12 +38,18 @@ impl Entries {
             let date = sheet.day.map_or("", |place| row.cell(place));
             // People write a date once, beside the first of its entries.
             day = days[index].or(day.filter(|_| is_blank(date)));
-            let reason = match (tasks.codes.of_row[index], amounts.values[index]) {
+            let reason = match (tasks.codes.of_row[index], amounts.times.values[index]) {
                 _ if table.is_too_wide(row) => too_wide(),
                 _ if is_total(index) || !is_dated(index) && undated_are_sums => a_total(),
-                (None, _) if !is_dated(index) => "it has no date, and names no task".into(),
+                _ if is_blank(row.cell(tasks.place())) && !is_dated(index) && people[index] == 0 => {
+                    "it has no date, and names no task".into()
+                }
+                // A task may be named just once, but a bare figure below it is no person's.
+                (Some(_), _) if is_blank(row.cell(tasks.place())) && sheet.day.is_none() && people[index] == 0 => {
+                    a_total()
+                }
                 (None, _) => format!("it names no task in {}", table.names[tasks.place()]).into(),
-                (_, None) => unreadable(&table.names[amounts.place], row.cell(amounts.place), "a number"),
+                (_, None) => unreadable(&table.names[amounts.times.place], row.cell(amounts.times.place), "a number"),
                 _ if day.is_none() && !is_dated(index) => unreadable("its date", date, "a date"),
                 (Some(task), Some(effort)) => {
                     let (day, person) = if amounts.is_whole { (None, 0) } else { (day, people[index]) };
@@ -51,7 +57,7 @@ impl Entries {
                     continue;
                 }
             };
-            let effort = amounts.values[index].unwrap_or(0.0);
+            let effort = amounts.times.values[index].unwrap_or(0.0);
             entries.left_out.push((Named { row: row.number, id: None, effort }, reason));
         }
         entries.of_task.retain(|entries| !entries.is_empty());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::aliases;
 use super::inactivity::Inactivity;
 use super::overlap::Overlap;
 use crate::error::{Code, Error};
@@ -29,6 +30,14 @@ pub fn join(import: &mut Import, stored: impl IntoIterator<Item = WorkItem>) -> 
         return add_entries(import, stored);
     }
     let has_effort = Role::Target.among(&import.history.columns).is_some_and(|target| import.present[target]);
+    let is_joined = |item: &WorkItem| item.log.as_ref().is_none_or(|log| log.ending == Ending::Tracker);
+    let is_known = |item: &WorkItem| key(item).is_some_and(|key| stored.contains_key(&key));
+    if !has_effort && !stored.values().any(is_joined) && !import.history.items.iter().any(is_known) {
+        let examples = list(stored.values().take(EXAMPLES).filter_map(|item| item.id.as_deref()));
+        return Err(Code::InvalidValue.because(format!(
+            "the file has none of the ids that the history's timesheets give their tasks, such as {examples}, so the two cannot be joined"
+        )));
+    }
     for item in &mut import.history.items {
         let Some(stored) = key(item).and_then(|key| stored.get(&key)) else { continue };
         item.effort = if has_effort { item.effort } else { stored.effort };
@@ -53,11 +62,19 @@ fn with_entries(item: WorkItem, tracked: f64, log: TimeLog) -> WorkItem {
 fn add_entries(import: &mut Import, mut all: ById) -> Result<(), Error> {
     let Import { history, findings, dialect, present, .. } = import;
     let is_joined = dialect.timesheet.as_ref().is_some_and(|timesheet| timesheet.is_joined);
-    let shared_day = match (span(all.values()), span(history.items.iter())) {
-        (Some([_, end]), Some([start, later])) if end == start && later > end => Some(end),
-        (Some([start, _]), Some([earlier, end])) if end == start && earlier < start => Some(start),
+    let spans = span(all.values()).zip(span(history.items.iter()));
+    let shared_day = match spans {
+        Some(([_, end], [start, later])) if end == start && later > end => Some(end),
+        Some(([start, _], [earlier, end])) if end == start && earlier < start => Some(start),
         _ => None,
     };
+    if let Some(([first, last], [start, end])) = spans {
+        let renamed = aliases::resolve(&mut history.items, &all, [first.max(start), last.min(end)]);
+        findings.warnings.extend(
+            (renamed > 0)
+                .then(|| format!("Tasks and people that are taken as stored ones under another name: {renamed}.")),
+        );
+    }
     let (mut changed, mut unknown, mut continuing) = (Vec::new(), Vec::new(), Vec::new());
     for new in std::mem::take(&mut history.items) {
         let (Some(key), Some(log)) = (key(&new), new.log.clone()) else { continue };

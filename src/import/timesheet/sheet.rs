@@ -48,8 +48,7 @@ impl<'a> Sheet<'a> {
         sheet.day = days.min_by_key(|&place| !sheet.names[place].is_work_date());
         sheet.people = sheet.named(Name::is_person).collect();
         if sheet.people.is_empty() {
-            let is_of_few =
-                |place: usize| sheet.day.is_some() && 2 * Codes::of(table, place).count() <= table.rows.len();
+            let is_of_few = |place: usize| 2 * Codes::of(table, place).count() <= table.rows.len();
             let names = sheet.named(Name::is_just_a_name).filter(|&place| is_of_few(place));
             sheet.people = sheet.named(Name::is_assignee).chain(names).take(1).collect();
         }

@@ -8,21 +8,23 @@ use super::find::find;
 use super::inactivity::Inactivity;
 use super::sheet::{Sheet, Summing};
 use super::summed::Summed;
-use super::tasks::{Tasks, issue_key};
+use super::tasks::Tasks;
 use crate::error::{Code, Error};
-use crate::history::{Ending, Entry, TimeLog, calendar_day, fold, list};
+use crate::history::{Ending, Entry, TimeLog, TimeUnit, calendar_day, fold};
 use crate::import::formats::typed_number;
 use crate::import::heading::Name;
 use crate::import::options::Timesheet;
 use crate::import::table::{Row, Table};
 use crate::import::{Dialect, status};
 use crate::trackers::{BLANK, Standing, Vocabulary};
-use crate::values::{Decimal, is_blank, numbers};
+use crate::values::{Decimal, is_blank, is_number, numbers};
 
 /// The columns that the table gains.
 const STARTED: &str = "Work started";
 const FINISHED: &str = "Work finished";
 const KEY: &str = "Task key";
+/// The heading of time that is worked out from several columns.
+const WORKED: &str = "Hours worked";
 
 /// What becomes of a column.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +33,8 @@ enum Treatment {
     First,
     /// In the unit that the time worked was found to be in.
     Estimate,
+    /// Each person has their own.
+    EstimateInParts,
     Latest,
     /// It keeps its first value, so that it can be asked for.
     Person,
@@ -76,16 +80,18 @@ impl Sum<'_> {
         let logs: Vec<_> = of_task.iter().map(log).collect();
         let as_of = summing.as_of.map(|day| day.to_epoch_days());
         let inactivity = (ending == Ending::Inactivity).then(|| Inactivity::of(logs.iter(), as_of)).flatten();
-        let ids: Vec<_> = of_task.iter().map(|rows| self.id(&entries.rows[rows[0].0])).collect();
-        let is_own_id = self.tasks.holds_keys(self.sheet) && self.tasks.places.len() == 1;
+        let ids: Vec<_> = of_task.iter().map(|rows| self.tasks.id(self.sheet, rows[0].0)).collect();
+        let is_own_id = self.tasks.holds_keys(self.sheet) && self.tasks.levels.len() == 1;
 
         let mut table = Table::default();
         table.semicolons = entries.semicolons;
         for (place, name) in entries.names.iter().enumerate() {
+            let is_derived = place == self.amounts.times.place && self.amounts.times.are_derived;
+            let name = if is_derived { WORKED } else { name };
             // Tempo has some columns twice.
             let is_taken =
                 table.position(name).is_some() || [STARTED, FINISHED, KEY].iter().any(|own| fold(own) == fold(name));
-            table.add_column(&if is_taken { format!("{name} (column {})", place + 1) } else { name.clone() })?;
+            table.add_column(&if is_taken { format!("{name} (column {})", place + 1) } else { name.to_owned() })?;
         }
         let finished = day.map(|_| table.add_column(STARTED).and_then(|_| table.add_column(FINISHED))).transpose()?;
         let id = if is_own_id { self.tasks.place() } else { table.add_column(KEY)? };
@@ -111,12 +117,12 @@ impl Sum<'_> {
         let summed = Summed {
             timesheet: self.timesheet(),
             id,
-            amount: self.amounts.place,
+            amount: self.amounts.times.place,
             title: Some(self.tasks.place()).filter(|&place| !is_own_id && treatments[place] == Treatment::First),
             status: inactivity.and(finished),
             unused: treatments.iter().enumerate().filter_map(why_unused).collect(),
             note: self.note(&logs, inactivity, summing),
-            in_seconds: self.amounts.scale.is_some(),
+            in_seconds: self.amounts.times.bare_unit.is_some(),
             logs: ids.iter().map(|id| fold(id).into_owned()).zip(logs).collect(),
             left_out,
         };
@@ -130,13 +136,16 @@ impl Sum<'_> {
         // The status of a project's tasks is not the project's.
         let is_of_other_work = || !names[self.tasks.place()].is_task() && !codes.settles(table, place);
         match () {
-            () if place == self.amounts.place => Treatment::Sum,
+            () if place == self.amounts.times.place => Treatment::Sum,
             () if is_named_status || status::says_how_far(table, place, self.words) && !is_of_other_work() => {
                 Treatment::Latest
             }
-            () if self.tasks.places.contains(&place) => Treatment::First,
+            () if self.tasks.levels.iter().any(|(own, _)| *own == place) => Treatment::First,
             () if self.sheet.people.contains(&place) => Treatment::Person,
             () if name.is_estimate() && codes.settles(table, place) => Treatment::Estimate,
+            () if name.is_estimate() && self.sheet.day.is_none() && names[self.tasks.place()].is_task() => {
+                Treatment::EstimateInParts
+            }
             () if name.is_of_an_entry() || name.is_note() || name.is_time_worked() || name.is_status() => {
                 Treatment::Blank
             }
@@ -153,13 +162,17 @@ impl Sum<'_> {
         log: &TimeLog,
     ) -> Cow<'r, str> {
         let mut filled = rows.map(|row| row.cell(place)).filter(|cell| !is_blank(cell));
-        match (treatment, self.amounts.scale) {
+        match (treatment, self.amounts.times.bare_unit.map(TimeUnit::seconds)) {
             (Treatment::Sum, Some(_)) => self.figure(log.total(), "s").into(),
             (Treatment::Sum, None) => self.figure(log.total(), "").into(),
             (Treatment::Estimate, Some(scale @ ..=1.0)) if self.sheet.names[place].time_unit().is_none() => {
                 let cell = filled.next().unwrap_or_default();
-                numbers::parse(cell, self.amounts.decimal)
+                numbers::parse(cell, self.amounts.times.decimal)
                     .map_or(cell.into(), |figure| self.figure(figure * scale, "s").into())
+            }
+            (Treatment::EstimateInParts, _) => {
+                let decimal = self.amounts.times.decimal;
+                self.figure(filled.filter_map(|cell| numbers::parse(cell, decimal)).sum(), "").into()
             }
             (Treatment::Latest, _) => filled.next_back().unwrap_or_default().into(),
             (Treatment::Blank, _) => "".into(),
@@ -170,48 +183,47 @@ impl Sum<'_> {
     /// Spelled as the file's own figures are, and without the noise that adding leaves in the last digits.
     fn figure(&self, value: f64, unit: &str) -> String {
         let figure = typed_number(&((value.max(0.0) * 1e6).round() / 1e6).to_string()).into_owned() + unit;
-        if self.amounts.decimal == Decimal::Comma { figure.replace('.', ",") } else { figure }
-    }
-
-    fn id(&self, row: &Row) -> String {
-        let part = |&place: &usize| match row.cell(place) {
-            cell if self.tasks.by_key && place == self.tasks.place() => issue_key(cell),
-            cell => Some(cell).filter(|cell| !is_blank(cell)),
-        };
-        let parts: Vec<_> = self.tasks.places.iter().filter_map(part).collect();
-        parts.join(" / ").split_whitespace().collect::<Vec<_>>().join(" ")
+        if self.amounts.times.decimal == Decimal::Comma { figure.replace('.', ",") } else { figure }
     }
 
     fn timesheet(&self) -> Timesheet {
         let name = |&place: &usize| self.sheet.table.names[place].clone();
         Timesheet {
-            group_by: self.tasks.places.iter().map(name).collect(),
-            by_key: self.tasks.by_key,
-            amount: name(&self.amounts.place),
+            group_by: self.tasks.levels.iter().map(|(place, _)| name(place)).collect(),
+            by_key: self.tasks.is_by_key(),
+            amount: name(&self.amounts.times.place),
             day: self.sheet.day.as_ref().map(name),
             repeats_totals: self.amounts.is_whole,
             is_joined: false,
         }
     }
 
+    /// Says each thing that was settled without asking.
     fn note(&self, logs: &[TimeLog], inactivity: Option<Inactivity>, summing: Summing) -> String {
+        let (Sheet { table, names, day, dialect, .. }, times) = (self.sheet, &self.amounts.times);
         let rows: usize = logs.iter().map(|log| log.entries.len()).sum();
-        let by = list(self.tasks.places.last().map(|&place| self.sheet.table.names[place].as_str()));
-        let key = if self.tasks.by_key && !self.tasks.holds_keys(self.sheet) { "the key in " } else { "" };
-        let mut note = format!("{rows} rows were added up by {key}{by}, into {} items", logs.len());
-        if self.sheet.dialect.timesheet.is_some() || summing.may_join {
-            return note + ".";
-        }
-        note += "; `group_by=NAME` adds them up by another column.";
-        note.extend(
-            logs.iter()
-                .filter_map(TimeLog::first_day)
-                .min()
-                .map(|first| format!(" Work that began before {} lacks its earlier time.", calendar_day(first.into()))),
+        let key = if self.tasks.is_by_key() && !self.tasks.holds_keys(self.sheet) { "the key in " } else { "" };
+        let is_first = dialect.timesheet.is_none() && !summing.may_join;
+        let (by, advice) = (
+            &table.names[self.tasks.place()],
+            if is_first { "; `group_by=NAME` adds them up by another column" } else { "" },
         );
-        note.extend(inactivity.map(|inactivity| {
-            format!(" An item counts as open until nobody has worked on it for {} days.", inactivity.days)
-        }));
-        note
+        let is_guessed = names[times.place].time_unit().is_none() && table.filled(times.place).take(1).any(is_number);
+        let first_day = logs.iter().filter_map(TimeLog::first_day).min().filter(|_| is_first);
+        let unread = self.sheet.named(Name::is_day_worked).next().filter(|_| day.is_none());
+        let sentences = [
+            Some(format!("{rows} rows were added up by {key}`{by}`, into {} items{advice}.", logs.len())),
+            times
+                .bare_unit
+                .filter(|_| is_guessed)
+                .map(|unit| format!("The figures of `{}` are taken as {unit}.", table.names[times.place])),
+            unread.map(|place| {
+                format!("`{}` holds no whole dates, so it cannot show which items are still open.", table.names[place])
+            }),
+            first_day
+                .map(|first| format!("Work that began before {} lacks its earlier time.", calendar_day(first.into()))),
+            inactivity.filter(|_| is_first).map(|inactivity| inactivity.to_string()),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }

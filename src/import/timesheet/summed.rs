@@ -8,6 +8,7 @@ use crate::history::{History, Role, TimeLog, fold};
 use crate::import::findings::{Findings, Named, Reason};
 use crate::import::options::Timesheet;
 
+#[derive(Clone)]
 pub struct Summed {
     pub timesheet: Timesheet,
     pub id: usize,

@@ -1,7 +1,8 @@
 //! ClickUp, whose export is of a workspace or of one view. Only that of a view says when a task was closed.
 
+use crate::history::TimeUnit;
 use crate::trackers::Field;
-use crate::trackers::vendor::{BareUnit, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Columns, Names, PLAIN, Vendor};
 
 pub const VENDOR: Vendor = Vendor {
     key: "clickup",
@@ -23,7 +24,7 @@ pub const VENDOR: Vendor = Vendor {
         id: Names(&["Task ID"]),
         spent: Names(&["Time Spent", "Time Logged"]),
         other_times: Names(&["Rolled Up Time", "Time Logged Rolled Up", "Time Estimate Rolled Up"]),
-        bare_unit: Some(BareUnit::Milliseconds),
+        bare_unit: Some(TimeUnit::Milliseconds),
         // A spreadsheet rounds the milliseconds of `Date Created`, which are in UTC besides.
         created: Names(&["Date Created Text", "Date Created"]),
         finished: Names(&["Date Done", "Date Closed"]),

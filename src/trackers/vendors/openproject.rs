@@ -1,7 +1,8 @@
 //! OpenProject, whose export has no day on which a work package was closed.
 
+use crate::history::TimeUnit;
 use crate::trackers::Field;
-use crate::trackers::vendor::{BareUnit, Columns, Names, PLAIN, RollUps, Vendor};
+use crate::trackers::vendor::{Columns, Names, PLAIN, RollUps, Vendor};
 
 pub const VENDOR: Vendor = Vendor {
     key: "openproject",
@@ -18,7 +19,7 @@ pub const VENDOR: Vendor = Vendor {
         spent: Names(&["Spent time"]),
         remaining: Names(&["Remaining work"]),
         other_times: Names(&["Total work"]),
-        bare_unit: Some(BareUnit::Hours),
+        bare_unit: Some(TimeUnit::Hours),
         created: Names(&["Created on"]),
         planned_finish: Names(&["Finish date"]),
         release: Names(&["Version"]),

@@ -1,7 +1,8 @@
 //! YouTrack.
 
+use crate::history::TimeUnit;
 use crate::trackers::Field;
-use crate::trackers::vendor::{BareUnit, Columns, Names, PLAIN, Vendor};
+use crate::trackers::vendor::{Columns, Names, PLAIN, Vendor};
 
 pub const VENDOR: Vendor = Vendor {
     key: "youtrack",
@@ -14,7 +15,7 @@ pub const VENDOR: Vendor = Vendor {
         ]],
         id: Names(&["Issue Id"]),
         spent: Names(&["Spent time"]),
-        bare_unit: Some(BareUnit::Minutes),
+        bare_unit: Some(TimeUnit::Minutes),
         created: Names(&["Created"]),
         finished: Names(&["Resolved"]),
         release: Names(&["Fix versions"]),

@@ -69,6 +69,23 @@ fn from_a_dropped_file_to_a_model() {
 }
 
 #[test]
+fn each_doubt_about_a_file_is_a_choice_that_can_be_taken_back() {
+    let app = App::start();
+    let browser = Browser::signed_in(&app, "/app/upload");
+    let rows: String = (1..12).map(|n| format!("{n},{},{},{}\n", 9 * n, n % 5 + 1, ["Done", COBOL][n / 11])).collect();
+    browser.drop_file("bids.csv", &format!("size,<i>Design hours,Test hours,Status\n{rows}"));
+    browser.sees(".choices", "Mark <i>Design hours as “Actual effort”");
+    browser.finds_the_page_sound();
+    browser.click("[value='target=<i>Design hours']");
+    browser.sees(".choices", COBOL);
+    browser.click("[value^='open=']");
+    browser.sees("#result h2", "10 finished projects");
+    browser.finds_the_page_sound();
+    browser.click("[value^='open=']");
+    browser.sees("#result", "needs a hint");
+}
+
+#[test]
 fn the_figures_move_with_the_project_the_confidence_and_the_budget() {
     let app = app();
     let browser = Browser::signed_in(&app, PAGE);

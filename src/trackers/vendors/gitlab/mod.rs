@@ -2,7 +2,8 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
+use crate::history::TimeUnit;
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -13,7 +14,7 @@ pub const VENDOR: Vendor = Vendor {
         signatures: &[&[Names(&["Created At (UTC)", "Closed At (UTC)"]), Names(&["Title"]), Names(&["State"])]],
         id: Names(&["Issue ID", "ID", "IID", "URL"]),
         spent: Names(&["Time Spent"]),
-        bare_unit: Some(BareUnit::Seconds),
+        bare_unit: Some(TimeUnit::Seconds),
         created: Names(&["Created At (UTC)"]),
         finished: Names(&["Closed At (UTC)"]),
         release: Names(&["Milestone"]),

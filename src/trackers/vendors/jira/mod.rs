@@ -2,7 +2,8 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
+use crate::history::TimeUnit;
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -22,7 +23,7 @@ pub const VENDOR: Vendor = Vendor {
         spent: Names(&["Time Spent"]),
         remaining: Names(&["Remaining Estimate"]),
         other_times: Names(&["Σ Time Spent", "Σ Original Estimate", "Σ Remaining Estimate"]),
-        bare_unit: Some(BareUnit::Seconds),
+        bare_unit: Some(TimeUnit::Seconds),
         created: Names(&["Created"]),
         finished: Names(&["Resolved"]),
         release: Names(&["Fix versions", "Fix Version/s"]),

@@ -2,7 +2,8 @@
 
 mod api;
 
-use crate::trackers::vendor::{Api, BareUnit, Columns, Names, PLAIN, Vendor};
+use crate::history::TimeUnit;
+use crate::trackers::vendor::{Api, Columns, Names, PLAIN, Vendor};
 use crate::trackers::webhook::{Proof, Webhook};
 use crate::trackers::{Connection, Field};
 
@@ -14,7 +15,7 @@ pub const VENDOR: Vendor = Vendor {
         id: Names(&["#"]),
         spent: Names(&["Spent time"]),
         other_times: Names(&["Total spent time", "Total estimated time"]),
-        bare_unit: Some(BareUnit::Hours),
+        bare_unit: Some(TimeUnit::Hours),
         created: Names(&["Created"]),
         finished: Names(&["Closed"]),
         release: Names(&["Target version"]),
