@@ -51,11 +51,6 @@ pub struct Job<'a> {
 }
 
 impl BacklogArgs {
-    /// With no backlog, `--group-by` can only be meant for the history.
-    pub fn take_unused_group_by(&mut self) -> Option<String> {
-        self.options.group_by.take_if(|_| self.file.is_none())
-    }
-
     pub fn is_given(&self) -> bool {
         self.file.is_some()
     }
@@ -80,6 +75,8 @@ impl BacklogArgs {
             ("--budget", self.options.union && asked.budget.is_some()),
         ]);
         match (self.is_given(), needing_a_backlog, of_each_item) {
+            (false, Some("--group-by"), _) => Err(Code::MalformedRequest
+                .because("`--group-by` needs `--backlog FILE`; to add up a timesheet, use `--group-entries-by`")),
             (false, Some(flag), _) => Err(Code::MalformedRequest.because(format!("`{flag}` needs `--backlog FILE`"))),
             (true, _, Some(flag)) if !output.json => Err(Code::MalformedRequest.because(format!(
                 "`{flag}` answers for each row here, and only `--json` shows that; add it, or ask about one project"

@@ -59,18 +59,17 @@ struct ReadingArgs {
 const GROUP_ENTRIES_BY: &str = "group_entries_by";
 
 impl Estimate {
-    pub(super) fn run(mut self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
         self.asked.check()?;
-        let mut options = self.reading.options;
-        options.group_by.extend(self.history.as_ref().and_then(|_| self.backlog.take_unused_group_by()));
         self.backlog.check(&self.asked, &context.output)?;
+        let options = self.reading.options;
         let dialect = options.dialect.clone();
         let estimator = match &self.history {
             Some(file) => {
                 context.server.refuse_flags("`--history`")?;
                 Estimator::learn(file, &options, &self.recipe.recipe()?).map_err(|mut error| {
                     let remedies = error.downcast_mut::<Error>().into_iter().flat_map(|error| &mut error.remedies);
-                    let taken = remedies.filter(|remedy| remedy.option == "group_by" && self.backlog.is_given());
+                    let taken = remedies.filter(|remedy| remedy.option == "group_by");
                     taken.for_each(|remedy| remedy.option = GROUP_ENTRIES_BY.into());
                     error
                 })?

@@ -90,6 +90,8 @@ impl Vendor {
                     // In Polish, Redmine has one heading for an issue's own time and for its total, which comes second.
                     Some(Kind::Number) => with_unit(cells.next().unwrap_or_default(), bare_unit),
                     Some(_) => cells.map(unbracketed).collect::<Vec<_>>().join(", "),
+                    // A name's indent may be all that shows its place in an outline.
+                    None if places.len() == 1 => row.cells.get(places[0]).unwrap_or_default().to_owned(),
                     None => cells.collect::<Vec<_>>().join(", "),
                 }
             });

@@ -45,8 +45,10 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Import, Error> {
                 _ => Target::finish_date(source, options),
             };
             let mut import = read_by(by_date, bytes, options)?;
-            let could_be_it =
-                |column: &&Column| column.kind == Kind::Number && column.role == Role::Feature && !column.points;
+            let could_be_it = |column: &&Column| {
+                let is_unused_time = column.role == Role::Ignored && column.unit.is_some();
+                column.kind == Kind::Number && (column.role == Role::Feature || is_unused_time) && !column.points
+            };
             let numbers: Vec<_> =
                 import.history.columns.iter().filter(could_be_it).map(|column| &*column.name).collect();
             let advice = match numbers.is_empty() {

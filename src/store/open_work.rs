@@ -56,8 +56,15 @@ pub(super) trait NoteOpenWork {
 
     async fn forget_open_work(&mut self, dataset: Uuid, folded_ids: &[String]) -> Result<()>;
 
-    /// Takes back what was noted at one moment, unless it has been noted again since.
-    async fn restore_open_work(&mut self, dataset: Uuid, noted_at: DateTime<Utc>, before: &[Logged]) -> Result<()>;
+    /// Takes back what was noted at one moment. What has been noted again since stays, unless the upload that is `undoing`
+    /// it changes that item too.
+    async fn restore_open_work(
+        &mut self,
+        dataset: Uuid,
+        undoing: Uuid,
+        noted_at: DateTime<Utc>,
+        before: &[Logged],
+    ) -> Result<()>;
 
     async fn insert_open_work(&mut self, dataset: Uuid, rows: &[Logged], on_conflict: &'static str) -> Result<()>;
 }
@@ -90,9 +97,10 @@ for_both!(impl NoteOpenWork {
         Ok(())
     }
 
-    async fn restore_open_work(&mut self, dataset: Uuid, noted_at: DateTime<Utc>, before: &[Logged]) -> Result<()> {
-        let delete = sqlx::query("DELETE FROM open_work WHERE dataset_id = $1 AND seen_at = $2");
-        delete.bind(dataset).bind(noted_at).execute(&mut *self).await?;
+    async fn restore_open_work(&mut self, dataset: Uuid, undoing: Uuid, noted_at: DateTime<Utc>, before: &[Logged]) -> Result<()> {
+        let sql = "DELETE FROM open_work WHERE dataset_id = $1 AND (seen_at = $2 OR seen_at > $2
+                   AND folded_id IN (SELECT folded_id FROM projects WHERE dataset_id = $1 AND upload_id = $3))";
+        sqlx::query(sql).bind(dataset).bind(noted_at).bind(undoing).execute(&mut *self).await?;
         self.insert_open_work(dataset, before, "DO NOTHING").await
     }
 

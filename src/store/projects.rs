@@ -184,7 +184,9 @@ impl Store {
                     transaction.forget_open_work(revised.id, ids).await.map(|()| Action::RemoveProjects)?
                 }
                 Change::Undo(undone) => {
-                    transaction.restore_open_work(revised.id, undone.started_at, &undone.open_before()?).await?;
+                    transaction
+                        .restore_open_work(revised.id, upload.id, undone.started_at, &undone.open_before()?)
+                        .await?;
                     Action::Undo
                 }
             };

@@ -146,6 +146,12 @@ fn summary_rows_of_ms_project_are_no_tasks() {
     }
 }
 
+#[test]
+fn a_pasted_outline_has_only_its_indents() {
+    let file = "Task Name\tWork\tActual Work\nCheckout\t9 hrs\t9 hrs\n   Pay by card\t5 hrs\t5 hrs\n   Card form\t4 hrs\t4 hrs\nLaunch\t2 hrs\t2 hrs\n";
+    assert_eq!(efforts(&read_as("Microsoft Project", file)), [5.0, 4.0, 2.0]);
+}
+
 pub const JIRA_PAGE: &str = "<html><head><style>td > p { margin: 0 }</style></head><body>
 <table><tr><td colspan=6>Displaying <strong>3</strong> issues</td></tr></table>
 <table id=issuetable><thead><tr><th>\n Key </th><th>Summary<th>Status<th>Resolution<th>Time Spent<th>&Sigma; Time Spent</thead>

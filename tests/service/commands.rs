@@ -194,7 +194,7 @@ fn each_kind_of_failure_has_its_exit_code_and_its_mend() {
     let home = Home::new();
     run(&home, "estimate --history bids.csv size").fails(2, "NAME=VALUE");
     run(&home, "estimate --history nowhere.csv").fails(3, "nowhere.csv");
-    run(&home, "estimate --history backlog.csv").fails(3, "`--target NAME`");
+    run(&home, "estimate --history backlog.csv").fails(3, "`--target size`");
     run(&home, "estimate --history bids.csv --cl 80").fails(3, "0.8 for 80%");
     run(&home, "estimate --history bids.csv szie=3 --json").fails(3, r#""code":"unknown_name""#);
     run(&home, "estimate --target effort").fails(3, "--history");

@@ -104,6 +104,7 @@ fn the_command_joins_them_with_no_server() {
     let run = |arguments: &str| Run::of(home.command().current_dir(home.folder()).args(arguments.split(' ')));
     run("upload jira.csv --timesheet time.csv --dry-run").says("20 projects, with effort in hours");
     run("estimate --history jira.csv --timesheet time.csv --backlog jira.csv --group-by Status").says("PAY-20");
-    run("estimate --history time.csv --group-by Date --done (blank)").says("hours");
-    run("upload jira.csv --timesheet jira.csv --dry-run").fails(3, "a row for each entry");
+    run("estimate --history time.csv --group-entries-by Date --done (blank)").says("hours");
+    std::fs::copy(home.folder().join("jira.csv"), home.folder().join("copy.csv")).unwrap();
+    run("upload jira.csv --timesheet copy.csv --dry-run").fails(3, "a row for each entry");
 }

@@ -64,7 +64,9 @@ impl Plan<'_> {
         // An estimate that names no currency is on the target's scale too.
         column.money = money
             .map(|scale| if currency::is_money(Some(&column.name)) { currency::scale(&column.name) } else { scale });
-        if let Some(fine) = units::by_figures(&self.samples[position]).filter(|_| money.is_none() && unit.is_some()) {
+        let fine = units::by_figures(&self.samples[position])
+            .or(written_in.filter(|unit| unit.seconds() <= 1.0 && !has_its_own));
+        if let Some(fine) = fine.filter(|_| money.is_none() && unit.is_some()) {
             (column.unit, column.written_in) = (unit, Some(fine));
         } else if !has_its_own {
             column.unit = written_in.or(unit).or(column.unit).filter(|_| money.is_none());

@@ -5,31 +5,37 @@ use super::totals;
 use crate::import::findings::Reason;
 use crate::import::source::Source;
 use crate::import::status::is_mark;
-use crate::import::table::Row;
+use crate::trackers::Field;
 
 /// For each row, why it is no work. `figures` has one for each row.
 pub fn no_work(source: &Source, figures: &[Option<f64>], sparse: Sparse) -> Vec<Option<Reason>> {
-    let Source { table, export, .. } = source;
-    let reason = "it is a summary of the tasks below it";
-    let reasons = |is: &dyn Fn(usize, &Row) -> bool| {
-        table.rows.iter().enumerate().map(|(index, row)| is(index, row).then(|| reason.into())).collect()
-    };
+    let reason = |is_summary: bool| is_summary.then(|| "it is a summary of the tasks below it".into());
+    let rows = &source.table.rows;
     if source.summed.is_some() {
-        vec![None; table.rows.len()]
-    } else if let Some(place) = export.is_summary.find(table) {
-        reasons(&|_, row| is_mark(row.cell(place)))
-    } else if let Some(place) = export.outline_level.find(table) {
-        let is_numbered = table.filled(place).any(|cell| cell.contains('.') && !cell.ends_with(".0"));
-        // The row of the whole project is number 0, above the tasks 1, 2 and so on.
-        let depth = |row: &Row| match row.cell(place) {
-            number if is_numbered && number != "0" => Some(number.split('.').count() as f64),
-            level => level.parse().ok(),
-        };
-        let has_children = |index: usize, row: &Row| {
-            table.rows.get(index + 1).and_then(depth).zip(depth(row)).is_some_and(|(next, own)| next > own)
-        };
-        reasons(&has_children)
+        vec![None; rows.len()]
+    } else if let Some(place) = source.export.is_summary.find(&source.table) {
+        rows.iter().map(|row| reason(is_mark(row.cell(place)))).collect()
+    } else if let Some(depths) = depths(source) {
+        let below = depths.iter().skip(1).chain([&None]);
+        depths.iter().zip(below).map(|(own, next)| reason(own.is_some() && next > own)).collect()
     } else {
-        totals::find(table, figures, sparse)
+        totals::find(&source.table, figures, sparse)
     }
+}
+
+/// Of each row of an outline: its level, the parts of its number, or else how far its name is indented.
+fn depths(Source { table, export, .. }: &Source) -> Option<Vec<Option<usize>>> {
+    let Some(place) = export.outline_level.find(table) else {
+        let name = export.field(Field::Summary).find(table).filter(|_| !export.outline_level.0.is_empty())?;
+        let indent = |cell: &str| cell.chars().take_while(|mark| mark.is_whitespace()).count();
+        let indents: Vec<_> = table.rows.iter().map(|row| row.cells.get(name).map(indent)).collect();
+        return indents.iter().any(|indent| *indent != indents[0]).then_some(indents);
+    };
+    let is_numbered = table.filled(place).any(|cell| cell.contains('.') && !cell.ends_with(".0"));
+    // The row of the whole project is number 0, above the tasks 1, 2 and so on.
+    let depth = |cell: &str| match cell {
+        number if is_numbered && number != "0" => Some(number.split('.').count()),
+        level => level.trim_end_matches(".0").parse().ok(),
+    };
+    Some(table.rows.iter().map(|row| depth(row.cell(place))).collect())
 }

@@ -84,8 +84,9 @@ fn tasks(items: &mut [WorkItem], stored: &IndexMap<String, WorkItem>, days: [i32
     let is_repeated =
         items.iter().any(|item| stored.get(&key(item)).is_some_and(|old| on_days(old, days).next().is_some()));
     let last_part = |id: &str| id.rsplit(LEVEL_MARK).next().map(String::from);
+    // A key has no spaces, and two keys are two issues.
     aliases.retain(|new, old| {
-        !stored.contains_key(new) && new.contains(LEVEL_MARK) && (is_repeated || last_part(new) == last_part(old))
+        !stored.contains_key(new) && new.contains(' ') && (is_repeated || last_part(new) == last_part(old))
     });
     for item in items {
         aliases.get(&key(item)).into_iter().for_each(|old| item.id.clone_from(&stored[old].id));

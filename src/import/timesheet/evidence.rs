@@ -14,7 +14,8 @@ pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
     let is_of_issues = tasks.has_keys(sheet) && !name.is_project();
     // A row with an estimate or a size of its own is a task of its own, unless it shares an issue's key.
     let is_planned = |name: &Name| name.is_estimate() || name.is_size() || name.is_points();
-    if !is_of_issues && sheet.named(is_planned).any(|place| !codes.settles(sheet.table, place)) {
+    let has_own_plans = !is_of_issues && sheet.named(is_planned).any(|place| !codes.settles(sheet.table, place));
+    if has_own_plans && (sheet.day.is_some() || !name.is_task()) {
         return Ok(false);
     }
     let is_row_id = |place: usize| {
@@ -24,10 +25,9 @@ pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
     let Some(day) = sheet.day else {
         let (repeated, shared) = codes.varying(|first, row| sheet.are_of_two_people(first, row));
         let is_shared = shared >= 2 && 10 * shared >= 8 * repeated;
-        return Ok(is_shared
-            && (is_of_issues
-                || !has_own_ids()
-                    && (name.is_task() && is_once_each(sheet, codes) || !has_own_features(sheet, codes))));
+        let is_of_people = || name.is_task() && is_once_each(sheet, codes) || !has_own_features(sheet, codes);
+        let are_parts = is_shared && (is_of_issues || !has_own_ids() && is_of_people());
+        return if are_parts && has_own_plans { Err(doubt(sheet, tasks)) } else { Ok(are_parts) };
     };
     let cell = |row: usize| sheet.table.rows[row].cell(day);
     let differs = |first, row| cell(first) != cell(row) || sheet.are_of_two_people(first, row);
@@ -43,15 +43,16 @@ pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
         true => spread.runs_on() && !is_activity(sheet, tasks, None),
         false => !spread.lasts_throughout() && !has_own_features(sheet, codes),
     };
-    if is_billed || is_of_issues || is_settled {
-        return Ok(true);
-    }
+    if is_billed || is_of_issues || is_settled { Ok(true) } else { Err(doubt(sheet, tasks)) }
+}
+
+fn doubt(sheet: &Sheet, tasks: &Tasks) -> Error {
     let name = &sheet.table.names[tasks.place()];
-    Err(Code::Ambiguous
-        .because(format!("several rows have the same `{name}`, and each may be a time entry or a task of its own"))
+    Code::Ambiguous
+        .because(format!("several rows have the same `{name}`, and each may be a part of that or a task of its own"))
         .in_column(name)
         .remedy("group_by", name, "to add them up")
-        .remedy("group_by", NO_GROUPS, "if each row is a task"))
+        .remedy("group_by", NO_GROUPS, "if each row is a task")
 }
 
 /// Whether nearly every person has one row on a task, as against the many rows of work that recurs.

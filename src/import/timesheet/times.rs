@@ -56,7 +56,8 @@ fn is_of_its_row(sheet: &Sheet, total: usize) -> bool {
         sheet.table.sample(place).into_iter().filter_map(|cell| length(cell, TimeUnit::Hours)).sum::<f64>()
     };
     let parts: Vec<_> = sheet.named(Name::is_time_worked).filter(|&place| place != total).collect();
-    parts.is_empty() || parts.len() > 1 && (parts.into_iter().map(sum).sum::<f64>() / sum(total) - 1.0).abs() < 0.05
+    // Overtime or leave may make up the rest.
+    parts.is_empty() || (0.6..1.05).contains(&(parts.into_iter().map(sum).sum::<f64>() / sum(total)))
 }
 
 /// The column that a time is incomplete without: minutes beside hours, or time that is not billable beside time that is.
