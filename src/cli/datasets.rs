@@ -96,7 +96,7 @@ pub enum Command {
         #[command(flatten)]
         adding: Adding,
         #[command(flatten)]
-        dialect: Dialect,
+        dialect: Box<Dialect>,
     },
     /// List the projects that one holds
     Projects {

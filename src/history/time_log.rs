@@ -4,11 +4,19 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use super::Effort;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimeLog {
     /// In `Entry::order`.
     pub entries: Vec<Entry>,
     pub ending: Ending,
+    /// Whether each entry gives the time so far, and not that of its own day.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_running_total: bool,
+    /// The time that a tracker has for the item too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tracked: Option<Effort>,
 }
 
 /// What says whether an item has ended.
@@ -55,7 +63,8 @@ impl From<Entry> for (Option<i32>, u32, f64) {
 
 impl TimeLog {
     pub fn total(&self) -> f64 {
-        self.entries.iter().map(|entry| entry.effort).sum()
+        let efforts = self.entries.iter().map(|entry| entry.effort);
+        if self.is_running_total { efforts.fold(0.0, f64::max) } else { efforts.sum() }
     }
 
     pub fn days(&self) -> impl DoubleEndedIterator<Item = i32> + Clone {

@@ -114,7 +114,7 @@ impl Findings {
         self.warnings.retain(|warning| !warning.ends_with(UNLOGGED_RISK));
     }
 
-    /// For a timesheet whose items have their states in another file.
+    /// For a timesheet whose items get their states once it is joined to what is stored.
     pub(super) fn forget_unfinished(&mut self) {
         self.forget(UNFINISHED);
     }

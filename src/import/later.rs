@@ -103,11 +103,7 @@ fn read_timesheet(source: Source, mut columns: Vec<Column>, earlier: &Dialect) -
     let is_joined = earlier.timesheet.as_ref().is_none_or(|timesheet| timesheet.is_joined);
     let timesheet = source.dialect.timesheet.clone().map(|timesheet| Timesheet { is_joined, ..timesheet });
     let target = columns[target].clone();
-    let mut import = finish(source, (own.position, &target), columns, &places)?;
-    if is_joined {
-        // The list says which work is finished.
-        import.findings.forget_unfinished();
-    }
+    let import = finish(source, (own.position, &target), columns, &places)?;
     Ok(Import { unit, dialect: Dialect { timesheet, ..earlier.clone() }, ..import })
 }
 

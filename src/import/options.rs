@@ -7,6 +7,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::history::TimeUnit;
 use crate::trackers::{Tracker, Vocabulary};
 use crate::values::{DateOrder, Decimal};
 
@@ -132,6 +133,8 @@ pub struct Timesheet {
     /// The column that is added up.
     #[schema(example = "Hours")]
     pub amount: String,
+    /// What a bare number in it stands for.
+    pub bare_unit: Option<TimeUnit>,
     /// The column of the day worked.
     #[schema(example = "Date")]
     pub day: Option<String>,

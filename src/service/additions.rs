@@ -97,7 +97,7 @@ impl Service {
         options: Options,
         file: Arc<impl AsRef<[u8]> + Send + Sync + 'static>,
     ) -> Result<Import> {
-        let as_of = options.as_of;
+        let as_of = options.as_of.or(dataset.details.0.as_of);
         let Details { columns, dialect: earlier, .. } = dataset.details.0.clone();
         let mut import = blocking(move || import::read_more((*file).as_ref(), columns, &options, &earlier)).await?;
         if import.dialect.timesheet.is_none() {

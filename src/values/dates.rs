@@ -34,9 +34,7 @@ pub fn parse(text: &str, order: DateOrder) -> Option<f64> {
     use Part::{Month, Number};
     let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| digits.len() <= 2);
     let parts = parts(text)?;
-    // `mar` is a Tuesday in French and Spanish.
-    let starts_with_weekday = || is_weekday(text.split(|mark: char| !mark.is_alphabetic()).next().unwrap_or_default());
-    let (year, month, day) = match *parts.get(usize::from(parts.len() == 4 && starts_with_weekday())..)? {
+    let (year, month, day) = match *parts.get(usize::from(parts.len() == 4 && starts_with_weekday(text))..)? {
         [Number(year), Number(month), Number(day)] if year.len() == 4 => (year, number(month)?, day),
         [Number(year), Month(month), Number(day)] if year.len() == 4 || text.contains('年') => (year, month, day),
         [Number(day), Month(month), Number(year)] | [Month(month), Number(day), Number(year)] => (year, month, day),
@@ -59,6 +57,9 @@ pub fn parse(text: &str, order: DateOrder) -> Option<f64> {
 fn parts(text: &str) -> Option<Vec<Part<'_>>> {
     let (mut rest, mut parts) = (Some(text).filter(|text| text.len() <= MAX_LENGTH)?, Vec::with_capacity(4));
     loop {
+        if parts.len() >= 3 && rest.contains(':') && (parts.len() > 3 || !starts_with_weekday(text)) {
+            return Some(parts);
+        }
         rest = rest.trim_start_matches(['-', '/', '.', ',', ' ', '\u{a0}', '\u{202f}']);
         // Japanese puts the weekday last, in brackets.
         let first = rest.chars().next().filter(|first| !['(', '（'].contains(first) || rest.chars().count() > 3);
@@ -78,6 +79,11 @@ fn parts(text: &str) -> Option<Vec<Part<'_>>> {
             None => parts.push(month(run).map(Part::Month).or_else(|| is_weekday(run).then_some(Part::Weekday))?),
         }
     }
+}
+
+/// `mar` is a Tuesday in French and Spanish, so this may be a month all the same.
+fn starts_with_weekday(text: &str) -> bool {
+    text.split(|mark: char| !mark.is_alphabetic()).next().is_some_and(|word| !word.is_empty() && is_weekday(word))
 }
 
 /// Nobody writes the month first with dots.
@@ -150,6 +156,8 @@ mod tests {
             "4 марта 2026 г.",
             "2026年3月4日",
             "2026/3/4(水)",
+            "2026-03-04 Wed @ 09:00",
+            "Mar 4, 2026 9:15 AM",
             "04/3月/26 9:15 午前",
             "04/三月/26 下午3:10",
         ] {

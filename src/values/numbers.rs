@@ -29,10 +29,8 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return in_range(text.parse().ok()?);
     }
-    if text.contains(|mark| FULL_WIDTH.contains(&mark))
-        && !text.contains(|mark| mark > '9' && !FULL_WIDTH.contains(&mark))
-    {
-        return parse(&text.nfkc().collect::<String>(), decimal);
+    if let Some(narrow) = narrowed(text) {
+        return parse(&narrow, decimal);
     }
     if let Some(percent) = text.strip_suffix('%') {
         return unadorned(percent.trim_end(), decimal).and_then(|percent| in_range(percent / 100.0));
@@ -44,6 +42,13 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
             None => unadorned(text.trim(), decimal),
         },
     }
+}
+
+/// In the usual digits, if it has others.
+fn narrowed(text: &str) -> Option<String> {
+    let is_wide = text.contains(|mark| FULL_WIDTH.contains(&mark))
+        && !text.contains(|mark| mark > '9' && !FULL_WIDTH.contains(&mark));
+    is_wide.then(|| text.nfkc().collect())
 }
 
 /// Nobody writes a sum of money so: the mark of `$3,000` groups thousands.
@@ -59,6 +64,9 @@ fn has_three_decimals(sum: &str, decimal: Decimal) -> bool {
 
 /// A sum such as `450k` or `1.2M`. Anywhere else, `m` is minutes.
 pub fn money(text: &str, decimal: Decimal) -> Option<f64> {
+    if let Some(narrow) = narrowed(text) {
+        return money(&narrow, decimal);
+    }
     let figure = text.trim_end_matches('.').trim_end_matches(char::is_alphabetic);
     let scale = match text[figure.len()..].trim_end_matches('.').to_lowercase().as_str() {
         "" => 1.0,

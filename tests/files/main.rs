@@ -5,6 +5,7 @@ mod columns;
 mod dates;
 mod estimates;
 mod languages;
+mod later_timesheets;
 mod properties;
 mod same_history;
 mod statuses;

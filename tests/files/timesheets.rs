@@ -1,20 +1,18 @@
 //! Files with a row for each time entry, or for each person on a task.
 
 use chrono::{Days, NaiveDate};
-use effortcast::history::{Role, State, WorkItem};
-use effortcast::import::{self, Import};
-use proptest::prelude::*;
+use effortcast::history::{Role, State};
 
-use crate::{efforts, options, read, reasons, refused, seeded, warns, with_role};
+use crate::{efforts, read, reasons, refused, warns, with_role};
 
-const TASKS: usize = 12;
+pub const TASKS: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    task: usize,
-    day: NaiveDate,
-    person: &'static str,
-    hours: f64,
+pub struct Entry {
+    pub task: usize,
+    pub day: NaiveDate,
+    pub person: &'static str,
+    pub hours: f64,
 }
 
 impl Entry {
@@ -28,7 +26,7 @@ impl Entry {
 }
 
 /// A task starts every week, and lasts two to four days. Two people work on every third. The last is still under way.
-fn entries() -> Vec<Entry> {
+pub fn entries() -> Vec<Entry> {
     let first = NaiveDate::from_ymd_opt(2026, 1, 13).unwrap();
     let of_task = |task: usize| {
         (0..2 + task % 3).flat_map(move |step| {
@@ -40,17 +38,17 @@ fn entries() -> Vec<Entry> {
     (0..TASKS).flat_map(of_task).collect()
 }
 
-fn totals(entries: &[Entry], tasks: usize) -> Vec<f64> {
+pub fn totals(entries: &[Entry], tasks: usize) -> Vec<f64> {
     (0..tasks).map(|task| entries.iter().filter(|entry| entry.task == task).map(|entry| entry.hours).sum()).collect()
 }
 
-type Layout = (&'static str, fn(&Entry) -> String);
+pub type Layout = (&'static str, fn(&Entry) -> String);
 
-fn file((header, row): Layout, entries: &[Entry]) -> String {
+pub fn file((header, row): Layout, entries: &[Entry]) -> String {
     entries.iter().fold(format!("{header}\n"), |file, entry| file + &row(entry) + "\n")
 }
 
-const TEMPO: Layout = (
+pub const TEMPO: Layout = (
     "Issue Key,Issue summary,Hours,Work date,Username,Issue Type,Issue Status,Epic Link,Billed Hours,Issue Original Estimate,Epic Link",
     |e| {
         format!(
@@ -66,7 +64,7 @@ const TEMPO: Layout = (
 const TOGGL: Layout = ("Description,Duration,Member,Project,Client,Start date,Start time,Stop date,Stop time", |e| {
     format!("{},{},{},job {},-,{4},09:00:00,{4},17:00:00", e.activity(), e.clock(), e.person, e.task, e.day)
 });
-const TOGGL_WITH_KEYS: Layout = ("User,Project,Task,Description,Billable,Start date,Duration", |e| {
+pub const TOGGL_WITH_KEYS: Layout = ("User,Project,Task,Description,Billable,Start date,Duration", |e| {
     format!("{},Payments,,[PAY-{}] {},No,{},{}", e.person, e.task, e.activity(), e.day, e.clock())
 });
 const TOGGL_WITH_NO_TASKS: Layout = ("User,Project,Task,Description,Billable,Start date,Duration", |e| {
@@ -108,7 +106,7 @@ const IN_SECONDS: Layout =
 const OWN_IN_JAPANESE: Layout = ("日付,担当者,タスク,作業時間", |e| {
     format!("{},{},作業 {},{}", e.day.format("%Y年%-m月%-d日"), e.person, e.task, e.hours)
 });
-const OWN: Layout = ("Date,Name,Task,Hours", |e| format!("{},{},job {},{}", e.day, e.person, e.task, e.hours));
+pub const OWN: Layout = ("Date,Name,Task,Hours", |e| format!("{},{},job {},{}", e.day, e.person, e.task, e.hours));
 
 #[test]
 fn each_tools_entries_add_up_to_the_same_tasks() {
@@ -181,6 +179,8 @@ fn a_sheet_of_ones_own_may_write_the_time_and_the_task_in_many_ways() {
     for layout in layouts {
         assert_eq!(efforts(&read(file(layout, &entries()), "")), totals(&entries(), TASKS - 1), "{}", layout.0);
     }
+    let dial = "Date,Ticket,Start,End\n2026-03-02,A-1,9:00,5:00\n2026-03-03,A-1,1:00,2:30\n2026-03-04,A-1,9:00,10:00\n";
+    assert_eq!(efforts(&read(dial, "done=(blank)")), [10.5]);
     let running =
         "Date,Ticket,Hours to date\n2026-03-02,A-1,2\n2026-03-03,A-1,5\n2026-03-04,A-2,1\n2026-03-05,A-2,30\n";
     assert_eq!(efforts(&read(running, "done=(blank)")), [5.0, 30.0]);
@@ -247,6 +247,12 @@ fn a_list_of_tasks_is_not_added_up_and_a_doubtful_one_is_asked_about() {
     assert_eq!(efforts(&read(format!("ID,Task,Assignee,Completed,Hours\n{recurring}"), "")).len(), 20);
     let in_stories = rows(|n| format!("story {},job {n},u{},{}\n", n / 4, n % 3, n % 5 + 1));
     assert_eq!(efforts(&read(format!("Story,Task,Developer,Hours\n{in_stories}"), "")).len(), 20);
+    let spanning =
+        rows(|n| format!("Part {},2026-03-{:02},2026-04-{:02},Yes,u{},{}\n", n % 3, n + 1, n + 1, n % 2, n % 5 + 1));
+    assert_eq!(
+        efforts(&read(format!("Project,Start date,End date,Billable,Assignee,Hours\n{spanning}"), "")).len(),
+        20
+    );
     let typed = rows(|n| format!("2026-03-{:02},Part {},{},{}\n", n + 1, n % 3, ["bug", "story"][n % 2], n % 5 + 1));
     refused(format!("Date,Project,Type,Hours\n{typed}"), "", "`group_by=Project` to add them up, or `group_by=none`");
 
@@ -277,124 +283,4 @@ fn a_row_for_each_person_gives_the_task_once() {
     refused(&repeated, "", "`id=Task No` if that is the whole task's");
     assert_eq!(efforts(&read(&repeated, "id=Task No")), whole);
     assert_eq!(efforts(&read(&repeated, "group_by=Task No"))[..2], [8.0, 8.0]);
-}
-
-/// The history after each later file is added, as a dataset would keep it.
-fn added(first: &str, later: &[String]) -> Import {
-    later.iter().fold(read(first, ""), |stored, file| {
-        let mut import =
-            import::read_more(file.as_bytes(), stored.history.columns, &options(""), &stored.dialect).unwrap();
-        import::join(&mut import, stored.history.items.clone()).unwrap();
-        let is_kept = |old: &WorkItem| import.history.items.iter().all(|new| new.id != old.id);
-        let kept: Vec<_> = stored.history.items.into_iter().filter(is_kept).collect();
-        import.history.items.extend(kept);
-        import
-            .history
-            .items
-            .sort_by_key(|item| item.id.as_deref().unwrap().rsplit([' ', '-']).next().unwrap().parse::<u32>().unwrap());
-        import
-    })
-}
-
-proptest! {
-    #![proptest_config(seeded())]
-
-    #[test]
-    fn two_timesheets_give_what_one_would(end in 12..40usize, overlap in 0..12usize, is_reversed: bool) {
-        let entries = entries();
-        let mut files = [&entries[..end], &entries[end - overlap..]].map(|part| file(OWN, part));
-        if is_reversed && end < 30 {
-            files.reverse();
-        }
-        let [first, second] = files;
-        let import = added(&first, &[second.clone(), second]);
-        prop_assert_eq!(efforts(&import), totals(&entries, TASKS - 1));
-        prop_assert_eq!(import.history.items[TASKS - 1].state, State::Open);
-    }
-}
-
-#[test]
-fn a_corrected_entry_replaces_the_old_one_and_another_persons_file_adds() {
-    let (entries, mut corrected) = (entries(), entries());
-    corrected[5].hours += 2.0;
-    let import = added(&file(OWN, &entries), &[file(OWN, &corrected)]);
-    assert_eq!(efforts(&import), totals(&corrected, TASKS - 1));
-    warns(&import, "corrects or no longer has: 1");
-
-    let (first, mut second): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.person == "u1");
-    assert_eq!(
-        efforts(&added(&file(OWN, &first), &[file(OWN, &second)]))[..4],
-        totals(&[&first[..], &second].concat(), 4)
-    );
-    let unnamed: Layout = ("Date,Task,Hours", |e| format!("{},job {},{}", e.day, e.task, e.hours));
-    second.iter_mut().for_each(|entry| entry.hours += 0.25);
-    assert_eq!(
-        efforts(&added(&file(unnamed, &first), &[file(unnamed, &second)]))[..4],
-        totals(&[first, second].concat(), 4)
-    );
-}
-
-#[test]
-fn a_person_or_a_task_under_a_new_name_is_not_counted_twice() {
-    let (entries, in_projects): (_, Layout) = (
-        entries(),
-        ("Date,User,Project,Task,Hours", |e| format!("{},{},Pay,job {},{}", e.day, e.person, e.task, e.hours)),
-    );
-    let (first, later) = (file(in_projects, &entries[..30]), file(in_projects, &entries[10..]));
-    for renamed in
-        [later.replace("u1", "u1@example.com"), later.replace("job 4", "new job 4"), file(OWN, &entries[10..])]
-    {
-        let import = added(&first, &[renamed]);
-        assert_eq!(efforts(&import), totals(&entries, TASKS - 1));
-        warns(&import, "under another name");
-    }
-}
-
-#[test]
-fn a_list_with_neither_effort_nor_dates_gives_a_timesheet_its_states_and_estimates() {
-    let rows: String = (0..TASKS)
-        .map(|task| format!("PAY-{task},{},{}\n", if task == 0 { "To do" } else { "Done" }, 3 + task % 5))
-        .collect();
-    let joined = added(&file(TOGGL_WITH_KEYS, &entries()), &[format!("ID,Status,Estimate\n{rows}")]);
-    assert_eq!(
-        (efforts(&joined), with_role(&joined, Role::Estimate)),
-        (totals(&entries(), TASKS)[1..].to_vec(), vec!["Estimate"])
-    );
-}
-
-/// Its fourth item is open, and it lacks the last.
-fn export(spent: Option<f64>) -> String {
-    let row = |task: usize| {
-        let (status, resolved) = if task == 3 { ("In Progress", "") } else { ("Done", "2026-05-04") };
-        format!(
-            "PAY-{task},job {task},Story,High,{status},2026-01-05,{resolved},7200,{}\n",
-            spent.map_or(String::new(), |hours| (3600.0 * hours).to_string())
-        )
-    };
-    let header = "Issue key,Summary,Issue Type,Priority,Status,Created,Resolved,Original Estimate,Time Spent\n";
-    (0..TASKS - 1).map(row).fold(header.into(), |file, row| file + &row)
-}
-
-#[test]
-fn a_timesheet_and_an_export_are_joined_by_the_key_in_either_order() {
-    let (entries, mut expected) = (entries(), totals(&entries(), TASKS - 1));
-    expected.remove(3);
-    for layout in [TEMPO, TOGGL_WITH_KEYS] {
-        let timesheet = file(layout, &entries);
-        let joined = added(&export(None), &[timesheet.clone(), export(None), timesheet.clone()]);
-        assert_eq!(efforts(&joined), expected);
-        assert_eq!(with_role(&joined, Role::Estimate), ["Original Estimate"]);
-        warns(&joined, "whose time is left out: 1, such as `PAY-11`");
-
-        let joined = added(&timesheet, &[export(None)]);
-        assert_eq!(efforts(&joined)[..expected.len()], expected);
-        assert!(with_role(&joined, Role::Feature).contains(&"Priority"));
-    }
-}
-
-#[test]
-fn time_that_the_tracker_has_too_is_not_added_to_it() {
-    let joined = added(&export(Some(4.0)), &[file(TEMPO, &entries())]);
-    let larger: Vec<_> = totals(&entries(), 3).into_iter().map(|hours| hours.max(4.0)).collect();
-    assert_eq!(efforts(&joined)[..3], larger);
 }

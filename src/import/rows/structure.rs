@@ -6,21 +6,30 @@ use crate::import::findings::Reason;
 use crate::import::source::Source;
 use crate::import::status::is_mark;
 use crate::trackers::Field;
+use crate::values::numbers;
 
 /// For each row, why it is no work. `figures` has one for each row.
 pub fn no_work(source: &Source, figures: &[Option<f64>], sparse: Sparse) -> Vec<Option<Reason>> {
-    let reason = |is_summary: bool| is_summary.then(|| "it is a summary of the tasks below it".into());
-    let rows = &source.table.rows;
     if source.summed.is_some() {
-        vec![None; rows.len()]
-    } else if let Some(place) = source.export.is_summary.find(&source.table) {
-        rows.iter().map(|row| reason(is_mark(row.cell(place)))).collect()
-    } else if let Some(depths) = depths(source) {
-        let below = depths.iter().skip(1).chain([&None]);
-        depths.iter().zip(below).map(|(own, next)| reason(own.is_some() && next > own)).collect()
-    } else {
-        totals::find(&source.table, figures, sparse)
+        return vec![None; figures.len()];
     }
+    let summaries = summaries(source).unwrap_or_else(|| vec![false; figures.len()]);
+    let of_tasks: Vec<_> =
+        figures.iter().zip(&summaries).map(|(figure, is_summary)| figure.filter(|_| !is_summary)).collect();
+    let totals = totals::find(&source.table, &of_tasks, sparse).into_iter().zip(summaries);
+    totals
+        .map(|(total, is_summary)| is_summary.then(|| "it is a summary of the tasks below it".into()).or(total))
+        .collect()
+}
+
+/// For each row of an outline, whether it is one.
+fn summaries(source: &Source) -> Option<Vec<bool>> {
+    if let Some(place) = source.export.is_summary.find(&source.table) {
+        return Some(source.table.rows.iter().map(|row| is_mark(row.cell(place))).collect());
+    }
+    let depths = depths(source)?;
+    let below = depths.iter().skip(1).chain([&None]);
+    Some(depths.iter().zip(below).map(|(own, next)| own.is_some() && next > own).collect())
 }
 
 /// Of each row of an outline: its level, the parts of its number, or else how far its name is indented.
@@ -31,11 +40,13 @@ fn depths(Source { table, export, .. }: &Source) -> Option<Vec<Option<usize>>> {
         let indents: Vec<_> = table.rows.iter().map(|row| row.cells.get(name).map(indent)).collect();
         return indents.iter().any(|indent| *indent != indents[0]).then_some(indents);
     };
-    let is_numbered = table.filled(place).any(|cell| cell.contains('.') && !cell.ends_with(".0"));
+    let whole =
+        |cell: &str| numbers::parse_either(cell).filter(|level| level.fract() == 0.0).map(|level| level as usize);
+    let is_numbered = table.filled(place).any(|cell| cell.contains('.') && whole(cell).is_none());
     // The row of the whole project is number 0, above the tasks 1, 2 and so on.
     let depth = |cell: &str| match cell {
         number if is_numbered && number != "0" => Some(number.split('.').count()),
-        level => level.trim_end_matches(".0").parse().ok(),
+        level => whole(level),
     };
     Some(table.rows.iter().map(|row| depth(row.cell(place))).collect())
 }

@@ -66,7 +66,12 @@ fn people(items: &mut [WorkItem], stored: &IndexMap<String, WorkItem>, days: [i3
         let task = stored.get_index_of(&key(item));
         on_days(item, days).map(|entry| (entry.person, (task, rounded(entry)))).collect::<Vec<_>>()
     };
-    let aliases = alike(stored.values().flat_map(marks), items.iter().flat_map(marks), MIN_ENTRIES_OF_A_PERSON);
+    let mut aliases = alike(stored.values().flat_map(marks), items.iter().flat_map(marks), MIN_ENTRIES_OF_A_PERSON);
+    // Two people who both log whole days are alike too.
+    let efforts: FxHashSet<_> =
+        items.iter().flat_map(|item| on_days(item, days)).map(|entry| (entry.person, rounded(entry).1)).collect();
+    aliases
+        .retain(|person, _| efforts.iter().filter(|(own, _)| own == person).nth(MIN_ENTRIES_OF_A_PERSON - 1).is_some());
     for log in items.iter_mut().filter_map(|item| item.log.as_mut()).filter(|_| !aliases.is_empty()) {
         let TimeLog { entries, .. } = Arc::make_mut(log);
         entries.iter_mut().for_each(|entry| entry.person = aliases.get(&entry.person).copied().unwrap_or(entry.person));

@@ -18,13 +18,13 @@ pub struct Amounts {
 /// What a figure is that each of a task's rows repeats, where no other column shows it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeated {
-    IsTheTotal,
-    IsEachRows,
-    IsInDoubt,
+    Total,
+    Part,
+    InDoubt,
 }
 
 impl Amounts {
-    /// `narrowest` is what the file itself has its rows for, whatever it is added up by. Each of those may repeat the total.
+    /// Each row of a task may repeat the task's total. `narrowest` gives those tasks, even if the file is added up by project.
     pub fn find(sheet: &Sheet, target: Option<usize>, narrowest: &Tasks, repeated: Repeated) -> Result<Self, Error> {
         let tasks = &narrowest.codes;
         let mut places = candidates(sheet);
@@ -39,12 +39,12 @@ impl Amounts {
                 // A later file may bring another person's part.
                 Some(part) => settled.push(in_parts(Times { values: part.in_terms_of(&total), ..total })),
                 None if target.is_none() && !parts.is_empty() => {}
-                None if repeated == Repeated::IsEachRows => settled.push(in_parts(total)),
-                None if repeated == Repeated::IsTheTotal => settled.push(Self { times: once, is_whole: true }),
+                None if repeated == Repeated::Part => settled.push(in_parts(total)),
+                None if repeated == Repeated::Total => settled.push(Self { times: once, is_whole: true }),
                 None => return Err(doubt(sheet, &total, narrowest)),
             }
         }
-        settled.extend(parts.into_iter().filter(is_wanted).map(|times| in_parts(by_row(sheet, times, tasks))));
+        settled.extend(parts.into_iter().filter(is_wanted).map(in_parts));
         if !settled.is_empty() && settled.iter().all(|other| agree(&other.times, &settled[0].times)) {
             // Of `Duration (h)` and `Duration (decimal)`, the first is not rounded.
             return Ok(settled.swap_remove(0));
@@ -73,20 +73,6 @@ fn counted_once(times: &Times, tasks: &Codes) -> Times {
     let mut values = times.values.clone();
     tasks.repeats().for_each(|(.., row)| values[row] = Some(0.0));
     Times { values, ..*times }
-}
-
-/// Of a running total, such as `Hours to date`, each row adds what it has risen by.
-fn by_row(sheet: &Sheet, mut times: Times, tasks: &Codes) -> Times {
-    if sheet.names[times.place].is_effort_so_far() && sheet.day.is_some() {
-        let (mut rows, mut reached) = (Vec::from_iter(0..times.values.len()), vec![0.0; tasks.count()]);
-        rows.sort_by(|&one, &other| times.values[one].unwrap_or(0.0).total_cmp(&times.values[other].unwrap_or(0.0)));
-        for row in rows {
-            if let Some((value, task)) = times.values[row].as_mut().zip(tasks.of_row[row]) {
-                *value -= std::mem::replace(&mut reached[task as usize], *value);
-            }
-        }
-    }
-    times
 }
 
 fn agree(one: &Times, other: &Times) -> bool {

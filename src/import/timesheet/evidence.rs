@@ -7,6 +7,9 @@ use super::spread::Spread;
 use super::tasks::{NO_GROUPS, Tasks};
 use crate::error::{Code, Error};
 use crate::import::heading::Name;
+use crate::stats::random::spaced;
+
+const SAMPLE: usize = 200;
 
 /// Refuses a table that could be either.
 pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
@@ -32,7 +35,10 @@ pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
     let cell = |row: usize| sheet.table.rows[row].cell(day);
     let differs = |first, row| cell(first) != cell(row) || sheet.are_of_two_people(first, row);
     let continued = codes.repeats().filter(|&(_, first, row)| differs(first, row)).count();
-    if sheet.names[day].is_work_date() {
+    if has_own_ends(sheet, codes) && !is_of_issues || !name.is_task() && has_own_ids() && has_own_features(sheet, codes)
+    {
+        return Ok(false);
+    } else if sheet.names[day].is_work_date() || sheet.dialect.timesheet.is_some() {
         return Ok(true);
     } else if continued < 2 || 10 * continued < codes.filled() {
         return Ok(false);
@@ -44,6 +50,17 @@ pub fn are_entries(sheet: &Sheet, tasks: &Tasks) -> Result<bool, Error> {
         false => !spread.lasts_throughout() && !has_own_features(sheet, codes),
     };
     if is_billed || is_of_issues || is_settled { Ok(true) } else { Err(doubt(sheet, tasks)) }
+}
+
+/// An entry ends on the day that it starts. A row that has a later end of its own is a task.
+fn has_own_ends(sheet: &Sheet, tasks: &Codes) -> bool {
+    let is_later = |place: usize, row: usize| sheet.rough_date(row, place) > sheet.rough_day(row);
+    let rows = spaced(sheet.table.rows.len(), SAMPLE);
+    let is_end = |&place: &usize| sheet.day != Some(place) && !tasks.settles(sheet.table, place);
+    sheet
+        .named(Name::is_finish)
+        .filter(is_end)
+        .any(|place| 2 * rows.clone().filter(|&row| is_later(place, row)).count() > rows.clone().count())
 }
 
 fn doubt(sheet: &Sheet, tasks: &Tasks) -> Error {

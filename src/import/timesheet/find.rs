@@ -24,10 +24,10 @@ pub fn find(sheet: &Sheet, summing: Summing) -> Result<Option<(Tasks, Amounts)>,
     let as_before = earlier.map(|earlier| named(sheet, &earlier.group_by, earlier.by_key)).transpose()?.flatten();
     let asked = named(sheet, summing.group_by, false)?.or(as_before.filter(|tasks| tasks.codes.count() > 0));
     let repeated = match earlier {
-        Some(earlier) if earlier.repeats_totals => Repeated::IsTheTotal,
-        _ if asked.is_some() || sheet.day.is_some() => Repeated::IsEachRows,
-        _ if summing.id.is_some() => Repeated::IsTheTotal,
-        _ => Repeated::IsInDoubt,
+        Some(earlier) if earlier.repeats_totals => Repeated::Total,
+        _ if asked.is_some() || sheet.day.is_some() => Repeated::Part,
+        _ if summing.id.is_some() => Repeated::Total,
+        _ => Repeated::InDoubt,
     };
     let narrowest = asked.as_ref().filter(|_| sheet.day.is_none()).and_then(|_| grouping::narrowest(sheet).ok()?);
     let tasks = if asked.is_some() { asked } else { evident(sheet, target, summing.may_join)? };

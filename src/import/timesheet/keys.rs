@@ -30,7 +30,7 @@ impl Keys {
     }
 }
 
-/// Each after its project, which is empty for a number.
+/// Pairs of a project and a key: `PAY` and `PAY-12`, or no project and `12`.
 fn candidates(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let is_project = |text: &str| text.starts_with(|mark: char| mark.is_ascii_alphabetic()) && text.len() > 1;

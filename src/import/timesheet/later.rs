@@ -4,21 +4,18 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::aliases;
 use super::inactivity::Inactivity;
-use super::overlap::Overlap;
+use super::{aliases, overlap};
 use crate::error::{Code, Error};
 use crate::history::{Column, Effort, Ending, Entry, Role, State, TimeLog, Value, WorkItem, fold, list};
 use crate::import::Import;
 
 const EXAMPLES: usize = 3;
-/// This many entries may be corrected, whatever else a file holds.
-const FEW_CORRECTIONS: usize = 2;
 
 type ById = IndexMap<String, WorkItem>;
 
-/// Makes the file's items whole: with the `stored` entries that it lacks, and beside the stored items that its later days
-/// show to have ended.
+/// Joins a file's items with the `stored` entries. Afterwards the import holds each item that is to change, as it is to be
+/// stored. That includes stored items that the file does not name, if its later days show that they have ended.
 pub fn join(import: &mut Import, stored: impl IntoIterator<Item = WorkItem>) -> Result<(), Error> {
     let width = import.history.columns.len();
     let keyed = stored.into_iter().filter_map(|mut item| {
@@ -40,10 +37,12 @@ pub fn join(import: &mut Import, stored: impl IntoIterator<Item = WorkItem>) -> 
     }
     for item in &mut import.history.items {
         let Some(stored) = key(item).and_then(|key| stored.get(&key)) else { continue };
-        item.effort = if has_effort { item.effort } else { stored.effort };
-        if let Some(log) = &stored.log {
-            *item =
-                with_entries(item.clone(), item.spent(), TimeLog { ending: Ending::Tracker, ..TimeLog::clone(log) });
+        match &stored.log {
+            Some(log) => {
+                let tracked = if has_effort { item.effort } else { log.tracked };
+                *item = with_entries(item.clone(), TimeLog { ending: Ending::Tracker, tracked, ..TimeLog::clone(log) });
+            }
+            None => item.effort = if has_effort { item.effort } else { stored.effort },
         }
     }
     Ok(())
@@ -54,20 +53,15 @@ fn key(item: &WorkItem) -> Option<String> {
 }
 
 /// A tracker often has the same time as the timesheet, or more of it, so the larger figure holds and not their sum.
-fn with_entries(item: WorkItem, tracked: f64, log: TimeLog) -> WorkItem {
+fn with_entries(item: WorkItem, log: TimeLog) -> WorkItem {
     let total: f64 = format!("{:.12e}", log.total()).parse().unwrap_or_default();
-    WorkItem { effort: Effort::new(total.max(tracked)), log: Some(Arc::new(log)), ..item }
+    WorkItem { effort: Effort::new(total.max(log.tracked.map_or(0.0, Effort::get))), log: Some(Arc::new(log)), ..item }
 }
 
 fn add_entries(import: &mut Import, mut all: ById) -> Result<(), Error> {
     let Import { history, findings, dialect, present, .. } = import;
     let is_joined = dialect.timesheet.as_ref().is_some_and(|timesheet| timesheet.is_joined);
     let spans = span(all.values()).zip(span(history.items.iter()));
-    let shared_day = match spans {
-        Some(([_, end], [start, later])) if end == start && later > end => Some(end),
-        Some(([start, _], [earlier, end])) if end == start && earlier < start => Some(start),
-        _ => None,
-    };
     if let Some(([first, last], [start, end])) = spans {
         let renamed = aliases::resolve(&mut history.items, &all, [first.max(start), last.min(end)]);
         findings.warnings.extend(
@@ -75,20 +69,27 @@ fn add_entries(import: &mut Import, mut all: ById) -> Result<(), Error> {
                 .then(|| format!("Tasks and people that are taken as stored ones under another name: {renamed}.")),
         );
     }
+    let is_within = |day: &i32| spans.is_some_and(|(_, [first, last])| (first..=last).contains(day));
+    let stored_within =
+        all.values().filter_map(|item| item.log.as_ref()).flat_map(|log| log.days()).filter(is_within).count();
     let (mut changed, mut unknown, mut continuing) = (Vec::new(), Vec::new(), Vec::new());
     for new in std::mem::take(&mut history.items) {
         let (Some(key), Some(log)) = (key(&new), new.log.clone()) else { continue };
         match all.get_full(&key) {
             None if is_joined => unknown.push(new),
             None => changed.push(all.insert_full(key, new).0),
-            Some((place, _, stored)) => {
-                let overlap = stored.log.as_ref().map(|stored| Overlap::of(stored, &log, shared_day));
-                continuing.push((place, new, log, overlap.unwrap_or_default()));
+            Some((.., WorkItem { log: Some(stored), .. })) if stored.is_running_total != log.is_running_total => {
+                let cause =
+                    "one of this file and the history's timesheets has running totals, and the other each day's time";
+                return Err(Code::InvalidValue.because(cause));
             }
+            Some((place, ..)) => continuing.push((place, new, log)),
         }
     }
-    findings.warnings.extend(settle_overlaps(continuing.iter_mut().map(|(.., overlap)| overlap).collect()));
-    for (place, new, log, overlap) in continuing {
+    let pairs: Vec<_> = continuing.iter().map(|(place, _, log)| (all[*place].log.as_deref(), &**log)).collect();
+    let (overlaps, note) = overlap::of_files(&pairs, spans, stored_within);
+    findings.warnings.extend(note);
+    for ((place, new, log), overlap) in continuing.into_iter().zip(overlaps) {
         all[place] = continued(&all[place], &new, &log, overlap.entries(&log));
         changed.push(place);
     }
@@ -109,6 +110,8 @@ fn add_entries(import: &mut Import, mut all: ById) -> Result<(), Error> {
     changed.dedup();
     history.items = changed.into_iter().map(|place| all[place].clone()).collect();
     present.fill(true);
+    // The file alone does not show which items are finished.
+    findings.forget_unfinished();
     findings.warnings.extend((!unknown.is_empty()).then(|| {
         let examples = list(unknown.iter().take(EXAMPLES).filter_map(|item| item.id.as_deref()));
         format!(
@@ -119,27 +122,6 @@ fn add_entries(import: &mut Import, mut all: ById) -> Result<(), Error> {
     Ok(())
 }
 
-/// An export of the same work repeats most of the entries that it spans. A file that does not is of other work.
-fn settle_overlaps(mut overlaps: Vec<&mut Overlap>) -> Option<String> {
-    let count = |part: fn(&Overlap) -> &[Entry]| overlaps.iter().map(|overlap| part(overlap).len()).sum::<usize>();
-    let (repeated, replaced) = (count(|overlap| &overlap.repeated), count(|overlap| &overlap.replaced));
-    let has_days = overlaps.iter().flat_map(|overlap| &overlap.replaced).any(|entry| entry.day.is_some());
-    if has_days && replaced > repeated.max(FEW_CORRECTIONS) {
-        overlaps.iter_mut().for_each(|overlap| overlap.keep_all());
-        return Some(
-            "The file has other entries than those stored for the same days and tasks, so they are added to those."
-                .into(),
-        );
-    }
-    let corrected = if replaced > 0 {
-        format!(" Stored entries that it corrects or no longer has: {replaced}.")
-    } else {
-        String::new()
-    };
-    (repeated + replaced > 0)
-        .then(|| format!("Entries that were stored already, and count once: {repeated}.{corrected}"))
-}
-
 /// The first and last day of any entry.
 fn span<'a>(items: impl Iterator<Item = &'a WorkItem> + Clone) -> Option<[i32; 2]> {
     let logs = items.filter_map(|item| item.log.as_deref());
@@ -147,12 +129,10 @@ fn span<'a>(items: impl Iterator<Item = &'a WorkItem> + Clone) -> Option<[i32; 2
 }
 
 fn continued(stored: &WorkItem, new: &WorkItem, log: &TimeLog, entries: Vec<Entry>) -> WorkItem {
-    let none = TimeLog { entries: Vec::new(), ending: Ending::Tracker };
-    let before = stored.log.as_deref().unwrap_or(&none);
-    if before.ending == Ending::Tracker {
-        let tracked = if stored.spent() > before.total() * (1.0 + 1e-9) { stored.spent() } else { 0.0 };
-        return with_entries(stored.clone(), tracked, TimeLog { entries, ending: Ending::Tracker });
-    }
+    let Some(before) = stored.log.as_deref().filter(|before| before.ending != Ending::Tracker) else {
+        let tracked = stored.log.as_ref().map_or(stored.effort, |before| before.tracked);
+        return with_entries(stored.clone(), TimeLog { entries, ending: Ending::Tracker, tracked, ..*log });
+    };
     let [(newer, ending), (older, _)] = match log.last_day() >= before.last_day() {
         true => [(new, log.ending), (stored, before.ending)],
         false => [(stored, before.ending), (new, log.ending)],
@@ -160,7 +140,7 @@ fn continued(stored: &WorkItem, new: &WorkItem, log: &TimeLog, entries: Vec<Entr
     let values =
         newer.values.iter().zip(&older.values).map(|(newer, older)| if newer.is_missing() { older } else { newer });
     let item = WorkItem { id: stored.id.clone(), values: values.cloned().collect(), ..newer.clone() };
-    with_entries(item, 0.0, TimeLog { entries, ending })
+    with_entries(item, TimeLog { entries, ending, ..*log })
 }
 
 /// Sets the days, and perhaps the state, of an item that only timesheets tell of.

@@ -19,7 +19,7 @@ pub struct Summing<'a> {
     pub target: Option<&'a str>,
     pub id: Option<&'a str>,
     pub as_of: Option<NaiveDate>,
-    /// Then it is to be joined to a list of work by the items' keys, if it is a timesheet.
+    /// Whether the dataset is a list of work, to whose items a timesheet is joined by their keys.
     pub may_join: bool,
 }
 
@@ -71,7 +71,11 @@ impl<'a> Sheet<'a> {
 
     /// A row's day, before it is known to be an entry. A doubt about the order of day and month is not raised yet.
     pub fn rough_day(&self, row: usize) -> Option<f64> {
-        dates::parse_declared(self.table.rows[row].cell(self.day?), self.dialect.dates.unwrap_or(DateOrder::Dmy))
+        self.rough_date(row, self.day?)
+    }
+
+    pub fn rough_date(&self, row: usize, place: usize) -> Option<f64> {
+        dates::parse_declared(self.table.rows[row].cell(place), self.dialect.dates.unwrap_or(DateOrder::Dmy))
     }
 
     /// For each row, since 1970-01-01.

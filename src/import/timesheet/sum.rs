@@ -72,10 +72,11 @@ impl Sum<'_> {
         let treatments: Vec<_> = (0..entries.names.len()).map(|place| self.treatment(place)).collect();
         let has_status = treatments.contains(&Treatment::Latest) || self.words.asked(BLANK) == Some(Standing::Finished);
         let ending = if has_status || day.is_none() { Ending::Timesheet } else { Ending::Inactivity };
+        let is_running_total = day.is_some() && self.sheet.names[self.amounts.times.place].is_effort_so_far();
         let log = |entries: &Vec<(usize, Entry)>| {
             let mut entries: Vec<_> = entries.iter().map(|(_, entry)| *entry).collect();
             entries.sort_by(Entry::order);
-            TimeLog { entries, ending }
+            TimeLog { entries, ending, is_running_total, tracked: None }
         };
         let logs: Vec<_> = of_task.iter().map(log).collect();
         let as_of = summing.as_of.map(|day| day.to_epoch_days());
@@ -193,6 +194,7 @@ impl Sum<'_> {
             by_key: self.tasks.is_by_key(),
             amount: name(&self.amounts.times.place),
             day: self.sheet.day.as_ref().map(name),
+            bare_unit: self.amounts.times.bare_unit,
             repeats_totals: self.amounts.is_whole,
             is_joined: false,
         }

@@ -71,7 +71,7 @@ impl Tasks {
             let cell = sheet.table.rows[codes.first_rows[codes.of_row[row]? as usize]].cell(*place);
             self.keys.as_ref().filter(|_| *place == self.place()).map_or(Some(cell), |keys| keys.find(cell))
         };
-        let parts: Vec<_> = self.levels.iter().filter_map(part).collect();
-        parts.join(LEVEL_MARK).split_whitespace().collect::<Vec<_>>().join(" ")
+        let tidy = |part: &str| part.split_whitespace().collect::<Vec<_>>().join(" ").replace(LEVEL_MARK, "/");
+        self.levels.iter().filter_map(part).map(tidy).collect::<Vec<_>>().join(LEVEL_MARK)
     }
 }

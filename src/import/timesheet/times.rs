@@ -10,6 +10,8 @@ use crate::stats::summary::{quantile, sorted};
 use crate::values::{Decimal, is_duration, is_number, numbers, seconds, time_of_day};
 
 const CALENDAR_DAY: f64 = 86_400.0;
+/// Each is read whole, and no timesheet has more.
+const MAX_CANDIDATES: usize = 12;
 
 /// One column's figures.
 pub struct Times {
@@ -29,11 +31,11 @@ pub fn candidates(sheet: &Sheet) -> Vec<usize> {
     let holds_amounts =
         |&place: &usize| mostly(&sheet.table.sample(place), |cell| is_number(cell) || is_duration(cell));
     let is_total = |name: &Name| name.is_total_time() && sheet.day.is_some();
-    let rank = |place: &usize| match &sheet.names[*place] {
+    let rank = |place: usize| match &sheet.names[place] {
         name if is_total(name)
-            && fit_their_days(sheet, *place)
-            && !is_money(sheet, *place)
-            && is_of_its_row(sheet, *place) =>
+            && fit_their_days(sheet, place)
+            && !is_money(sheet, place)
+            && is_of_its_row(sheet, place) =>
         {
             Some(0)
         }
@@ -41,11 +43,13 @@ pub fn candidates(sheet: &Sheet) -> Vec<usize> {
         name if name.is_billing() || name.is_effort_so_far() || name.is_just_time() => Some(2),
         _ => Some(1),
     };
-    let ranked = (0..sheet.names.len()).filter(|place| rank(place).is_some()).filter(holds_amounts);
-    let ranked: Vec<_> = ranked.filter(|&place| !is_second_part(sheet, place)).collect();
-    let best = ranked.iter().map(rank).min().flatten();
-    match best {
-        Some(_) => ranked.into_iter().filter(|place| rank(place) == best).collect(),
+    let named =
+        sheet.named(|name| name.is_time_worked() || name.is_total_time()).filter(holds_amounts).take(MAX_CANDIDATES);
+    let mut ranked: Vec<_> = named.filter_map(|place| Some((rank(place)?, place))).collect();
+    let second_parts: Vec<_> = ranked.iter().filter_map(|(_, place)| second_part(sheet, *place)).collect();
+    ranked.retain(|(_, place)| !second_parts.contains(place));
+    match ranked.iter().min() {
+        Some(&(best, _)) => ranked.into_iter().filter(|(rank, _)| *rank == best).map(|(_, place)| place).collect(),
         None => Vec::from_iter(clock_times(sheet).map(|[_, end]| end)),
     }
 }
@@ -74,10 +78,6 @@ fn second_part(sheet: &Sheet, place: usize) -> Option<usize> {
     } else {
         None
     }
-}
-
-fn is_second_part(sheet: &Sheet, place: usize) -> bool {
-    sheet.named(Name::is_time_worked).any(|first| second_part(sheet, first) == Some(place))
 }
 
 /// The columns of when work started and ended each day.
@@ -117,7 +117,13 @@ fn bare_unit(sheet: &Sheet, place: usize) -> Option<TimeUnit> {
             .take(if name.is_a_length() { 4 } else { 1 })
             .find(|unit| quantile(&figures, 0.95) * unit.seconds() <= longest(sheet)),
     };
-    name.time_unit().or_else(by_figures).filter(|_| is_time && !is_money(sheet, place))
+    // A later file may have only a few short entries, which would fit a larger unit too.
+    let earlier =
+        sheet.dialect.timesheet.as_ref().filter(|earlier| sheet.table.position(&earlier.amount) == Some(place));
+    name.time_unit()
+        .or(earlier.and_then(|earlier| earlier.bare_unit))
+        .or_else(by_figures)
+        .filter(|_| is_time && !is_money(sheet, place))
 }
 
 fn is_money(sheet: &Sheet, place: usize) -> bool {
@@ -161,8 +167,13 @@ impl Times {
         let pause = sheet.named(Name::is_break).next();
         let is_in_minutes = |place| sheet.table.filled(place).any(|cell| numbers::parse_either(cell) > Some(4.0));
         let unit = if pause.is_some_and(is_in_minutes) { TimeUnit::Minutes } else { TimeUnit::Hours };
+        // With no hour past 12 and no AM or PM, `9:00` to `5:00` is eight hours.
+        let is_on_a_dial =
+            |cell: &str| !cell.ends_with(['M', 'm']) && time_of_day(cell) < Some(13.0 * TimeUnit::Hours.seconds());
+        let mut times = [start, end].into_iter().flat_map(|place| sheet.table.filled(place));
+        let period = if times.all(is_on_a_dial) { CALENDAR_DAY / 2.0 } else { CALENDAR_DAY };
         let values = sheet.table.rows.iter().map(|row| {
-            let span = (time_of_day(row.cell(end))? - time_of_day(row.cell(start))?).rem_euclid(CALENDAR_DAY);
+            let span = (time_of_day(row.cell(end))? - time_of_day(row.cell(start))?).rem_euclid(period);
             Some(span - pause.and_then(|pause| length(row.cell(pause), unit)).unwrap_or(0.0))
         });
         Self {
