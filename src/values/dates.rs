@@ -57,7 +57,8 @@ pub fn parse(text: &str, order: DateOrder) -> Option<f64> {
 fn parts(text: &str) -> Option<Vec<Part<'_>>> {
     let (mut rest, mut parts) = (Some(text).filter(|text| text.len() <= MAX_LENGTH)?, Vec::with_capacity(4));
     loop {
-        if parts.len() >= 3 && rest.contains(':') && (parts.len() > 3 || !starts_with_weekday(text)) {
+        let ends_with_year = matches!(parts[..], [Part::Month(_), _, Part::Number(year)] if year.len() == 4);
+        if parts.len() >= 3 && rest.contains(':') && (parts.len() > 3 || ends_with_year || !starts_with_weekday(text)) {
             return Some(parts);
         }
         rest = rest.trim_start_matches(['-', '/', '.', ',', ' ', '\u{a0}', '\u{202f}']);
@@ -157,7 +158,7 @@ mod tests {
             "2026年3月4日",
             "2026/3/4(水)",
             "2026-03-04 Wed @ 09:00",
-            "Mar 4, 2026 9:15 AM",
+            "Mar 4, 2026 @ 9:15 AM",
             "04/3月/26 9:15 午前",
             "04/三月/26 下午3:10",
         ] {

@@ -4,6 +4,7 @@ mod answers;
 mod backtests;
 mod baselines;
 mod coverage;
+mod date_cases;
 mod dates;
 mod laws;
 mod sprints;
