@@ -74,6 +74,7 @@ fn figures_show_what_a_heading_does_not() {
     assert_eq!(efforts(&read(file("size,Actual", 3_600), "unit=hours"))[0], 3_600.0);
     refused(file("Priority,Effort", 1), "", "`points=Effort` if it is a size");
     assert_eq!(with_role(&read(file("Completed Work,Effort", 1), ""), Role::Target), ["Completed Work"]);
+    assert_eq!(read("size,Actual,Unit\n1,4,A\n2,3,D\n", "").unit, None);
     refused("size,Actual,Unit\n1,4,hours\n2,3,days\n", "", "are in `hours`, `days`");
 }
 

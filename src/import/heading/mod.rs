@@ -3,6 +3,7 @@
 mod effort;
 mod entries;
 mod hindsight;
+mod money;
 mod name;
 mod roles;
 

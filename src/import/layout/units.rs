@@ -98,14 +98,15 @@ fn of_money(table: &Table, position: usize, asked: Option<&str>) -> Result<Optio
     Ok(Some(asked.map(String::from).or(shown).or(in_column)))
 }
 
-/// By a column such as `Currency` or `Unit`.
+/// By a column such as `Currency` or `Unit`, if all its values are units. A `Unit` may be a part of the firm too.
 fn named_by_a_column(
     table: &Table,
     is: fn(&Name) -> bool,
     unit: fn(&str) -> Option<String>,
 ) -> Result<Option<String>, Error> {
     let Some(place) = (0..table.names.len()).find(|&place| is(&Name::of(&table.names[place]))) else { return Ok(None) };
-    only(&table.names[place], table.filled(place).collect::<IndexSet<_>>().into_iter().filter_map(unit))
+    let units: Option<Vec<_>> = table.filled(place).collect::<IndexSet<_>>().into_iter().map(unit).collect();
+    only(&table.names[place], units.into_iter().flatten())
 }
 
 fn only(column: &str, units: impl Iterator<Item = String>) -> Result<Option<String>, Error> {
