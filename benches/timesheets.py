@@ -43,7 +43,8 @@ def redmine(entry: Entry) -> str:
 
 LAYOUTS: dict[str, tuple[str, Callable[[Entry], str]]] = {
     "Tempo": (
-        "Issue Key,Issue summary,Hours,Work date,Username,Issue Type,Issue Status,Work Description,Issue Original Estimate",
+        "Issue Key,Issue summary,Hours,Work date,Username,Issue Type,Issue Status,Work Description,"
+        "Issue Original Estimate",
         tempo,
     ),
     "Toggl": ("User,Client,Project,Task,Billable,Start date,Start time,Duration", toggl),
