@@ -147,6 +147,12 @@ fn summary_rows_of_ms_project_are_no_tasks() {
 }
 
 #[test]
+fn a_total_below_an_outline_is_not_the_child_of_its_last_task() {
+    let file = "ID,Name,Outline Level,Actual Work\n1,Checkout,1,9\n2,Pay by card,2,5\n3,Card form,2,4\nTotal,,5,\n";
+    assert_eq!(efforts(&read_as("Microsoft Project", file)), [5.0, 4.0]);
+}
+
+#[test]
 fn a_pasted_outline_has_only_its_indents() {
     let file = "Task Name\tWork\tActual Work\nCheckout\t9 hrs\t9 hrs\n   Pay by card\t5 hrs\t5 hrs\n   Card form\t4 hrs\t4 hrs\nLaunch\t2 hrs\t2 hrs\n";
     assert_eq!(efforts(&read_as("Microsoft Project", file)), [5.0, 4.0, 2.0]);

@@ -5,6 +5,7 @@ use super::totals;
 use crate::import::findings::Reason;
 use crate::import::source::Source;
 use crate::import::status::is_mark;
+use crate::import::table::Row;
 use crate::trackers::Field;
 use crate::values::numbers;
 
@@ -34,8 +35,8 @@ fn summaries(source: &Source) -> Option<Vec<bool>> {
 
 /// Of each row of an outline: its level, the parts of its number, or else how far its name is indented.
 fn depths(Source { table, export, .. }: &Source) -> Option<Vec<Option<usize>>> {
+    let name = export.field(Field::Summary).find(table).filter(|_| !export.outline_level.0.is_empty())?;
     let Some(place) = export.outline_level.find(table) else {
-        let name = export.field(Field::Summary).find(table).filter(|_| !export.outline_level.0.is_empty())?;
         let indent = |cell: &str| cell.chars().take_while(|mark| mark.is_whitespace()).count();
         let indents: Vec<_> = table.rows.iter().map(|row| row.cells.get(name).map(indent)).collect();
         return indents.iter().any(|indent| *indent != indents[0]).then_some(indents);
@@ -48,5 +49,7 @@ fn depths(Source { table, export, .. }: &Source) -> Option<Vec<Option<usize>>> {
         number if is_numbered && number != "0" => Some(number.split('.').count()),
         level => whole(level),
     };
-    Some(table.rows.iter().map(|row| depth(row.cell(place))).collect())
+    // A row of totals has no name, and may add up the levels too.
+    let is_named = |row: &Row| !row.cell(name).is_empty();
+    Some(table.rows.iter().map(|row| depth(row.cell(place)).filter(|_| is_named(row))).collect())
 }
