@@ -36,6 +36,9 @@ pub struct EvaluationRequest {
     #[serde(default)]
     pub cl: Vec<f64>,
     pub seed: Option<u64>,
+    /// What to break `overruns` down by: columns, `size` or `period`. By default those two and every column of categories.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group_by: Vec<String>,
 }
 
 impl EvaluationRequest {
@@ -47,6 +50,7 @@ impl EvaluationRequest {
             methods: methods.collect::<Result<_>>()?,
             levels: self.cl.clone(),
             seed: self.seed.unwrap_or_default(),
+            group_by: self.group_by.clone(),
         })
     }
 }
@@ -74,6 +78,9 @@ pub struct Found {
     pub unit: Option<String>,
     /// The verdict in plain words: a headline, then single items, then totals.
     pub summary: Vec<String>,
+    /// `overruns` in plain words: what to do, the overall figures, then each difference.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overruns_summary: Vec<String>,
     #[serde(flatten)]
     #[schema(value_type = Evaluation)]
     pub evaluation: Option<Evaluation>,
@@ -81,7 +88,10 @@ pub struct Found {
 
 impl Found {
     pub fn new(unit: Option<String>, evaluation: Option<Evaluation>) -> Self {
-        Self { unit, summary: evaluation.iter().flat_map(present::verdict).collect(), evaluation }
+        let overruns = evaluation.iter().flat_map(|evaluation| &evaluation.overruns);
+        let overruns_summary =
+            overruns.flat_map(|overruns| present::overrun::summary(overruns, unit.as_deref())).collect();
+        Self { unit, summary: evaluation.iter().flat_map(present::verdict).collect(), overruns_summary, evaluation }
     }
 }
 

@@ -15,6 +15,7 @@ mod health;
 mod keys;
 mod models;
 mod observe;
+mod overruns;
 mod paging;
 mod problem;
 mod projects;
@@ -73,6 +74,7 @@ fn routes() -> Table {
         .routes(routes!(datasets::show))
         .routes(routes!(projects::list))
         .routes(routes!(projects::revisions))
+        .routes(routes!(overruns::show))
         .routes(routes!(models::list))
         .routes(routes!(models::show))
         .routes(routes!(choice::least_risky))

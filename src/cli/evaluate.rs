@@ -9,7 +9,8 @@ use reqwest::Method;
 use super::datasets::read_history;
 use super::models::{pair, params};
 use super::output::{remark, wide_table, with_progress};
-use super::{Context, reproduce};
+use super::reading::{ReadingArgs, with_renamed_flag};
+use super::{Context, overruns, reproduce};
 use crate::api::{EvaluationReply, EvaluationRequest, Found};
 use crate::error::Code;
 use crate::evaluation::{self, Scheme};
@@ -21,6 +22,7 @@ use crate::present::{self, comparison};
 #[derive(Args)]
 #[command(after_help = "Examples:
   effortcast evaluate jira.csv --report backtest.html
+  effortcast evaluate jira.csv --group-by \"Issue Type\" --group-by size --group-by period
   effortcast evaluate bids --method synb-rvm --method atlm:interval=empirical --scheme cv --repeats 30
   effortcast evaluate --paper maxwell.csv kitchenham.csv cocomo81.csv nasa93.csv")]
 pub struct Evaluate {
@@ -31,6 +33,9 @@ pub struct Evaluate {
     history: Option<PathBuf>,
     #[arg(long, hide = true, conflicts_with = "sources")]
     dataset: Option<String>,
+    /// Show where estimates go wrong by this column, by `size` or by `period` (repeatable)
+    #[arg(long, alias = "group_by", value_name = "NAME")]
+    group_by: Vec<String>,
     /// How to split the history [default: time if it has dates, or else cv]
     #[arg(long)]
     scheme: Option<SchemeName>,
@@ -56,10 +61,10 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE.html", value_parser = page)]
     report: Option<PathBuf>,
     /// Run the whole experiment of Song, Minku and Yao, and print its tables
-    #[arg(long, conflicts_with_all = ["methods", "report", "scheme", "test", "cl", "history", "dataset"])]
+    #[arg(long, conflicts_with_all = ["methods", "report", "scheme", "test", "cl", "history", "dataset", "group_by"])]
     paper: bool,
     #[command(flatten)]
-    options: Options,
+    reading: ReadingArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -104,10 +109,12 @@ impl Evaluate {
             methods,
             cl: self.cl.clone(),
             seed: self.seed,
+            group_by: self.group_by.clone(),
         };
+        let options = &self.reading.options;
         if self.paper {
             context.server.refuse_flags("`--paper`")?;
-            return reproduce::run(&self.sources, &self.options, request.plan()?, &context.output);
+            return reproduce::run(&self.sources, options, request.plan()?, &context.output).map_err(with_renamed_flag);
         } else if self.sources.len() > 1 {
             Err(Code::MalformedRequest.because("give one file or dataset; only `--paper` takes several"))?;
         }
@@ -117,21 +124,21 @@ impl Evaluate {
                 || name == "-"
                 || name.contains('/')
                 || file.is_file()
-                || self.options != Options::default());
+                || *options != Options::default());
         let found = if is_file {
             context.server.refuse_flags("a backtest of a file")?;
-            let found = here(file, &self.options, &request)?;
-            context.output.show(&found, |found| describe(found, &self.cl))?;
+            let found = here(file, options, &request)?;
+            context.output.show(&found, |found| describe(found, &request))?;
             found
         } else {
             let reply = on_server(context, &request)?;
-            context.output.show(&reply, |reply| describe(&reply.findings, &self.cl))?;
+            context.output.show(&reply, |reply| describe(&reply.findings, &request))?;
             reply.findings
         };
         if let Some((report, evaluation)) = self.report.zip(found.evaluation) {
             let title = file.file_name().map_or(name.into(), |name| name.to_string_lossy());
             let page =
-                present::backtest_page(&title, found.unit.as_deref(), &evaluation).map_err(|cause| anyhow!(cause))?;
+                present::report_page(&title, found.unit.as_deref(), &evaluation).map_err(|cause| anyhow!(cause))?;
             std::fs::write(&report, page).with_context(|| format!("cannot write {}", report.display()))?;
             remark(&format!("\nWrote {}.", report.display()));
         }
@@ -158,8 +165,8 @@ impl Evaluate {
 
 fn here(file: &Path, options: &Options, request: &EvaluationRequest) -> Result<Found> {
     let plan = request.plan()?;
-    let (history, unit) = read_history(file, options)?.into_history();
-    let splits = plan.splits(&history).map_err(|why| Code::InvalidValue.because(why))?;
+    let (history, unit) = read_history(file, options).map_err(with_renamed_flag)?.into_history();
+    let splits = plan.check(&history)?;
     let evaluation =
         with_progress("Evaluating", |progress| evaluation::run(&history, &plan, &splits, progress.whole()))?;
     Ok(Found::new(unit, Some(evaluation)))
@@ -177,9 +184,9 @@ fn on_server(context: &Context, request: &EvaluationRequest) -> Result<Evaluatio
     Ok(reply)
 }
 
-/// With a table for each level that was asked for.
-fn describe(Found { unit, summary, evaluation }: &Found, levels: &[f64]) -> String {
-    let levels = if levels.is_empty() { &[Confidence::USUAL.get()] } else { levels };
+/// With a table for each level that was asked for. A breakdown that was asked for comes first.
+fn describe(Found { unit, summary, overruns_summary, evaluation }: &Found, request: &EvaluationRequest) -> String {
+    let levels = if request.cl.is_empty() { &[Confidence::USUAL.get()][..] } else { &request.cl };
     let methods = evaluation.iter().flat_map(|evaluation| {
         levels
             .iter()
@@ -189,5 +196,14 @@ fn describe(Found { unit, summary, evaluation }: &Found, levels: &[f64]) -> Stri
         "Errors are in {}. A lower score is better: it charges for width and for misses.",
         unit.as_deref().unwrap_or("the history's unit")
     );
-    summary.iter().cloned().chain(methods).chain([key]).collect::<Vec<_>>().join("\n\n")
+    let backtest = summary.iter().cloned().chain(methods).chain([key]).collect::<Vec<_>>().join("\n\n");
+    match (evaluation.as_ref().and_then(|evaluation| evaluation.overruns.as_ref()), request.group_by.is_empty()) {
+        (None, true) => backtest,
+        (None, false) => format!("Too few items were forecast to tell where estimates go wrong.\n\n{backtest}"),
+        (Some(_), true) => format!("{backtest}\n\n{}", overruns::in_brief(overruns_summary)),
+        (Some(found), false) => {
+            let breakdown = overruns::in_full(overruns_summary, found, unit.as_deref());
+            format!("{breakdown}\n\nHow the model would have done\n\n{backtest}")
+        }
+    }
 }

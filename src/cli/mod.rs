@@ -14,11 +14,14 @@ mod failure;
 mod forecasts;
 mod home;
 mod keys;
+mod least_risky;
 mod logging;
 mod models;
 mod output;
+mod overruns;
 mod projects;
 mod prompt;
+mod reading;
 mod reproduce;
 mod schedule;
 mod serve;
@@ -38,6 +41,7 @@ const EXAMPLES: &str = "Examples:
   effortcast estimate --history bids.xlsx kloc=40 kind=new     one answer, with no server
   effortcast estimate --history jira.csv --backlog jira.csv    the open items, and their total
   effortcast evaluate jira.csv --report backtest.html          how it would have done
+  effortcast evaluate jira.csv --group-by size                 where estimates go wrong
   effortcast serve --demo                                      the service, with a model to try
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 input refused, 4 not found, 5 conflict, 6 key refused, 7 no server";
@@ -59,8 +63,10 @@ enum Command {
     Estimate(Box<estimate::Estimate>),
     /// Say when a release, a plan or the next items will be done
     Schedule(Box<schedule::ScheduleArgs>),
-    /// Show how a model would have done on past work, beside the team's own estimates
+    /// Show how a model would have done on past work, and where the team's own estimates go wrong
     Evaluate(Box<evaluate::Evaluate>),
+    /// Choose, of several models, the one that leaves the least open about a project
+    LeastRisky(Box<least_risky::LeastRisky>),
     /// Show how the forecasts that were kept have turned out
     TrackRecord(track_record::TrackRecord),
     /// List and retract the forecasts that were kept
@@ -152,6 +158,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Estimate(estimate) => estimate.run(context),
         Command::Schedule(schedule) => schedule.run(context),
         Command::Evaluate(evaluate) => evaluate.run(context),
+        Command::LeastRisky(choice) => choice.run(context),
         Command::TrackRecord(record) => record.run(context),
         Command::Forecasts { command } => {
             command.unwrap_or_else(|| forecasts::Command::List(forecasts::Filter::default())).run(context)

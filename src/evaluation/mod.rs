@@ -5,7 +5,9 @@ mod comparison;
 mod coverage;
 mod least_risky;
 mod outcomes;
+pub mod overruns;
 mod paper;
+mod period;
 mod plan;
 mod scores;
 pub mod track_record;
@@ -17,6 +19,7 @@ pub use comparison::{Comparison, LikeHits};
 pub use coverage::Fit;
 pub use least_risky::{Risk, SetAside, least_risky};
 use outcomes::{Outcomes, Yardstick};
+use overruns::{Basis, Overruns};
 pub use paper::{PaperRow, reproduce};
 pub use plan::{Plan, Scheme};
 pub use scores::{Level, Scores};
@@ -48,6 +51,10 @@ pub struct Evaluation {
     pub history: Character,
     /// A sample of the first method's forecasts, in the order tested.
     pub points: Vec<Point>,
+    /// Where the team's estimates go wrong or, if there are fewer than ten, the first method's forecasts. Null if those are
+    /// too few as well, and in an evaluation that an earlier version ran.
+    #[serde(default)]
+    pub overruns: Option<Overruns>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -107,6 +114,15 @@ pub fn run(history: &TrainingSet, plan: &Plan, splits: &[Split], share: Subtask)
         team: (!team.items.is_empty()).then(|| Scores::of(history, &team)),
         history: Character::of(history),
         points: points(history, &outcomes[0]),
+        overruns: break_down(history, &outcomes[0], &plan.group_by),
+    })
+}
+
+/// The team's estimates were all made beforehand, so they need no holding out.
+fn break_down(history: &TrainingSet, outcomes: &Outcomes, group_by: &[String]) -> Option<Overruns> {
+    overruns::of_team(history, group_by).ok().or_else(|| {
+        let forecasts = outcomes.by_project(|outcome| outcome.estimate);
+        overruns::of(history, Basis::Model, forecasts, group_by).ok()
     })
 }
 

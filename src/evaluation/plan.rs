@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::overruns;
+use crate::error::{Code, Error};
 use crate::history::{Role, TrainingSet, excerpt, fold};
 use crate::methods::{Confidence, MIN_PROJECTS};
 use crate::model::{Method, Recipe, is_learnable};
@@ -56,6 +58,9 @@ pub struct Plan {
     /// By default, the paper's.
     pub levels: Vec<f64>,
     pub seed: u64,
+    /// What to break overruns down by. A stored plan is found by its text, which must stay the same without this.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group_by: Vec<String>,
 }
 
 /// The usual backtest of one model.
@@ -83,6 +88,12 @@ impl Plan {
             .copied()
             .filter_map(Confidence::new)
             .collect()
+    }
+
+    /// Its splits, once it is sure that all of it can be run.
+    pub fn check(&self, history: &TrainingSet) -> Result<Vec<Split>, Error> {
+        let splits = self.splits(history).map_err(|why| Code::InvalidValue.because(why))?;
+        overruns::check(&history.columns, &self.group_by).map(|()| splits)
     }
 
     /// The splits that can be learned from. The error says why the plan cannot be run.

@@ -113,17 +113,17 @@ fn accuracy(no_model: &Contest, team: Option<&Contest>) -> String {
 pub fn set_aside(why: SetAside) -> String {
     match why {
         SetAside::Negative(place) => {
-            format!("Scope error: it predicts a negative effort for description {}.", place + 1)
+            format!("It predicts less than nothing for description {}.", place + 1)
         }
         SetAside::Unbounded(place) => {
-            format!("Scope error: its interval has no upper bound for description {}.", place + 1)
+            format!("Its range has no upper bound for description {}.", place + 1)
         }
         SetAside::OutOfScope(place) => {
-            format!("Scope error: description {} is too unlike its history for a sound interval.", place + 1)
+            format!("Description {} is too unlike its history for a sound range.", place + 1)
         }
         SetAside::Overconfident { cl, hit, count: checked } => {
             format!(
-                "Its {} intervals held only {} of the time on {} projects that it had not seen.",
+                "Its {} ranges held only {} of the time on {} projects that it had not seen.",
                 percent(cl),
                 percent(hit),
                 count(checked)

@@ -35,6 +35,23 @@ pub struct Candidate {
     pub set_aside: Option<String>,
 }
 
+impl Choice {
+    /// Which model to use, in plain words.
+    pub fn decision(&self) -> String {
+        let usable: Vec<_> =
+            self.models.iter().filter_map(|model| Some((&model.name, model.union.as_ref()?))).collect();
+        let best = usable.iter().find(|(name, _)| self.best.as_ref() == Some(name));
+        present::choice::decision(best.map(|(name, union)| (name.as_str(), *union)), usable.len(), self.unit.as_deref())
+    }
+}
+
+impl Candidate {
+    /// Its range, or why it was set aside.
+    pub fn outcome(&self, unit: Option<&str>) -> String {
+        present::choice::outcome(self.union.as_ref(), self.set_aside.as_deref(), unit)
+    }
+}
+
 impl Service {
     /// `rivals` are descriptions of one project, as names and values. Each model reads the features that it has.
     pub async fn least_risky(

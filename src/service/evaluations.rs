@@ -6,11 +6,12 @@ use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
 use super::{Job, Service, blocking, names};
-use crate::error::{Code, Result};
+use crate::error::Result;
+use crate::evaluation::overruns::{self, Overruns};
 use crate::evaluation::{self, Evaluation, Plan};
 use crate::history::History;
 use crate::methods::Progress;
-use crate::store::{Ending, EvaluationRecord, Page, Queue, Started, Status};
+use crate::store::{Dataset, Ending, EvaluationRecord, Page, Queue, Started, Status};
 
 impl Service {
     /// Queues it, on the dataset as it stands now. A plan that cannot be run is refused at once.
@@ -21,9 +22,14 @@ impl Service {
             .training_set(dataset.id, dataset.revision)
             .await?
             .ok_or_else(|| names::not_found("dataset", reference))?;
-        let plan = blocking(move || plan.splits(&history).map(|_| plan).map_err(|why| Code::InvalidValue.because(why)))
-            .await?;
+        let plan = blocking(move || plan.check(&history).map(|_| plan)).await?;
         Ok(self.store.create_evaluation(&dataset, &plan).await?)
+    }
+
+    /// Where the team's own estimates go wrong. It fits no model, so it needs no job.
+    pub async fn overruns(&self, dataset: &Dataset, group_by: Vec<String>) -> Result<Overruns> {
+        let history = self.latest_history(dataset).await?;
+        blocking(move || overruns::of_team(&history.training_set(), &group_by)).await
     }
 
     /// The newest that was asked for with this plan.

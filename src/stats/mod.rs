@@ -2,6 +2,7 @@
 
 pub mod clusters;
 pub mod glm;
+pub mod group_means;
 pub mod linear;
 pub mod random;
 pub mod significance;

@@ -3,6 +3,7 @@
 
 mod backlog;
 mod backtest;
+mod choice;
 mod columns;
 mod date_form;
 mod dates;
@@ -12,6 +13,7 @@ mod fields;
 mod history;
 mod home;
 mod model;
+mod overruns;
 mod page;
 mod record;
 mod releases;
@@ -60,12 +62,14 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
         .route("/app/sign-in", get(session::show).post(session::sign_in))
         .route("/app/sign-out", post(session::sign_out))
         .route("/app/upload", get(upload::show).post(upload::read))
+        .route("/app/least-risky", get(choice::show))
         .route("/app/models/{model}", get(estimate::show).post(estimate::keep))
         .route("/app/models/{model}/dates", get(dates::show).post(dates::keep))
         .route("/app/models/{model}/backlog", get(backlog::show).post(backlog::estimate))
         .route("/app/models/{model}/releases", get(releases::show))
         .route("/app/sync", post(releases::sync))
         .route("/app/models/{model}/backtest", get(backtest::show).post(backtest::start))
+        .route("/app/models/{model}/overruns", get(overruns::show))
         .route("/app/models/{model}/track-record", get(record::show))
         .route("/app/models/{model}/history", get(history::show).post(history::add))
         .route("/app/models/{model}/change", post(history::change))

@@ -7,6 +7,7 @@ mod backup;
 mod bad_input;
 #[cfg(all(unix, feature = "browser-tests"))]
 mod browser;
+mod choice;
 mod commands;
 mod datasets;
 mod dates;
@@ -26,6 +27,7 @@ mod kills;
 mod limits;
 mod models;
 mod operating;
+mod overruns;
 #[cfg(all(unix, feature = "postgres-tests"))]
 mod postgres;
 mod repairs;

@@ -7,6 +7,7 @@ mod coverage;
 mod date_cases;
 mod dates;
 mod laws;
+mod overruns;
 mod sprints;
 mod tally;
 mod teams;

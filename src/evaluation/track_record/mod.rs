@@ -9,13 +9,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use cases::{Case, Cases};
 pub use cases::{Fact, Promise};
-use chrono::{Datelike, NaiveDate};
 pub use dates::{DatePromise, DateRecord, DateSubject, MovedForecast};
 pub use drift::{Drift, Sign};
 use serde::{Deserialize, Serialize};
 pub use tally::{Bias, Kept, Tally, Team};
 use utoipa::ToSchema;
 
+pub use super::period::Period;
 use super::{MAX_POINTS, Point};
 use crate::history::fold;
 use crate::methods::{Confidence, Interval};
@@ -80,33 +80,6 @@ pub struct ScoredForecast {
     pub held: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Period {
-    Month,
-    Quarter,
-    Year,
-}
-
-impl Period {
-    /// Months for up to a year, and quarters for up to four.
-    fn suiting(cases: &[Case]) -> Self {
-        match cases.first().zip(cases.last()).map_or(0, |(first, last)| (last.day - first.day).num_days()) {
-            ..366 => Self::Month,
-            366..1_461 => Self::Quarter,
-            _ => Self::Year,
-        }
-    }
-
-    fn name(self, day: NaiveDate) -> String {
-        match self {
-            Self::Month => format!("{}-{:02}", day.year(), day.month()),
-            Self::Quarter => format!("{}-Q{}", day.year(), day.quarter()),
-            Self::Year => day.year().to_string(),
-        }
-    }
-}
-
 impl TrackRecord {
     /// The promises come in the order made, and `facts` are by their keys.
     pub fn of(
@@ -118,7 +91,8 @@ impl TrackRecord {
         let Cases { projects, totals, late, withdrawn, replaced } = Cases::of(promises, facts);
         let cl = usual_level(&projects);
         let scored: Vec<_> = projects.iter().copied().filter(|case| case.actual.is_some()).collect();
-        let period = period.unwrap_or_else(|| Period::suiting(&scored));
+        let span = scored.first().zip(scored.last()).map_or(0, |(first, last)| (last.day - first.day).num_days());
+        let period = period.unwrap_or(Period::suiting(span));
         let group = |case: &Case| case.promise.group.clone().unwrap_or_else(|| "(not given)".into());
         let mut groups =
             slices(if group_by.is_some() { &projects } else { &[] }, |case| fold(&group(case)).into_owned(), group);

@@ -64,7 +64,9 @@ macro_rules! draw_axes {
 mod dates;
 mod effort;
 mod outcomes;
+mod ratios;
 
 pub use dates::{burn_up, moves, past_forecasts};
 pub use effort::{chances, has_spike, spread};
 pub use outcomes::{estimates, hit_rates, intervals, periods};
+pub use ratios::RatioScale;
