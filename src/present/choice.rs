@@ -11,7 +11,7 @@ pub fn decision(best: Option<(&str, &Union)>, usable: usize, unit: Option<&str>)
     let why = if usable > 1 {
         "its range is the narrowest of those that can be trusted"
     } else {
-        "no other here can be trusted with this project"
+        "it is the only one here that can be trusted with this project"
     };
     let chances = union.intervals.iter().map(|interval| {
         let verb = Measure::of(unit).verb;

@@ -1,6 +1,6 @@
 //! Where estimates go wrong, in plain words.
 
-use super::{Measure, count, items, percent};
+use super::{Measure, amount, count, items, percent};
 use crate::evaluation::overruns::{Basis, Breakdown, Finding, Group, GroupedBy, Overruns, Ratio};
 use crate::history::excerpt;
 
@@ -10,6 +10,8 @@ const MAX_FINDINGS: usize = 6;
 const WORTHWHILE: f64 = 0.05;
 /// Fewer items that equal their estimates are not worth a remark.
 const OFTEN_EXACT: f64 = 0.1;
+/// A total this many times the typical ratio, and as unsure, is not one to budget by.
+const FAR_APART: f64 = 2.0;
 
 pub struct Words {
     /// What to do.
@@ -46,7 +48,12 @@ fn is_off(ratio: Ratio) -> bool {
     (ratio.lower > 1.0 || ratio.upper < 1.0) && (ratio.ratio - 1.0).abs() >= WORTHWHILE
 }
 
-fn headline(Overruns { basis, summed, .. }: &Overruns, findings: &[Finding]) -> String {
+/// Whether a few items decide the total, as a mistyped figure would.
+fn rests_on_few(Overruns { typical, summed, .. }: &Overruns) -> bool {
+    (summed.ratio / typical.ratio).ln().abs() > FAR_APART.ln() && summed.upper / summed.lower > FAR_APART.powi(2)
+}
+
+fn headline(overruns @ Overruns { basis, summed, .. }: &Overruns, findings: &[Finding]) -> String {
     let groups = match findings.iter().filter(|finding| finding.difference.explained_by.is_none()).count() {
         0 => String::new(),
         1 => " One group differs from the rest.".into(),
@@ -55,6 +62,9 @@ fn headline(Overruns { basis, summed, .. }: &Overruns, findings: &[Finding]) -> 
     let advice = match basis {
         Basis::Model if findings.is_empty() => "Use the model's forecasts alike for all kinds of work.".into(),
         Basis::Model => "Take care with the model's forecasts for some work.".into(),
+        Basis::Team if rests_on_few(overruns) => {
+            "Check the largest items for slips: a few of them decide the total.".into()
+        }
         Basis::Team if !is_off(*summed) => "There is no clear case for padding or cutting a total of estimates.".into(),
         Basis::Team if summed.ratio > 1.0 => {
             format!("When you budget, add {} to a total of estimates.", gap(summed.ratio))
@@ -74,11 +84,11 @@ fn overall(overruns: &Overruns, Measure { past, .. }: Measure) -> String {
         against(typical.ratio, basis),
         bounds(typical),
     );
-    if summed.ratio > typical.ratio * (1.0 + WORTHWHILE) {
+    if summed.ratio > typical.ratio * (1.0 + WORTHWHILE) && !rests_on_few(overruns) {
         text += match basis {
-            Basis::Team => " A total feels the few large overruns, so budget by the first figure.",
+            Basis::Team => " A few large overruns weigh on a total, so budget by the first figure.",
             Basis::Model => {
-                " A total feels the few large overruns, so ask the model for totals instead of adding forecasts up."
+                " A few large overruns weigh on a total, so ask the model for totals instead of adding forecasts up."
             }
         };
     }
@@ -100,8 +110,11 @@ fn finding(found: &Finding, basis: Basis, unit: Option<&str>) -> (String, String
         Some(_) => format!("Make no separate allowance for work {work}."),
         None if breakdown.kind == GroupedBy::Period => format!("Ask what was different about work {work}."),
         None if !is_off(typical) => format!("Keep the {}s of work {work} as they are.", noun(basis)),
-        None if typical.ratio > 1.0 => format!("Allow {} more for work {work}.", gap(typical.ratio)),
-        None => format!("Expect {} less for work {work}.", gap(typical.ratio)),
+        None => {
+            let (verb, side) = if typical.ratio > 1.0 { ("Allow", "more") } else { ("Expect", "less") };
+            let of_total = if (typical.ratio > 1.0) == (group.summed > 1.0) { "" } else { ", but not for their total" };
+            format!("{verb} {} {side} for a typical item {work}{of_total}.", gap(typical.ratio))
+        }
     };
     let past = Measure::of(unit).past;
     let mut reason = format!(
@@ -130,18 +143,15 @@ fn closing(Overruns { breakdowns, .. }: &Overruns, findings: &[Finding]) -> Stri
         [one] => one.clone(),
         [first @ .., last] => format!("{} or {last}", first.join(", ")),
     };
-    let overlap = match findings.iter().any(|finding| finding.breakdown.by != findings[0].breakdown.by) {
-        true => " An item can be in several groups, so do not add their allowances up.",
-        false => "",
-    };
+    let overlap = "The figures above overlap, so use one for an item and do not add them up.";
     match findings.len() {
         0 => format!("By {by}, no group differs from the rest by more than chance would explain."),
-        ..=MAX_FINDINGS => format!("Any other difference by {by} may be chance.{overlap}"),
-        all => format!("Smaller differences that are not chance either: {}.{overlap}", count(all - MAX_FINDINGS)),
+        1..=MAX_FINDINGS => format!("Any other difference by {by} may be chance. {overlap}"),
+        all => format!("Smaller differences that are not chance either: {}. {overlap}", count(all - MAX_FINDINGS)),
     }
 }
 
-/// It follows "work".
+/// It follows "work" or "item".
 fn which(by: &str, kind: GroupedBy, name: &str, basis: Basis, unit: Option<&str>) -> String {
     match kind {
         GroupedBy::Size => format!("{} at {}", participle(basis), label(kind, name, unit)),
@@ -159,8 +169,11 @@ fn quoted(name: &str) -> String {
 /// A group's name, for a table.
 pub fn label(kind: GroupedBy, name: &str, unit: Option<&str>) -> String {
     match (kind, unit) {
-        (GroupedBy::Size, Some(_)) if name == "1" => super::amount(1.0, unit),
-        (GroupedBy::Size, Some(unit)) => format!("{name} {unit}"),
+        (GroupedBy::Size, Some(_)) if name == "1" => amount(1.0, unit),
+        (GroupedBy::Size, _) => {
+            let words = name.split(' ').map(|word| word.parse().map_or_else(|_| word.into(), count));
+            words.chain(unit.map(Into::into)).collect::<Vec<_>>().join(" ")
+        }
         _ => excerpt(name),
     }
 }

@@ -37,24 +37,25 @@ struct Row {
 }
 
 impl OverrunCards {
-    /// The plots that show a difference come first.
+    /// The plots that show a difference come first. All have one scale, so that a small difference looks small.
     pub fn of(overruns: &Overruns, unit: Option<&str>) -> Self {
         let mut breakdowns: Vec<_> = overruns.breakdowns.iter().collect();
+        let groups = overruns.breakdowns.iter().flat_map(|breakdown| &breakdown.groups);
+        let scale = RatioScale::covering(groups.filter_map(|group| group.typical));
         let findings = overruns.findings();
         breakdowns
             .sort_by_key(|own| findings.iter().position(|found| found.breakdown.by == own.by).unwrap_or(usize::MAX));
         Self {
             words: Words::of(overruns, unit),
             basis: overruns.basis,
-            plots: breakdowns.into_iter().map(|breakdown| Plot::of(breakdown, unit)).collect(),
+            plots: breakdowns.into_iter().map(|breakdown| Plot::of(breakdown, &scale, unit)).collect(),
             key: overrun::key(overruns, unit),
         }
     }
 }
 
 impl Plot {
-    fn of(breakdown: &Breakdown, unit: Option<&str>) -> Self {
-        let scale = RatioScale::covering(breakdown.groups.iter().filter_map(|group| group.typical));
+    fn of(breakdown: &Breakdown, scale: &RatioScale, unit: Option<&str>) -> Self {
         let rows = breakdown.groups.iter().filter_map(|group| {
             let typical = group.typical?;
             Some(Row {

@@ -21,7 +21,7 @@ fn the_command_leads_with_the_model_to_use() {
     let said = choose("--cl 0.95 size=40 language=go").says("95% sure").says("set aside. Its");
     assert!(said.out.starts_with("Use `sound`"), "{}", said.out);
     run(&app.home, "least-risky --model rash size=40").says("Rely on none");
-    choose("sise=40").fails(3, "did you mean `size`");
+    run(&app.home, "least-risky --model sound --model vague sise=40").fails(3, "did you mean `size`");
 
     std::fs::write(app.home.folder().join("rivals.csv"), "size,language\n40,cobol\n90,cobol\n").unwrap();
     let [small, large, both] = ["size=40", "size=90", "--rivals rivals.csv"].map(|project| {

@@ -104,7 +104,7 @@ fn the_command_and_its_report_show_the_groups_with_no_server() {
     let home = Home::new();
     std::fs::write(home.folder().join("tickets.csv"), tickets()).unwrap();
     let evaluate = |flags: &str| run(&home, &format!("evaluate tickets.csv --method atlm {flags}"));
-    evaluate("").says("more for work whose `type` is `<i>bug`");
+    evaluate("").says("more for a typical item whose `type` is `<i>bug`");
     evaluate("--group-by type --report page.html").says("LIKELY RANGE").says("above the rest");
     let report = std::fs::read_to_string(home.folder().join("page.html")).unwrap();
     assert!(report.contains("By type") && !report.contains("<i>"));

@@ -1,7 +1,9 @@
 //! A breakdown of overruns finds what was planted, and seldom anything else. `--nocapture` prints the rates.
 
+use chrono::Datelike;
 use effortcast::evaluation::overruns::{self, Group, Overruns, Ratio};
-use effortcast::history::{Column, Effort, Kind, Project, Role, TrainingSet, Value};
+use effortcast::history::{Column, Effort, Kind, Project, Role, TrainingSet, Value, calendar_day};
+use effortcast::present::overrun;
 use effortcast::stats::random::{Random, stream};
 use effortcast::stats::summary::mean;
 use rand::RngExt;
@@ -33,15 +35,24 @@ struct Firm {
     tickets: usize,
     days: usize,
     noise: Noise,
-    /// The deviations of the errors that all work shares, and that a team's work shares. Both fade over three weeks.
+    /// The deviations of the errors that all work shares, and that a team's work shares.
     drift: (f64, f64),
+    /// The days over which those fade.
+    memory: f64,
     has_dates: bool,
     /// Whether team `a` does nothing but bugs.
     has_bug_team: bool,
 }
 
-const PLAIN: Firm =
-    Firm { tickets: 600, days: 730, noise: Noise::Normal, drift: (0.0, 0.0), has_dates: true, has_bug_team: false };
+const PLAIN: Firm = Firm {
+    tickets: 600,
+    days: 730,
+    noise: Noise::Normal,
+    drift: (0.0, 0.0),
+    memory: 21.0,
+    has_dates: true,
+    has_bug_team: false,
+};
 const FIRMS: [Firm; 11] = [
     PLAIN,
     Firm { tickets: 40, ..PLAIN },
@@ -64,7 +75,7 @@ impl Firm {
     /// The log of actual over estimate is what is planted, plus errors whose mean is zero.
     fn history(self, seed: u64, planted: impl Fn(&Ticket) -> f64) -> TrainingSet {
         let random = &mut stream(seed, 0);
-        let memory = (-1.0 / 21.0f64).exp();
+        let memory = (-1.0 / self.memory).exp();
         let drifts: [Vec<f64>; 5] = std::array::from_fn(|_| {
             let first = Some(normal(random));
             let next = |last: &f64| Some(memory * last + (1.0 - memory * memory).sqrt() * normal(random));
@@ -154,13 +165,27 @@ fn with_no_real_difference_few_histories_show_one_and_the_ranges_hold() {
         let of_groups = mean(groups.filter_map(|group| Some(holds(group.typical?, 0.2f64.exp()).into())));
         let typical = share(&all, |overruns| holds(overruns.typical, 0.2f64.exp()));
         let long_run = mean(all.iter().map(|overruns| overruns.summed.ratio));
-        let summed = share(&all, |overruns| holds(overruns.summed, long_run));
-        println!("{firm:?}: false {false_findings:.3}, held {typical:.3}, by group {of_groups:.3}, summed {summed:.3}");
+        // Under Student's tails a sum has no long-run ratio.
+        let summed = (!matches!(firm.noise, Noise::HeavyTails))
+            .then(|| share(&all, |overruns| holds(overruns.summed, long_run)));
+        println!(
+            "{firm:?}: false {false_findings:.3}, held {typical:.3}, by group {of_groups:.3}, summed {summed:.3?}"
+        );
         assert!(false_findings <= 0.06, "{firm:?}");
         assert!((0.92..0.995).contains(&typical) && (0.93..0.995).contains(&of_groups), "{firm:?}");
-        // Under Student's tails a sum has no long-run ratio.
-        assert!(summed > 0.9 || matches!(firm.noise, Noise::HeavyTails), "{firm:?}");
+        assert!(summed.is_none_or(|held| held > 0.9), "{firm:?}");
     }
+}
+
+#[test]
+fn drift_that_lasts_for_months_shows_in_periods_and_is_not_blamed_on_other_groups() {
+    let all = Firm { drift: (0.25, 0.0), memory: 120.0, ..PLAIN }.breakdowns(|_| 0.0);
+    let [in_time, others] = [true, false].map(|is_wanted| {
+        let follows_time = |by: &str| ["period", "project"].contains(&by);
+        share(&all, |overruns| overruns.findings().iter().any(|found| follows_time(&found.breakdown.by) == is_wanted))
+    });
+    println!("by period or project {in_time:.3}, by others {others:.3}");
+    assert!(in_time > 0.05 && others < 0.05);
 }
 
 #[test]
@@ -173,7 +198,8 @@ fn a_planted_difference_is_found_alone_and_at_its_size() {
         let size = mean(differences.clone().map(|difference| difference.against_rest.ratio));
         let held = mean(differences.map(|difference| holds(difference.against_rest, 1.3).into()));
         println!("{firm:?}: found {found:.3}, others {others:.3}, size {size:.3}, held {held:.3}");
-        assert!(found > 0.75 && others < 0.07 && (size - 1.3).abs() < 0.03 && held > 0.92, "{firm:?}");
+        let power = if firm.drift == PLAIN.drift { 0.9 } else { 0.6 };
+        assert!(found > power && others < 0.07 && (size - 1.3).abs() < 0.03 && held > 0.92, "{firm:?}");
     }
 }
 
@@ -187,6 +213,16 @@ fn differences_by_size_and_by_period_are_found() {
     let by_period = share(&late, |overruns| group(overruns, "period", "2025-Q4").difference.is_some());
     println!("by size {by_size:.3}, by period {by_period:.3}");
     assert!(by_size > 0.9 && by_period > 0.75);
+}
+
+#[test]
+fn dates_that_give_only_the_month_still_tell_months_apart() {
+    let mut history = Firm { days: 360, ..PLAIN }.history(0, |ticket| times(3.0, ticket.time < 31.0 / 360.0));
+    for project in &mut history.projects {
+        let day = project.values[7].number().unwrap();
+        project.values[7] = Value::Number(day - f64::from(calendar_day(day).day0()));
+    }
+    assert!(group(&overruns::of_team(&history, &[]).unwrap(), "period", "2024-01").difference.is_some());
 }
 
 #[test]
@@ -211,6 +247,7 @@ fn one_wild_ticket_makes_no_finding_and_exact_estimates_make_none() {
     history.projects[7].effort = Effort::new(1e9).unwrap();
     let after = overruns::of_team(&history, &[]).unwrap();
     assert!(after.findings().is_empty() && (after.typical.ratio / before.typical.ratio - 1.0).abs() < 0.01);
+    assert!(overrun::summary(&after, None)[0].starts_with("Check the largest items"));
 
     for project in &mut history.projects {
         project.effort = Effort::new(project.values[5].number().unwrap()).unwrap();

@@ -1,5 +1,7 @@
 //! The items that have an estimate, with the logarithm of actual over estimate for each.
 
+use std::ops::RangeInclusive;
+
 use chrono::{Datelike, NaiveDate};
 
 use super::report::Ratio;
@@ -17,9 +19,9 @@ const BLOCKS_A_PERIOD: f64 = 3.0;
 /// Errors that move together are taken to keep this correlation from one block to the next,
 const MIN_CORRELATION: f64 = 0.5;
 /// or, where blocks are short, to fade over this many months.
-const MEMORY_MONTHS: f64 = 1.0;
-/// With dates in fewer blocks than this, the order of the items stands for time, in so many blocks.
-const MIN_DATED_BLOCKS: usize = 6;
+const MEMORY_MONTHS: f64 = 1.5;
+/// With dates in fewer or more blocks than this, the order of the items stands for time, in so many blocks.
+const DATED_BLOCKS: RangeInclusive<usize> = 6..=200;
 const UNDATED_BLOCKS: usize = 24;
 
 /// The period that suits nearly all of these days, so that one mistyped year does not decide it.
@@ -101,7 +103,10 @@ fn blocks(days: &[Option<f64>]) -> Blocks {
     };
     let dated: Vec<_> = days.iter().map(|day| day.map(calendar_day).map(block)).collect();
     let by_order = |place: usize| (place * UNDATED_BLOCKS / days.len()) as f64;
-    if sorted(dated.iter().flatten().copied()).chunk_by(|a, b| a == b).count() < MIN_DATED_BLOCKS {
+    let occupied = sorted(dated.iter().flatten().copied());
+    let count = |length: f64| occupied.chunk_by(|a, b| (a / length).floor() == (b / length).floor()).count();
+    // Dates that give only the month would leave no scatter within a month to go by.
+    if !DATED_BLOCKS.contains(&count(1.0)) || count(1.0) < 2 * count(BLOCKS_A_PERIOD) {
         let mut order: Vec<_> = (0..days.len()).collect();
         order.sort_by_key(|&place| days[place].map(|day| day as i64));
         let mut times = vec![0.0; days.len()];

@@ -4,17 +4,20 @@ use crate::evaluation::overruns::Ratio;
 use crate::present::overrun::signed;
 
 /// Ratios to mark, from the closest spacing to the widest. Each list is even on a log scale, or nearly.
-const TICKS: [&[f64]; 4] = [
-    &[0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4],
-    &[0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0],
-    &[0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0],
-    &[0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1_000.0],
+const TICKS: [&[f64]; 5] = [
+    &[0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5],
+    &[0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0],
+    &[0.25, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0],
+    &[0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 11.0],
+    &[0.01, 0.1, 1.0, 11.0, 101.0],
 ];
+/// In percent of the width.
+const ROOM_FOR_TICK: f64 = 11.0;
 /// A range is cut off at this factor beyond the furthest dot, so that one vague group does not squeeze the others.
 const MAX_REACH: f64 = 1.5;
 const MIN_REACH: f64 = 1.12;
 /// On a narrow page, only ticks at least this many percent from the line have a label.
-const ROOM_FOR_LABEL: f64 = 26.0;
+const ROOM_FOR_LABEL: f64 = 20.0;
 
 /// It is logarithmic, so that half and double are equally far from the line.
 pub struct RatioScale {
@@ -37,9 +40,12 @@ impl RatioScale {
     }
 
     fn ticks(&self) -> impl Iterator<Item = f64> {
-        let covers =
-            |ticks: &&[f64]| ticks[0] / MIN_REACH <= self.least && self.most <= ticks[ticks.len() - 1] * MIN_REACH;
-        let ticks = TICKS.into_iter().find(covers).unwrap_or(TICKS[TICKS.len() - 1]);
+        let has_room = |ticks: &&[f64]| {
+            ticks
+                .windows(2)
+                .all(|pair| 100.0 * (pair[1] / pair[0]).ln() / (self.most / self.least).ln() >= ROOM_FOR_TICK)
+        };
+        let ticks = TICKS.into_iter().find(has_room).unwrap_or(TICKS[TICKS.len() - 1]);
         ticks.iter().copied().filter(|tick| (self.least..=self.most).contains(tick))
     }
 
