@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::estimates::Reply;
+use super::estimates::{NoHistory, Reply};
 use super::extract::Parameters;
 use super::upload::{File, Form, Upload};
 use crate::error::Result;
@@ -29,13 +29,14 @@ pub struct WhichModel {
 ///
 /// Estimates each open row, given what it has used, and their total. The file is not stored.
 #[utoipa::path(post, path = "/backlog", tag = "estimates", operation_id = "estimate_backlog",
-    params(WhichModel, Asked, BacklogOptions, Dialect),
+    params(WhichModel, NoHistory, Asked, BacklogOptions, Dialect),
     request_body(content((inline(File) = "application/octet-stream", example = "id,kloc,kind\nP9,21,new\nP10,8,migration\n"), (Form = "multipart/form-data"))),
     responses((status = 200, description = "The estimates.", body = Reply<Plan>)))]
 pub async fn of_file(State(service): State<Arc<Service>>, mut upload: Upload) -> Result<Response> {
     let (WhichModel { model }, asked): (_, Asked) = (upload.take()?, upload.take()?);
+    let no_history: NoHistory = upload.take()?;
     let (options, dialect, file) = (upload.take()?, upload.take()?, upload.into_file()?);
-    let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
+    let inquiry = no_history.inquire(&service, model.as_deref(), &asked).await?;
     blocking(move || Ok(Json(Reply::new(&inquiry.served, inquiry.backlog(&file, &dialect, &options)?)).into_response()))
         .await
 }

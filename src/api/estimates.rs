@@ -11,14 +11,16 @@ use indexmap::IndexMap;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use super::body::{Body, Expected};
 use super::extract::{names_of, parse_with_question};
 use crate::error::{Code, Result};
 use crate::import::{Describer, Work, as_feature};
 use crate::present::{Answer, Answers, WarningCode};
-use crate::service::{Amount, Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
+use crate::service::{
+    Amount, Asked, Inquiry, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter,
+};
 
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
@@ -33,7 +35,7 @@ pub struct BatchRequest {
     model: Option<String>,
     /// The effort that each project has used so far, in their order. Null stands for not known.
     spent: Option<Vec<Option<f64>>>,
-    /// Each is an object of features, and may have `days_open`. A number may be a range, such as `"30..60"`.
+    /// Each is an object of features, and may have `days_open` and `share_complete`. A number may be a range, such as `"30..60"`.
     /// A feature that is left out is unknown, and one that is null is blank.
     #[serde(deserialize_with = "first_projects")]
     #[schema(value_type = Vec<Object>, min_items = 1, max_items = 10_000)]
@@ -44,6 +46,36 @@ pub struct BatchRequest {
     /// They are rival descriptions of one project; also give intervals that cover them all.
     #[serde(default)]
     union: bool,
+    /// The team has no history. Each project gives its `estimate`, or `optimistic`, `likely` and `pessimistic`. With a
+    /// `model`, that is borrowed, and projects give its features.
+    #[serde(default)]
+    no_history: bool,
+    /// With `no_history`, what the figures are counted in.
+    unit: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub struct NoHistory {
+    /// The team has no history. Give its `estimate`, or `optimistic`, `likely` and `pessimistic`. With a `model`, that
+    /// is borrowed: give its features.
+    #[param(required = false)]
+    no_history: bool,
+    /// With `no_history`, what the figures are counted in.
+    unit: Option<String>,
+}
+
+impl NoHistory {
+    pub async fn inquire(self, service: &Service, model: Option<&str>, asked: &Asked) -> Result<Inquiry> {
+        match self {
+            Self { no_history: true, unit } => service.inquire_without_history(model, unit, asked.check()?).await,
+            Self { unit: None, .. } => service.inquire(model, asked.check()?).await,
+            Self { unit: Some(_), .. } => Err(Code::MalformedRequest
+                .because("`unit` needs `no_history`; a model answers in its history's unit")
+                .in_parameter("unit")),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -71,27 +103,36 @@ impl<'a, T: Serialize> Reply<'a, T> {
     params(
         ("model" = Option<String>, Query, example = "demo",
             description = "An id, a name or `name@version`. It may be left out while there is one name."),
+        NoHistory,
         Asked,
         ("spent" = Option<f64>, Query, description = "The effort that is used so far. All figures are then at completion, given that."),
+        ("share_complete" = Option<String>, Query, description = "Beside `spent`, how much of the work is done, such as 0.4 or 40%."),
         ("features" = Option<BTreeMap<String, String>>, Query, style = Form, explode, description = "Each is a parameter of its own.",
             example = json!({"kloc": "40", "kind": "new", "experience": "high", "integrations": "2"}))),
     responses((status = 200, description = "The estimate.", body = Reply<Answer>)))]
 pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Response> {
     let (mut model, mut asked, mut work) = (None, Asked::default(), Work::default());
+    let mut no_history = NoHistory::default();
     for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         match &*name {
             "model" => once(&mut model, &name, value.into_owned())?,
+            "no_history" => no_history.no_history = parameter(&name, &value)?,
             "spent" => once(&mut work.spent, &name, parameter::<Amount>(&name, &value)?.0)?,
             _ if asked.set(&name, &value)? => {}
             _ => work.features.push((name.into_owned(), value.into_owned())),
         }
     }
-    let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
+    // Otherwise `unit` is a feature like any other.
+    let units = work.features.extract_if(.., |(name, _)| no_history.no_history && name == "unit");
+    for (name, unit) in units.collect::<Vec<_>>() {
+        once(&mut no_history.unit, &name, unit)?;
+    }
+    let inquiry = no_history.inquire(&service, model.as_deref(), &asked).await?;
     work.features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
-    let project = inquiry.served.describer.describe(&work)?;
+    let project = inquiry.served.describe(&work)?;
     let is_slow = inquiry.is_slow(&project);
     let reply = move || {
-        let answer = with_hints(inquiry.answer(&project, work.spent));
+        let answer = with_hints(inquiry.answer(&project, work.spent)?);
         Ok(Json(Reply::new(&inquiry.served, answer)).into_response())
     };
     if is_slow { blocking(reply).await } else { reply() }
@@ -100,10 +141,9 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
 /// A feature that seems to be missing may have been taken for a parameter.
 fn with_hints(mut answer: Answer) -> Answer {
     for warning in answer.warnings.iter_mut().filter(|warning| warning.code == WarningCode::MissingFeature) {
-        let taken = warning
-            .feature
-            .as_deref()
-            .filter(|name| ["model", "spent"].contains(name) || names_of::<Asked>().iter().any(|own| own == name));
+        let taken = warning.feature.as_deref().filter(|name| {
+            ["model", "spent", "no_history"].contains(name) || names_of::<Asked>().iter().any(|own| own == name)
+        });
         warning.message.extend(taken.map(|name| format!(" That name is a parameter here, so give it as `x.{name}`.")));
     }
     answer
@@ -117,7 +157,7 @@ fn with_hints(mut answer: Answer) -> Answer {
 pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Result<Response> {
     let body = Body::read(request, &service, Expected::Batch).await?;
     let permit = body.permit.clone();
-    let (BatchRequest { model, spent, projects, total, union }, asked) =
+    let (BatchRequest { model, spent, projects, total, union, no_history, unit }, asked) =
         blocking(move || parse_with_question(&body)).await?;
     let together = match (total, union) {
         (true, true) => {
@@ -128,7 +168,7 @@ pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Res
         (_, true) => Together::Rivals,
         _ => Together::Unrelated,
     };
-    let inquiry = service.inquire(model.as_deref(), asked.check()?).await?;
+    let inquiry = NoHistory { no_history, unit }.inquire(&service, model.as_deref(), &asked).await?;
     inquiry.check_batch(projects.len())?;
     let spent = spent.unwrap_or_else(|| vec![None; projects.len()]);
     if spent.len() != projects.len() {

@@ -33,10 +33,13 @@ pub struct TrainingRequest {
     /// Those that are left out are tuned. Any method takes `features`, the columns to use.
     #[schema(value_type = Option<Object>)]
     pub params: Option<serde_json::Map<String, serde_json::Value>>,
+    /// Another team's model to lean on while this history is short: an id, a name or `name@version`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prior: Option<String>,
     /// The same seed and history always give the same model.
     #[schema(default = 0)]
     pub seed: Option<u64>,
-    /// Whether the name is to be trained again whenever the dataset changes. By default, as before: at first, not.
+    /// Whether the name is to be trained again whenever the dataset changes. Left out, that stays as it is, and is off for a new name.
     pub retrain: Option<bool>,
 }
 
@@ -132,8 +135,11 @@ pub async fn train(
     PreferredWait(patience): PreferredWait,
     JsonBody(request): JsonBody<TrainingRequest>,
 ) -> Result<impl IntoResponse> {
-    let method =
+    let mut method =
         checked(MethodSpec { method: request.method.unwrap_or_default(), params: request.params.unwrap_or_default() })?;
+    if let Some(prior) = &request.prior {
+        method = method.with_prior(Some(prior))?;
+    }
     let recipe = Recipe { method, seed: request.seed.unwrap_or_default() };
     let training = Training { dataset: request.dataset, name: request.name, recipe, retrain: request.retrain };
     let model = service.train(training).await?;

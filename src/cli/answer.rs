@@ -2,9 +2,9 @@
 
 use super::output::{remark, wide_table};
 use crate::history::excerpt;
-use crate::model::{Similar, Why};
+use crate::model::Similar;
 use crate::present;
-use crate::present::{Answer, Measure, advice, amount, figure};
+use crate::present::{Answer, Measure, Reasons, advice, figure};
 use crate::service::KeptForecast;
 
 const FEATURES_SHOWN: usize = 4;
@@ -19,27 +19,28 @@ pub fn say_kept(KeptForecast { id, late, .. }: &KeptForecast) {
 }
 
 pub fn describe(subject: &str, answer: &Answer, unit: Option<&str>) -> String {
-    let Answer { estimate, intervals, similar, why, .. } = answer;
+    let Answer { estimate, intervals, similar, .. } = answer;
     let notes: Vec<_> = advice::notes(answer).iter().map(|note| format!("note: {note}")).collect();
     let parts = [
         present::range(subject, *estimate, intervals, unit),
         present::picture(*estimate, intervals),
         advice::advice(answer, unit).join("\n"),
-        why.as_ref().map(|why| reasons(why, unit)).unwrap_or_default(),
+        advice::also(answer).join("\n"),
+        Reasons::of(answer).map(|why| reasons(why, unit)).unwrap_or_default(),
         similar.as_deref().map(|similar| precedents(similar, unit)).unwrap_or_default(),
         notes.join("\n"),
     ];
     parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
 }
 
-fn reasons(why: &Why, unit: Option<&str>) -> String {
-    let typical = format!("A typical past project comes to {}.", amount(why.typical, unit));
-    let factors = advice::reasons(why, usize::MAX);
-    if factors.is_empty() {
-        return typical + " Nothing that was given sets this one apart.";
+fn reasons(Reasons { typical, steps, estimate }: Reasons, unit: Option<&str>) -> String {
+    if steps.is_empty() {
+        return "Nothing that was given sets this project apart from a typical past one.".into();
     }
-    let rows = factors.iter().map(|push| vec![excerpt(&push.feature), push.value.clone(), advice::effect(push)]);
-    format!("{typical} This one differs by:\n{}", wide_table(&["feature", "value", ">effect"].map(String::from), rows))
+    let whole = |label: &str, figure: String| [vec![label.into(), String::new(), figure]];
+    let steps = steps.into_iter().map(|step| vec![step.label, step.value, step.change]);
+    let rows = whole("A typical past project", typical).into_iter().chain(steps).chain(whole("This project", estimate));
+    wide_table(&["reason".into(), "value".into(), format!(">{}", unit.unwrap_or(Measure::of(unit).noun))], rows)
 }
 
 fn precedents(similar: &[Similar], unit: Option<&str>) -> String {

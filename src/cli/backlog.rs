@@ -11,10 +11,12 @@ use super::estimator::Estimator;
 use super::output::{self, Output, remark, wide_table};
 use crate::error::{Code, Error};
 use crate::history::excerpt;
-use crate::import::{Backlog, BacklogOptions, Dialect, Work};
+use crate::import::{Backlog, BacklogOptions, Dialect, Item};
 use crate::present::backlog::Plan;
 use crate::present::{self, Answer, Answers, Sheet, bounds, count, figure, items, percent};
 use crate::service::{Asked, Together};
+
+const FEATURES_NAMED: usize = 3;
 
 #[derive(Args)]
 #[command(next_help_heading = "A backlog", about = None, long_about = None)]
@@ -73,6 +75,8 @@ impl BacklogArgs {
             ("--similar", asked.similar.is_some()),
             ("-p", self.options.union && !asked.p.is_empty()),
             ("--budget", self.options.union && asked.budget.is_some()),
+            ("--budgets", self.options.union && !asked.budgets.is_empty()),
+            ("--also", self.options.union && !asked.also.is_empty()),
         ]);
         match (self.is_given(), needing_a_backlog, of_each_item) {
             (false, Some("--group-by"), _) => Err(Code::MalformedRequest
@@ -106,7 +110,8 @@ impl BacklogArgs {
             say_how_read(&rows);
             let work: Vec<_> = rows.items.iter().map(|item| &item.work).collect();
             let answers = estimator.ask(&work, asked, Together::Rivals)?;
-            return output.show(&estimator.reply(answers), |reply| rivals(&work, &reply.answer, reply.unit.as_deref()));
+            return output
+                .show(&estimator.reply(answers), |reply| rivals(&rows.items, &reply.answer, reply.unit.as_deref()));
         }
         let plan = estimator.backlog(bytes, &dialect, &self.options, asked)?;
         say_how_read(&plan.backlog);
@@ -125,15 +130,28 @@ impl BacklogArgs {
     }
 }
 
-fn rivals(work: &[&Work], Answers { estimates, union, .. }: &Answers, unit: Option<&str>) -> String {
+fn rivals(items: &[Item], Answers { estimates, union, .. }: &Answers, unit: Option<&str>) -> String {
     let covering = union.as_ref().map_or(&[][..], |union| &union.intervals);
     let ranges = covering.iter().map(|interval| format!(">{} range", percent(interval.cl)));
     let header: Vec<_> = ["description".into(), ">estimate".into()].into_iter().chain(ranges).collect();
-    let rows = work.iter().zip(estimates).map(|(work, answer)| {
-        let first = [excerpt(work.id.as_deref().unwrap_or("–")), figure(answer.estimate)];
+    let rows = items.iter().zip(estimates).map(|(item, answer)| {
+        let first = [rival_name(item, items), figure(answer.estimate)];
         first.into_iter().chain(answer.intervals.iter().map(bounds)).collect()
     });
     format!("{}\n\n{}", wide_table(&header, rows), present::whichever(covering, unit))
+}
+
+/// Its id or, with none of its own, its row and the cells that set it apart from its rivals.
+fn rival_name(item: &Item, all: &[Item]) -> String {
+    let differs = |other: &Item, pair: &(String, String)| !other.work.features.contains(pair);
+    let is_unique = all.iter().filter(|other| other.work.id == item.work.id).count() == 1;
+    let own = item.work.features.iter().filter(|pair| all.iter().any(|other| differs(other, pair)));
+    let own: Vec<_> = own.take(FEATURES_NAMED).map(|(name, value)| excerpt(&format!("{name}={value}"))).collect();
+    if item.work.id.is_some() && is_unique || own.is_empty() {
+        item.name.clone()
+    } else {
+        format!("{}: {}", item.name, own.join(", "))
+    }
 }
 
 fn report(plan: &Plan, unit: Option<&str>, group_by: Option<&str>, out: Option<&Path>) -> String {

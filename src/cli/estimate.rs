@@ -10,16 +10,20 @@ use super::answer::{describe, say_kept};
 use super::backlog::{BacklogArgs, Job};
 use super::estimator::Estimator;
 use super::models::{RecipeArgs, pair};
-use crate::error::{Code, Error};
+use super::reading::{ReadingArgs, with_renamed_flag};
+use crate::error::Code;
+use crate::history::SHARE_COMPLETE;
 use crate::import::{Dialect, Options, Work};
-use crate::service::{Amount, Asked, Together};
+use crate::service::{Also, Amount, Asked, Together};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   effortcast estimate --history bids.xlsx --target effort kloc=40 kind=new
+  effortcast estimate --no-history estimate=40 --unit days
+  effortcast estimate --no-history optimistic=25 likely=40 pessimistic=90
   effortcast estimate --model bids --cl 0.5 --cl 0.9 kloc=40
   effortcast estimate --model bids --p 0.85 --budget 300 --similar 5 --why kloc=30..60
-  effortcast estimate --model bids --spent 90 --keep P94 kloc=40
+  effortcast estimate --model bids --spent 90 --share-complete 40% --keep P94 kloc=40
   effortcast estimate --history jira.csv --backlog jira.csv --group-by \"Fix versions\" --out plan.xlsx
   effortcast estimate --model platform --backlog jira.csv --where \"Issue Type=Bug\"")]
 pub struct Estimate {
@@ -32,9 +36,15 @@ pub struct Estimate {
     /// A model of the server's: a name, `name@version` or an id [default: the only one]
     #[arg(long, conflicts_with = "history")]
     model: Option<String>,
+    /// For a team with no finished work: go by how estimates turn out in public histories, or borrow the `--model`
+    #[arg(long, alias = "no_history", conflicts_with_all = ["history", "keep"])]
+    no_history: bool,
     /// The effort that the project has used so far
     #[arg(long, value_name = "EFFORT", conflicts_with = "backlog", allow_negative_numbers = true, value_parser = Amount::parse)]
     spent: Option<f64>,
+    /// Beside that, how much of the work is done, such as 0.4 or 40%
+    #[arg(long, aliases = ["share_complete", "complete"], value_name = "SHARE", requires = "spent")]
+    share_complete: Option<String>,
     /// Keep the forecast for the track record, under the project's id or a name for the backlog's total
     #[arg(long, value_name = "ID", conflicts_with = "history")]
     keep: Option<String>,
@@ -48,31 +58,17 @@ pub struct Estimate {
     recipe: RecipeArgs,
 }
 
-/// The options for reading a file, with `--group-by` left free for a backlog's totals.
-#[derive(Args)]
-#[command(mut_arg(GROUP_ENTRIES_BY, |flag| flag.long("group-entries-by").alias(None)), about = None, long_about = None)]
-struct ReadingArgs {
-    #[command(flatten)]
-    options: Options,
-}
-
-const GROUP_ENTRIES_BY: &str = "group_entries_by";
-
 impl Estimate {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
         self.asked.check()?;
         self.backlog.check(&self.asked, &context.output)?;
-        let options = self.reading.options;
+        let mut options = self.reading.options;
+        let unit = options.unit.take_if(|_| self.no_history && self.model.is_none());
         let dialect = options.dialect.clone();
         let estimator = match &self.history {
             Some(file) => {
                 context.server.refuse_flags("`--history`")?;
-                Estimator::learn(file, &options, &self.recipe.recipe()?).map_err(|mut error| {
-                    let remedies = error.downcast_mut::<Error>().into_iter().flat_map(|error| &mut error.remedies);
-                    let taken = remedies.filter(|remedy| remedy.option == "group_by");
-                    taken.for_each(|remedy| remedy.option = GROUP_ENTRIES_BY.into());
-                    error
-                })?
+                Estimator::learn(file, &options, &self.recipe.recipe()?).map_err(with_renamed_flag)?
             }
             None if self.recipe.is_given() || options != Options { dialect: dialect.clone(), ..Options::default() } => {
                 Err(Code::MalformedRequest.because(
@@ -81,11 +77,17 @@ impl Estimate {
             }
             None if dialect != Dialect::default() && !self.backlog.is_given() => Err(Code::MalformedRequest
                 .because("the options for reading a file need `--history FILE` or `--backlog FILE`"))?,
-            None => Estimator::find(context.client()?, self.model.as_deref())?,
+            None if self.no_history && self.model.is_none() => Estimator::without_history(unit)?,
+            None => Estimator::find(context.client()?, self.model.as_deref(), self.no_history)?,
         };
         if self.backlog.is_given() {
             let job = Job { estimator: &estimator, asked: &self.asked, keep: self.keep.as_deref() };
             return self.backlog.run(job, dialect, self.history.as_deref(), &context.output);
+        }
+        self.features.extend(self.share_complete.map(|share| (SHARE_COMPLETE.into(), share)));
+        // A person gets all that the history records. A program gets what it asks for.
+        if self.asked.also.is_empty() && estimator.records_more && !context.output.json {
+            self.asked.also.push(Also::All);
         }
         let (work, unit) = (Work { id: None, features: self.features, spent: self.spent }, estimator.unit.as_deref());
         if let Some(id) = &self.keep {

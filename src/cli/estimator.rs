@@ -25,14 +25,18 @@ pub struct Estimator {
     /// Of its history's file.
     pub dialect: Dialect,
     pub unit: Option<String>,
+    /// Whether its history records a cost, a duration or an effort beside its target.
+    pub records_more: bool,
     /// Its id keeps every question to one version.
     model: ModelName,
     source: Source,
 }
 
 enum Source {
-    Here(Arc<Served>, Arc<Precedents>),
-    Server(Client),
+    /// With the projects that it learned from, unless it has no history.
+    Here(Arc<Served>, Option<Arc<Precedents>>),
+    /// `is_borrowed` is whether it answers for another team, which has no history.
+    Server { client: Client, is_borrowed: bool },
 }
 
 impl Estimator {
@@ -47,17 +51,40 @@ impl Estimator {
             columns: details.columns,
             dialect: details.dialect,
             unit: details.unit,
+            records_more: !served.report.also.is_empty(),
             model: served.name.clone(),
-            source: Source::Here(served.into(), precedents.into()),
+            source: Source::Here(served.into(), Some(precedents.into())),
         })
     }
 
-    pub fn find(client: Client, model: Option<&str>) -> Result<Self> {
+    /// It goes by how estimates turn out in public histories.
+    pub fn without_history(unit: Option<String>) -> Result<Self> {
+        let served = Served::without_history(unit.clone())?;
+        let (columns, model) = (served.columns().to_vec(), served.name.clone());
+        Ok(Self {
+            columns,
+            dialect: Dialect::default(),
+            unit,
+            records_more: false,
+            model,
+            source: Source::Here(served.into(), None),
+        })
+    }
+
+    pub fn find(client: Client, model: Option<&str>, is_borrowed: bool) -> Result<Self> {
         // Only an estimate finds the one model when none is named.
         let probe: Reply<Value> = client.send(client.request(Method::GET, &["estimate"]).query(&[("model", model)]))?;
-        let ModelReply { dataset, unit, .. } = client.get(&["models", &probe.model.id.to_string()])?;
+        let ModelReply { dataset, unit, report, .. } = client.get(&["models", &probe.model.id.to_string()])?;
         let DatasetReply { columns, dialect, .. } = client.get(&["datasets", &dataset.to_string()])?;
-        Ok(Self { columns, dialect, unit, model: probe.model.into_owned(), source: Source::Server(client) })
+        let records_more = !is_borrowed && report.is_some_and(|report| !report.also.is_empty());
+        Ok(Self {
+            columns,
+            dialect,
+            unit,
+            records_more,
+            model: probe.model.into_owned(),
+            source: Source::Server { client, is_borrowed },
+        })
     }
 
     pub fn reply<T>(&self, answer: T) -> Reply<'_, T> {
@@ -67,9 +94,9 @@ impl Estimator {
     pub fn ask(&self, work: &[&Work], asked: &Asked, together: Together) -> Result<Answers> {
         match &self.source {
             Source::Here(served, precedents) => Ok(inquiry(served, precedents, asked)?.answer_all(work, together)?),
-            Source::Server(_) => {
+            Source::Server { is_borrowed, .. } => {
                 let spent: Vec<_> = work.iter().map(|work| work.spent).collect();
-                let request = json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed, "union": together == Together::Rivals});
+                let request = json!({"projects": self.projects(work)?, "spent": spent, "total": together == Together::Summed, "union": together == Together::Rivals, "no_history": is_borrowed});
                 self.post("estimate", asked, request)
             }
         }
@@ -80,8 +107,9 @@ impl Estimator {
             Source::Here(served, precedents) => {
                 Ok(inquiry(served, precedents, asked)?.backlog(&file, dialect, options)?)
             }
-            Source::Server(client) => {
+            Source::Server { client, is_borrowed } => {
                 let request = client.request(Method::POST, &["backlog"]).query(&[("model", self.model.id)]);
+                let request = request.query(&[("no_history", is_borrowed)]);
                 client.send(request.query(&pairs(dialect)?).query(&pairs(options)?).query(&pairs(asked)?).body(file))
             }
         }
@@ -104,7 +132,7 @@ impl Estimator {
     }
 
     fn post<T: serde::de::DeserializeOwned>(&self, path: &str, asked: &Asked, mut request: Value) -> Result<T> {
-        let Source::Server(client) = &self.source else {
+        let Source::Server { client, .. } = &self.source else {
             return Err(Code::MalformedRequest.because("that needs a server, and not `--history`").into());
         };
         request["model"] = json!(self.model.id);
@@ -113,6 +141,9 @@ impl Estimator {
     }
 }
 
-fn inquiry(served: &Arc<Served>, precedents: &Arc<Precedents>, asked: &Asked) -> Result<Inquiry, Error> {
-    Ok(Inquiry { served: served.clone(), precedents: Some(precedents.clone()), question: asked.check()? })
+fn inquiry(served: &Arc<Served>, precedents: &Option<Arc<Precedents>>, asked: &Asked) -> Result<Inquiry, Error> {
+    match precedents {
+        Some(_) => Ok(Inquiry { served: served.clone(), precedents: precedents.clone(), question: asked.check()? }),
+        None => Inquiry::without_history(served.clone(), asked.check()?),
+    }
 }

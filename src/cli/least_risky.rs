@@ -67,9 +67,9 @@ impl LeastRisky {
 
     /// By the columns of all the models, which may have learned from different histories.
     fn read(&self, file: &Path, context: &Context) -> Result<Vec<Work>> {
-        let Estimator { mut columns, dialect, .. } = Estimator::find(context.client()?, Some(&self.models[0]))?;
+        let Estimator { mut columns, dialect, .. } = Estimator::find(context.client()?, Some(&self.models[0]), false)?;
         for model in &self.models[1..] {
-            let others = Estimator::find(context.client()?, Some(model))?.columns;
+            let others = Estimator::find(context.client()?, Some(model), false)?.columns;
             for column in others.into_iter().filter(|column| column.role.predicts()) {
                 match columns.iter_mut().find(|own| fold(&own.name) == fold(&column.name)) {
                     Some(own) if own.role.predicts() => {}

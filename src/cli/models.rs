@@ -54,7 +54,7 @@ pub fn params(pairs: &[(String, String)]) -> serde_json::Map<String, Value> {
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  effortcast train bids\n  effortcast train bids --name paper --method synb-rvm-paper --param bags=50"
+    after_help = "Examples:\n  effortcast train bids\n  effortcast train mobile --prior platform\n  effortcast train bids --name paper --method synb-rvm-paper --param bags=50"
 )]
 pub struct Train {
     /// Its name or id
@@ -62,6 +62,9 @@ pub struct Train {
     /// The model's name [default: the dataset's]. If the name exists, this trains its next version
     #[arg(long)]
     name: Option<String>,
+    /// Borrow another team's model, to lean on while this history is short
+    #[arg(long, value_name = "MODEL")]
+    prior: Option<String>,
     /// Train it again whenever the dataset changes
     #[arg(long)]
     retrain: bool,
@@ -74,13 +77,14 @@ pub struct Train {
 
 impl Train {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let Self { dataset, name, retrain, no_wait, recipe } = self;
+        let Self { dataset, name, prior, retrain, no_wait, recipe } = self;
         let client = context.client()?;
         let request = TrainingRequest {
             dataset,
             name,
             method: recipe.method,
             params: Some(params(&recipe.params)),
+            prior,
             seed: recipe.seed,
             retrain: retrain.then_some(true),
         };

@@ -42,6 +42,8 @@ fn printable(text: &str) -> String {
     let options = Options::augment_args(Command::new(""));
     let as_flag = |code: &str| match code.split_once('=') {
         Some((flag @ ("cascade" | "confirm"), "true")) => format!("--{flag}"),
+        // Every command that reads a timesheet takes this name, and some have a `--group-by` of their own.
+        Some(("group_by", "NAME")) => "--group-entries-by=NAME".into(),
         Some((name, value))
             if options.get_arguments().any(|option| option.get_long() == Some(&name.replace('_', "-"))) =>
         {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{EstimatePoint, TimeUnit, Value, calendar_day};
+use super::{EstimatePoint, Recorded, TimeUnit, Value, calendar_day};
 
 /// A column of a history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -45,12 +45,28 @@ pub struct Column {
     /// If it holds money, how much of its currency a figure of 1 stands for: 1, or 1,000 under a heading such as `Cost (k€)`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub money: Option<u32>,
+    /// If it is forecast beside the target, what it holds. Its values are then kept, though it is no feature.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<Recorded>,
     /// Why it is ignored, unless that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
 
 impl Column {
+    /// Those of a team that has no history: its estimate, the same in three points, and what it has used.
+    pub fn of_no_history(unit: Option<TimeUnit>) -> Vec<Self> {
+        let column = |name, role| Self { unit, ..Self::new(name, Kind::Number, role) };
+        let points = EstimatePoint::NAMED
+            .map(|(name, point)| Self { estimate_point: Some(point), ..column(name, Role::Feature) });
+        [column("estimate", Role::Estimate)].into_iter().chain(points).chain([column("actual", Role::Target)]).collect()
+    }
+
+    /// A file's columns never are, since an estimate that is worked out from its points comes last.
+    pub fn are_of_no_history(columns: &[Self]) -> bool {
+        Self::mean_estimate(columns) == Some(0)
+    }
+
     /// Whether these tell how long each project stayed open.
     pub fn have_both_dates(columns: &[Self]) -> bool {
         Role::Date.among(columns).and(Role::Created.among(columns)).is_some()
@@ -93,6 +109,7 @@ impl Column {
         self.grouping().is_some()
             || self.points
             || self.names_projects
+            || self.records.is_some()
             || !matches!(self.role, Role::Target | Role::Id | Role::Ignored)
     }
 
@@ -123,6 +140,7 @@ impl Column {
             names_projects: false,
             estimate_point: None,
             money: None,
+            records: None,
             reason: None,
         }
     }

@@ -13,6 +13,10 @@ pub enum EstimatePoint {
 }
 
 impl EstimatePoint {
+    /// From the lowest, each with the name that a team with no history gives it under.
+    pub const NAMED: [(&str, Self); 3] =
+        [("optimistic", Self::Low), ("likely", Self::Likely), ("pessimistic", Self::High)];
+
     /// One figure for the points that are given: PERT's (low + 4 likely + high) / 6, or the middle of the two ends.
     /// One end alone gives none.
     pub fn mean(point: impl Fn(Self) -> Option<f64>) -> Option<f64> {

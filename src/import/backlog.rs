@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::findings::{Findings, Named};
+use super::heading::Name;
 use super::items::{Fields, Ids};
-use super::rows::refusals;
+use super::rows::{refusals, shares_complete};
 use super::source::Source;
 use super::table::{Row, Table};
 use super::timesheet::Summing;
 use super::{Dialect, Work};
 use crate::error::{Code, Error};
-use crate::history::{Column, DAYS_OPEN, History, Kind, Role, excerpt, fold, list, suggest, today};
+use crate::history::{Column, DAYS_OPEN, History, Kind, Role, SHARE_COMPLETE, excerpt, fold, list, suggest, today};
 use crate::values::{is_blank, labels};
 
 /// Picks rows by a cell: `NAME=VALUE` or `NAME!=VALUE`.
@@ -138,10 +139,10 @@ impl Backlog {
             bytes,
             (asked, Some(earlier)),
             earlier.timesheet.as_ref().map(|_| Summing::default()),
-            &|cell| predictors().any(|column| fold(&column.name) == fold(cell)),
+            &|cell| predictors().any(|column| fold(&column.name) == fold(cell) || stands_for(cell, column, columns)),
         )?;
         let table = &source.table;
-        let places: Vec<_> = columns.iter().map(|column| source.locate(column, columns)).collect();
+        let places: Vec<_> = columns.iter().map(|column| locate(&source, column, columns)).collect();
         let feature_places: Vec<_> = columns
             .iter()
             .zip(&places)
@@ -175,8 +176,9 @@ impl Backlog {
         let mut fields = Fields::new(&source, columns, &places)?;
         let title = columns.iter().zip(&places).find_map(|(column, place)| place.filter(|_| is_title(column)));
         let (mut items, mut ids) = (Vec::new(), Ids::default());
-        for ((row, refusal), spent) in
-            table.rows.iter().zip(refusals).zip(spent).filter(|((row, _), _)| is_picked(row, &filters))
+        let progress = spent.into_iter().zip(shares_complete(&source, columns));
+        for ((row, refusal), (spent, share)) in
+            table.rows.iter().zip(refusals).zip(progress).filter(|((row, _), _)| is_picked(row, &filters))
         {
             let is_remark = row.filled().count() == 1
                 && table.names.len() > 1
@@ -189,7 +191,9 @@ impl Backlog {
                 continue;
             }
             let days_open = table.position(DAYS_OPEN).map(|place| row.cell(place));
-            let features = features(columns, fields.spelled(row), days_open, today);
+            let mut features = features(columns, fields.spelled(row), days_open, today);
+            features
+                .extend(share.filter(|_| spent > Some(0.0)).map(|share| (SHARE_COMPLETE.into(), share.to_string())));
             items.push(Item {
                 title: title.map(|place| excerpt(row.cell(place))),
                 name: fields.name(row).unwrap_or_else(|| format!("row {}", row.number)),
@@ -210,6 +214,23 @@ impl Backlog {
         let names = shown.iter().map(|&place| table.names[place].clone()).collect();
         Ok(Self { names, headings: table.names.clone(), items, findings })
     }
+}
+
+fn locate(source: &Source, column: &Column, columns: &[Column]) -> Option<usize> {
+    let names = &source.table.names;
+    source.locate(column, columns).or_else(|| names.iter().position(|name| stands_for(name, column, columns)))
+}
+
+/// A model with no history has no headings of the team's, so any heading of an estimate in its unit will do.
+fn stands_for(heading: &str, column: &Column, columns: &[Column]) -> bool {
+    if !column.role.predicts() || !Column::are_of_no_history(columns) {
+        return false;
+    }
+    let name = Name::of(heading);
+    let units_agree = name.time_unit().zip(column.unit).is_none_or(|(theirs, own)| theirs == own);
+    units_agree
+        && name.estimate_point() == column.estimate_point
+        && (column.estimate_point.is_some() || name.is_estimate())
 }
 
 fn is_title(column: &Column) -> bool {
@@ -249,7 +270,7 @@ fn lacking(table: &Table, columns: &[Column], places: &[Option<usize>]) -> Optio
     let lacking: Vec<_> = columns
         .iter()
         .zip(places)
-        .filter(|(column, place)| column.role.predicts() && place.is_none())
+        .filter(|(column, place)| column.role.predicts() && place.is_none() && !Column::are_of_no_history(columns))
         .filter(|(column, _)| column.role != Role::Estimate || Column::mean_estimate(columns).is_none())
         .map(|(column, _)| &*column.name)
         .collect();

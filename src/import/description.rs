@@ -9,9 +9,10 @@ use utoipa::ToSchema;
 
 use crate::error::{Code, Error};
 use crate::history::{
-    Column, DAYS_OPEN, Description, Kind, NumberRange, Role, Value, WorkItem, excerpt, fold, spell, suggest,
+    Column, DAYS_OPEN, Description, Kind, NumberRange, Role, SHARE_COMPLETE, Value, WorkItem, excerpt, fold, spell,
+    suggest,
 };
-use crate::values::{DateOrder, Decimal, Reading};
+use crate::values::{DateOrder, Decimal, Reading, numbers};
 
 /// Work that is to come or under way, in a user's words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -70,6 +71,9 @@ impl Describer {
     pub fn describe(&self, Work { features, spent, .. }: &Work) -> Result<Description, Error> {
         let description = self.read(features.iter().map(|(name, value)| (name, value)))?;
         match spent.unwrap_or_default() {
+            0.0 if description.share_complete.is_some() => Err(Code::InvalidValue
+                .because("a share complete needs `spent` too, since it is the two together that show the pace")
+                .in_parameter("spent")),
             spent @ 0.0..=1e30 => Ok(Description { spent, ..description }),
             spent => Err(Code::InvalidValue
                 .because(format!("`spent` must be from 0 to 1e30, not {spent:?}"))
@@ -98,6 +102,7 @@ impl Describer {
                     description.days_open =
                         self.days_open(text).or_else(|error| position.map(|_| None).ok_or(error))?;
                 }
+                None if fold(name) == SHARE_COMPLETE => description.share_complete = share_complete(text)?,
                 None => {
                     let features = self.columns.iter().filter(|column| column.role.predicts());
                     let hint = suggest(name, features.map(|column| column.name.as_str()), "features");
@@ -160,6 +165,21 @@ impl Describer {
                 .in_column(DAYS_OPEN)),
             days => Ok(days),
         }
+    }
+}
+
+/// Work that has not begun says nothing of its pace, so 0 counts as not given.
+fn share_complete(text: &str) -> Result<Option<f64>, Error> {
+    let (figure, whole) = text.strip_suffix('%').map_or((text, 1.0), |figure| (figure.trim_end(), 100.0));
+    match numbers::parse_either(figure).map(|figure| figure / whole) {
+        _ if text.is_empty() => Ok(None),
+        Some(share @ 0.0..=1.0) => Ok(Some(share).filter(|share| *share > 0.0)),
+        _ => Err(Code::InvalidValue
+            .because(format!(
+                "`{SHARE_COMPLETE}` must be a share from 0 to 1, such as 0.4 or 40%, not `{}`",
+                excerpt(text)
+            ))
+            .in_parameter(SHARE_COMPLETE)),
     }
 }
 

@@ -54,7 +54,7 @@ pub struct Options {
     #[arg(long, value_name = "COLUMN")]
     pub points: Option<String>,
     /// In a timesheet, the column to add entries up by (repeatable). By default, the task or else the project. With `none`, each row is an item
-    #[arg(id = "group_entries_by", long = "group-by", alias = "group_by", value_name = "COLUMN")]
+    #[arg(id = "group_entries_by", long = "group-by", aliases = ["group_by", "group-entries-by"], value_name = "COLUMN")]
     pub group_by: Vec<String>,
     /// A timesheet whose entries are added to the file's items, by their ids (repeatable)
     #[arg(long, value_name = "FILE")]

@@ -100,6 +100,8 @@ pub struct ColumnWords {
     pub billing: Words,
     pub money: Words,
     pub spend: Words,
+    pub duration: Words,
+    pub of_duration: Words,
     pub last: Words,
     pub currency: Words,
     pub unit: Words,

@@ -33,6 +33,12 @@ pub enum Caveat {
     OutOfScope,
     /// The work has used more than nearly any such work takes.
     Overrun,
+    /// The team has finished so little that the answer rests on public histories, or on a borrowed model.
+    ShortHistory {
+        projects: usize,
+        lender: Option<Box<str>>,
+        is_estimated: bool,
+    },
 }
 
 impl Caveat {
@@ -42,7 +48,7 @@ impl Caveat {
             | Self::Blank { column }
             | Self::Unseen { column, .. }
             | Self::OutOfRange { column, .. } => Some(column),
-            Self::Negative | Self::OutOfScope | Self::Overrun => None,
+            Self::Negative | Self::OutOfScope | Self::Overrun | Self::ShortHistory { .. } => None,
         }
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Distribution;
-use super::synb::Loadings;
+use super::synb::{Loadings, RunCorrelation};
 use crate::history::{Column, Role, TrainingSet, Value};
 
 /// A sprint's points vary by about this share, as if so many sprints had shown it.
@@ -82,7 +82,7 @@ impl SprintModel {
         // It is the means that add up, so that many small items take as long as one large one.
         let location = self.log_estimate(values) - half_variance(own);
         let effort = LogStudent { location, scale, shape, expected: (location + half_variance(shared + own)).exp() };
-        (effort, Loadings { factors: vec![(shared / (shared + own)).sqrt()], period_correlation: 0.0 })
+        (effort, Loadings::on_level((shared / (shared + own)).sqrt(), RunCorrelation::default()))
     }
 }
 

@@ -7,14 +7,15 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Params;
+use super::share_complete::given_share;
 use super::under_way::given_spent;
 use super::{Method, Recipe, guessing};
 use crate::history::{Column, Description, Kind, TrainingSet, Value};
 use crate::methods::progress::Subtask;
 use crate::methods::scope::Scope;
 use crate::methods::sprints::SprintModel;
-use crate::methods::synb::{Fitting, Loadings, Predictor, SynbModel};
-use crate::methods::{Cancelled, Caveat, Distribution, HeldOut};
+use crate::methods::synb::{ColdStartModel, Fitting, Lender, Loadings, Predictor, SynbModel};
+use crate::methods::{Cancelled, Caveat, Distribution, HeldOut, MIN_PROJECTS};
 use crate::research::baseline;
 use crate::research::baseline::BaselineModel;
 use crate::research::paper::PaperModel;
@@ -24,18 +25,21 @@ use crate::stats::summary::mean;
 /// Work is said to overrun when the chance of its taking what it has used was less than this.
 const OVERRUN: f64 = 0.01;
 const TUNING_FOLDS: usize = 10;
+/// A shorter history that leans on a prior is checked by fitting it again, fold by fold.
+const MAX_REFITTED_ROWS: usize = 100;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
-    columns: Vec<Column>,
-    scope: Scope,
-    fitted: Fitted,
+    pub(super) columns: Vec<Column>,
+    pub(super) scope: Scope,
+    pub(super) fitted: Fitted,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Fitted {
-    SynbRvm(Box<SynbModel>),
+pub(super) enum Fitted {
+    SynbRvm(Arc<SynbModel>),
+    ColdStart(Box<ColdStartModel>),
     Sprints(SprintModel),
     SynbRvmPaper(PaperModel),
     Baseline(Box<BaselineModel>),
@@ -44,6 +48,8 @@ enum Fitted {
 /// The part of a model that answers for a project.
 enum Answering<'a> {
     SynbRvm(Arc<Predictor>),
+    /// With the team's own predictor, if it has one.
+    ColdStart(&'a ColdStartModel, Option<Arc<Predictor>>),
     Sprints(&'a SprintModel),
     SynbRvmPaper(&'a PaperModel),
     Baseline(&'a BaselineModel),
@@ -78,8 +84,9 @@ impl Model {
             Params::SynbRvm(priors) => match SprintModel::fit(history) {
                 Some(model) => share.finish().map(|()| (Fitted::Sprints(model), method.params.clone(), None))?,
                 None => {
-                    let (model, trials) = SynbModel::fit(history, Fitting { priors, seed, with_trials }, share)?;
-                    (Fitted::SynbRvm(Box::new(model)), method.params.clone(), with_trials.then(|| HeldOut::of(&trials)))
+                    let fitting = Fitting { priors, seed, with_trials };
+                    let (fitted, held_out) = Fitted::by_default(history, method.lender.clone(), fitting, share)?;
+                    (fitted, method.params.clone(), held_out)
                 }
             },
             Params::Paper(params) => {
@@ -110,17 +117,33 @@ impl Model {
 
     /// The columns that the model must do without, to answer for this project. It fits a reduced model for each such set.
     pub fn lacking(&self, project: &Description) -> Vec<usize> {
-        if let Fitted::SynbRvm(model) = &self.fitted { model.lacking(project) } else { Vec::new() }
+        self.synb().map(|model| model.lacking(project)).unwrap_or_default()
+    }
+
+    /// Whether a blank in this column needs no reduced model.
+    pub(super) fn reads_blanks_of(&self, column: usize) -> bool {
+        self.synb().is_none_or(|model| model.reads_blanks_of(column))
+    }
+
+    /// What the default method has learned from this team's history alone.
+    pub(super) fn synb(&self) -> Option<&Arc<SynbModel>> {
+        match &self.fitted {
+            Fitted::SynbRvm(model) => Some(model),
+            Fitted::ColdStart(model) => model.own.as_ref(),
+            _ => None,
+        }
     }
 
     /// Whether a forecast of this project would first have to fit a reduced model.
     pub fn must_fit_for(&self, project: &Description) -> bool {
-        matches!(&self.fitted, Fitted::SynbRvm(model) if !model.is_fitted(&model.lacking(project)))
+        self.synb().is_some_and(|model| !model.is_fitted(&model.lacking(project)))
+            || matches!(&self.fitted, Fitted::ColdStart(model) if model.may_have_to_fit())
     }
 
     fn answering(&self, lacking: &[usize]) -> Answering<'_> {
         match &self.fitted {
             Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
+            Fitted::ColdStart(model) => Answering::ColdStart(model, self.synb().map(|own| own.predictor(lacking))),
             Fitted::Sprints(model) => Answering::Sprints(model),
             Fitted::SynbRvmPaper(model) => Answering::SynbRvmPaper(model),
             Fitted::Baseline(model) => Answering::Baseline(model),
@@ -161,11 +184,14 @@ impl Model {
                 (Arc::new(guessing::mixture(&variants)), mean(variants.iter().map(|(_, chance)| *chance)));
             let ends =
                 [guessing::settled(project, |_, guess| guess.low), guessing::settled(project, |_, guess| guess.high)];
-            for caveat in ends.iter().flat_map(|end| self.scope.check(end)) {
+            for caveat in ends.iter().flat_map(|end| self.before_work(answering, end).caveats) {
                 if forecast.caveats.iter().all(|known| known.column() != caveat.column()) {
                     forecast.caveats.push(caveat);
                 }
             }
+        }
+        if let Some(share) = project.share_complete.filter(|_| project.spent > 0.0) {
+            forecast.effort = given_share(forecast.effort, project.spent, share);
         }
         forecast.caveats.extend((chance < OVERRUN).then_some(Caveat::Overrun));
         forecast
@@ -177,6 +203,10 @@ impl Model {
         let (point, effort, loadings): (_, Arc<dyn Distribution>, _) = match answering {
             Answering::SynbRvm(model) => {
                 let (effort, loadings) = model.forecast(project);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
+            Answering::ColdStart(model, own) => {
+                let (effort, loadings) = model.forecast(own.as_deref(), project, &mut caveats);
                 (effort.median(), Arc::new(effort), Some(loadings))
             }
             Answering::Sprints(model) => {
@@ -196,10 +226,38 @@ impl Model {
         Forecast { point, effort, caveats, spent: 0.0, loadings }
     }
 
-    /// The log of the learner's own estimate, for values that lack these columns.
-    pub(super) fn log_estimator(&self, lacking: &[usize]) -> impl Fn(&[Value]) -> f64 + use<'_> {
-        let answering = self.answering(lacking);
+    /// The log of the learner's own estimate, for values that lack no column.
+    pub(super) fn log_estimator(&self) -> impl Fn(&[Value]) -> f64 + use<'_> {
+        let answering = self.answering(&[]);
         move |values| answering.log_estimate(values)
+    }
+
+    /// The median of new work, for values that lack these columns.
+    pub(super) fn median_of(&self, lacking: &[usize]) -> impl Fn(&[Value]) -> f64 + Sync + use<'_> {
+        let answering = self.answering(lacking);
+        move |values| self.before_work(&answering, &Description::of(values)).effort.median()
+    }
+}
+
+impl Fitted {
+    /// By the default method. It gives cross-validated results if they were asked for, and come by the way.
+    fn by_default(
+        history: &TrainingSet,
+        lender: Option<Arc<Lender>>,
+        fitting: Fitting,
+        share: Subtask,
+    ) -> Result<(Self, Option<HeldOut>), Cancelled> {
+        let (rows, priors) = (history.projects.len(), &fitting.priors.cold_start);
+        let is_cold = ColdStartModel::is_needed(history, lender.is_some(), priors);
+        // The own model's results stand for the whole only where the prior counts for little.
+        let with_trials = fitting.with_trials && !(is_cold && rows < MAX_REFITTED_ROWS);
+        let own = (rows >= MIN_PROJECTS).then(|| SynbModel::fit(history, Fitting { with_trials, ..fitting }, share));
+        let (own, trials) = own.transpose()?.map(|(model, trials)| (Arc::new(model), trials)).unzip();
+        let fitted = match own {
+            Some(own) if !is_cold => Self::SynbRvm(own),
+            own => Self::ColdStart(Box::new(ColdStartModel::fit(history, lender, own, priors))),
+        };
+        Ok((fitted, trials.filter(|_| with_trials).map(|trials| HeldOut::of(&trials))))
     }
 }
 
@@ -208,6 +266,9 @@ impl Answering<'_> {
     fn log_estimate(&self, values: &[Value]) -> f64 {
         match self {
             Self::SynbRvm(model) => model.log_estimate(values),
+            Self::ColdStart(model, own) => {
+                model.forecast(own.as_deref(), &Description::of(values), &mut Vec::new()).0.log_efforts().median()
+            }
             Self::Sprints(model) => model.log_estimate(values),
             Self::SynbRvmPaper(model) => model.log_estimate(values),
             Self::Baseline(model) => model.log_estimate(values),

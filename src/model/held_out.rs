@@ -30,7 +30,9 @@ pub fn splits_in_time_order(history: &TrainingSet) -> Vec<Split> {
 }
 
 pub fn cross_validate(history: &TrainingSet, recipe: &Recipe, share: Subtask) -> Result<HeldOut, Cancelled> {
-    check(history, recipe, &folds(history.projects.len(), FOLDS, 1, recipe.seed), share)
+    // The hit rate of so few would say nothing.
+    let rows = Some(history.projects.len()).filter(|rows| *rows >= MIN_PROJECTS).unwrap_or(0);
+    check(history, recipe, &folds(rows, FOLDS, 1, recipe.seed), share)
 }
 
 pub fn check(history: &TrainingSet, recipe: &Recipe, splits: &[Split], share: Subtask) -> Result<HeldOut, Cancelled> {

@@ -11,7 +11,7 @@ use crate::schedule::backtest::Backtest;
 use crate::schedule::{Forecaster, Priors, Record, Unschedulable};
 
 /// Raise this with any change to what a released model holds. One of an earlier form is fitted again.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Learned {
@@ -39,6 +39,9 @@ impl Learned {
         match (&no_effort, Record::of(history, today).check()) {
             (_, Ok(())) if no_effort.spares_dates() => Ok(()),
             (Unlearnable::NoEffort, Err(no_dates)) => Err(Code::Unlearnable.because(no_dates.to_string())),
+            (Unlearnable::TooShort(_), _) => {
+                Err(Code::Unlearnable.because(no_effort.to_string()).in_parameter("prior"))
+            }
             _ => Err(Code::Unlearnable.because(no_effort.to_string())),
         }
     }

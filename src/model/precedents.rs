@@ -1,13 +1,15 @@
 //! The past projects that are nearest to a new one, by the features that move a model's estimates.
 
+use std::sync::OnceLock;
+
 use chrono::NaiveDate;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Driver;
-use crate::history::{Column, Kind, Profile, Project, Role, TrainingSet, Value, calendar_day, spell};
+use super::{Driver, QuantityModel};
+use crate::history::{Column, Kind, Profile, Project, Quantity, Role, TrainingSet, Value, calendar_day, spell};
 use crate::methods::scope::fingerprint;
 use crate::stats::random::spaced;
 use crate::stats::summary::{correlation, mean, variance};
@@ -42,6 +44,8 @@ pub struct Precedents {
     measures: Vec<Measure>,
     /// Of every feature, by its column.
     profiles: Vec<(usize, Profile)>,
+    /// For each quantity. Few questions need them, so they are fitted when one does.
+    quantities: [OnceLock<Option<QuantityModel>>; 3],
 }
 
 struct Measure {
@@ -88,7 +92,7 @@ impl Precedents {
         let measures = features.into_iter().take(MAX_FEATURES);
         let measures =
             measures.map(|(column, weight)| Measure { column, weight, points: Points::of(&history, column) });
-        Self { measures: measures.collect(), profiles, history }
+        Self { measures: measures.collect(), profiles, history, quantities: Default::default() }
     }
 
     pub fn history(&self) -> &TrainingSet {
@@ -97,6 +101,11 @@ impl Precedents {
 
     pub fn profiles(&self) -> &[(usize, Profile)] {
         &self.profiles
+    }
+
+    /// It may have to fit, and a rayon thread could then wait for itself. So this is not for those.
+    pub fn quantity(&self, quantity: Quantity) -> Option<&QuantityModel> {
+        self.quantities[quantity as usize].get_or_init(|| QuantityModel::fit(quantity, &self.history)).as_ref()
     }
 
     /// Nearest first, and the latest first among equals. With nothing to go by, there are none.

@@ -1,97 +1,138 @@
 //! Why an estimate is what it is. Past projects are turned into the new one a feature at a time, in random order,
-//! and each feature gets the mean of the changes that it made: its Shapley value, on log effort.
+//! and each feature gets the mean of the changes that it made to the estimate: its Shapley value, on log effort.
+//!
+//! The difference from a typical project is then shared out in proportion to those values (the logarithmic mean Divisia
+//! index), so that the reasons add up in the history's unit.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Model, Precedents};
-use crate::history::{DAYS_OPEN, Description, Kind, Role, excerpt, spell};
+use crate::history::{DAYS_OPEN, Description, SHARE_COMPLETE, Value, excerpt, spell};
 use crate::stats::random::{shuffled, stream};
+use crate::stats::summary::mean;
 
-/// A smaller push is left in the rest.
-const LEAST_FACTOR: f64 = 1.02;
+/// A smaller factor is left in the rest.
+const LEAST_FACTOR: f64 = 1.005;
 /// As many past projects are used as keep to about this many estimates.
 const ESTIMATES: usize = 1_500;
 const MAX_REFERENCES: usize = 300;
+/// A method on raw effort may estimate 0. That counts as this share of the smallest past effort.
+const FLOOR: f64 = 0.01;
 
-/// `typical`, times each factor, times `rest`, is the estimate before any allowance for scope growth.
+/// `typical`, plus each `effort`, plus `rest_effort`, is the estimate before any allowance for scope growth. So is
+/// `typical`, times each `factor`, times `rest`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Why {
     /// What the model says of a typical past project.
     pub typical: f64,
     /// Strongest first.
     pub factors: Vec<Contribution>,
+    /// The effects that are each under half a percent, and those of features past the weightiest 24.
     pub rest: f64,
+    #[serde(default)]
+    pub rest_effort: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Contribution {
-    /// A feature, `days_open` or `spent`.
+    /// A feature, `days_open`, `spent` or `share_complete`.
     #[schema(example = "kloc")]
     pub feature: String,
+    /// Empty if it is blank.
     #[schema(example = "40")]
     pub value: String,
     /// Above 1, it pushes the estimate up.
     #[schema(example = 1.8)]
     pub factor: f64,
+    /// What it adds to the estimate, in the history's unit. It may be negative.
+    #[schema(example = 94.0)]
+    #[serde(default)]
+    pub effort: f64,
 }
 
 impl Why {
-    pub fn of(model: &Model, precedents: &Precedents, project: &Description) -> Self {
+    /// There is none if there are no past projects to compare with.
+    pub fn of(model: &Model, precedents: &Precedents, project: &Description) -> Option<Self> {
+        let floor = FLOOR * precedents.history().projects.iter().map(|past| past.effort.get()).reduce(f64::min)?;
         let median = |project: &Description| model.forecast(project).effort.median();
-        let (estimate, unstarted) = (median(project), Description { spent: 0.0, ..project.clone() });
-        let (before_work, when_new) = (median(&unstarted), median(&Description { days_open: None, ..unstarted }));
+        let unreported = Description { share_complete: None, ..project.clone() };
+        let unstarted = Description { spent: 0.0, ..unreported.clone() };
+        let new = Description { days_open: None, ..unstarted.clone() };
+        let [when_new, when_aged, when_spent, estimate] = [&new, &unstarted, &unreported, project].map(median);
+
+        let (typical, mut factors) = of_features(model, precedents, &new, floor);
+        let logarithmic_mean = match (when_new.max(floor) / typical).ln() {
+            change if change.abs() < 1e-9 => typical,
+            change => (when_new - typical) / change,
+        };
+        factors.iter_mut().for_each(|reason| reason.effort = logarithmic_mean * reason.factor.ln());
         let circumstances = [
-            (DAYS_OPEN, project.days_open.unwrap_or_default(), before_work / when_new),
-            ("spent", project.spent, estimate / before_work),
+            (DAYS_OPEN, project.days_open, when_new, when_aged),
+            ("spent", Some(project.spent), when_aged, when_spent),
+            (SHARE_COMPLETE, project.share_complete, when_spent, estimate),
         ];
-        let circumstances = circumstances.map(|(feature, value, factor)| Contribution {
+        factors.extend(circumstances.map(|(feature, value, before, after)| Contribution {
             feature: feature.into(),
-            value: value.to_string(),
-            factor,
-        });
-        let strength = |push: &Contribution| push.factor.ln().abs();
-        let (typical, mut factors) = of_features(model, precedents, project);
-        factors.extend(circumstances);
-        factors.retain(|push| (LEAST_FACTOR.ln()..f64::INFINITY).contains(&strength(push)));
+            value: value.unwrap_or_default().to_string(),
+            factor: after.max(floor) / before.max(floor),
+            effort: after - before,
+        }));
+        let strength = |reason: &Contribution| reason.factor.ln().abs();
+        factors.retain(|reason| strength(reason) >= LEAST_FACTOR.ln());
         factors.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-        Self { typical, rest: estimate / factors.iter().fold(typical, |effort, push| effort * push.factor), factors }
+        Some(Self {
+            typical,
+            rest: estimate / factors.iter().fold(typical, |effort, reason| effort * reason.factor),
+            rest_effort: estimate - factors.iter().fold(typical, |effort, reason| effort + reason.effort),
+            factors,
+        })
     }
 }
 
-/// With the estimate that they start from.
-fn of_features(model: &Model, precedents: &Precedents, project: &Description) -> (f64, Vec<Contribution>) {
-    let (columns, values) = (model.columns(), &project.values);
-    let given: Vec<_> = precedents.features().filter(|&column| !values[column].is_missing()).collect();
-    // To have no estimate, labels or text is a fact about a project. Any other blank is left as the past project has it.
-    let is_borrowed = |&column: &usize| {
-        let is_fact =
-            columns[column].role == Role::Estimate || matches!(columns[column].kind, Kind::Labels | Kind::Text);
-        given.contains(&column) || values[column].is_missing() && !is_fact
-    };
-    let borrowed: Vec<_> = (0..columns.len()).filter(is_borrowed).collect();
-    let (references, mut changes, mut random) = (
-        precedents.references((ESTIMATES / (1 + given.len())).min(MAX_REFERENCES)),
-        vec![0.0; given.len()],
-        stream(0, 0),
-    );
-    let (log_estimate, mut typical) = (model.log_estimator(&model.lacking(project)), 0.0);
-    for reference in &references {
+/// With the estimate that they start from. Their efforts are yet to be filled in.
+fn of_features(model: &Model, precedents: &Precedents, project: &Description, floor: f64) -> (f64, Vec<Contribution>) {
+    let (columns, values, lacking) = (model.columns(), &project.values, model.lacking(project));
+    // A blank that the model reads is a fact about the project, like any value.
+    let is_told = |column: &usize| !lacking.contains(column) && !project.unknown.contains(column);
+    let told: Vec<_> = precedents.features().filter(is_told).collect();
+    let others: Vec<_> =
+        (0..columns.len()).filter(|column| columns[*column].role.predicts() && is_told(column)).collect();
+    let median = model.median_of(&lacking);
+    let log_median = |values: &[Value]| median(values).max(floor).ln();
+    let references = precedents.references((ESTIMATES / (1 + told.len())).min(MAX_REFERENCES));
+    let paths = references.par_iter().enumerate().map(|(number, reference)| {
         let mut between = values.clone();
-        borrowed.iter().for_each(|&column| between[column] = reference.values[column].clone());
-        let mut before = log_estimate(&between);
-        typical += before / references.len() as f64;
-        for place in shuffled(given.len(), &mut random) {
-            between[given[place]] = values[given[place]].clone();
-            let after = log_estimate(&between);
-            changes[place] += (after - std::mem::replace(&mut before, after)) / references.len() as f64;
+        // A past project may lack a value that this model cannot do without.
+        let is_usable = |column: &&usize| !reference.values[**column].is_missing() || model.reads_blanks_of(**column);
+        others.iter().filter(is_usable).for_each(|&column| between[column] = reference.values[column].clone());
+        let (start, mut changes) = (log_median(&between), vec![0.0; told.len()]);
+        let mut before = start;
+        for place in shuffled(told.len(), &mut stream(0, number as u64)) {
+            if between[told[place]] != values[told[place]] {
+                between[told[place]] = values[told[place]].clone();
+                let after = log_median(&between);
+                changes[place] = after - std::mem::replace(&mut before, after);
+            }
         }
-    }
-    let contributions = given.into_iter().zip(changes).map(|(column, change)| {
-        let range = project.guesses.iter().find(|guess| guess.column == column);
-        let value = range
-            .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));
-        Contribution { feature: columns[column].name.clone(), value: excerpt(&value), factor: change.exp() }
+        (start, changes)
     });
-    (typical.exp(), contributions.collect())
+    let paths: Vec<_> = paths.collect();
+    // A guess moves the estimate a little from that at its middle, and the guesses share that.
+    let of_guess = (model.forecast(project).effort.median().max(floor).ln() - log_median(values))
+        / project.guesses.len().max(1) as f64;
+    let contributions = told.iter().enumerate().map(|(place, &column)| {
+        let guess = project.guesses.iter().find(|guess| guess.column == column);
+        let value = guess
+            .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));
+        let change = mean(paths.iter().map(|(_, changes)| changes[place])) + guess.map_or(0.0, |_| of_guess);
+        Contribution {
+            feature: columns[column].name.clone(),
+            value: excerpt(&value),
+            factor: change.exp(),
+            effort: 0.0,
+        }
+    });
+    (mean(paths.iter().map(|(start, _)| *start)).exp(), contributions.collect())
 }

@@ -1,13 +1,16 @@
 //! What to fit: a method with checked parameters, and a seed.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use crate::error::{Code, Error};
 use crate::history::{Column, Project, Role, TrainingSet, excerpt, fold, suggest};
 use crate::methods::progress::{Cancelled, Subtask};
 use crate::methods::sprints::SprintModel;
-use crate::methods::synb::Priors;
+use crate::methods::synb::{Lender, Priors};
 use crate::methods::{MIN_PROJECTS, MethodName};
 use crate::research::baseline::{self, BaselineParams};
 use crate::research::paper::{self, PaperParams};
@@ -28,6 +31,10 @@ pub struct MethodSpec {
 pub struct Method {
     pub(super) params: Params,
     features: Option<Vec<String>>,
+    /// The model that it borrows, as the request called it.
+    prior: Option<String>,
+    /// That model, once it has been looked up. A stored recipe does not keep it.
+    pub(super) lender: Option<Arc<Lender>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +53,7 @@ impl Default for Params {
 /// The default method with other priors, for benchmarks. A stored recipe does not keep them.
 impl From<Priors> for Method {
     fn from(priors: Priors) -> Self {
-        Self { params: Params::SynbRvm(Box::new(priors)), features: None }
+        Self { params: Params::SynbRvm(Box::new(priors)), ..Self::default() }
     }
 }
 
@@ -62,7 +69,9 @@ pub struct Recipe {
 pub enum Unlearnable {
     #[error("no column of the history holds logged effort; if one does, bring the file again and name it as `target`")]
     NoEffort,
-    #[error("the history has {0} usable projects, and at least {MIN_PROJECTS} are needed; add finished work to it")]
+    #[error(
+        "the history has {0} usable projects, and at least {MIN_PROJECTS} are needed; add finished work to it, or a column with the team's own estimates, or lean on another team's model with `prior`"
+    )]
     TooShort(usize),
     #[error(
         "every project has the same effort, so there is no spread to learn; check that `target` names the actual effort"
@@ -92,21 +101,24 @@ impl TryFrom<MethodSpec> for Method {
             .map(serde_json::from_value)
             .transpose()
             .map_err(|_| "`features` must be a list of column names")?;
+        let prior = params.remove("prior").map(serde_json::from_value).transpose();
+        let prior: Option<String> = prior.map_err(|_| "`prior` must be the name of a model")?;
         let params = match (method, params.keys().next()) {
             (MethodName::SynbRvm, None) => Params::default(),
             (MethodName::SynbRvm, Some(param)) => {
                 return Err(format!(
-                    "`synb-rvm` takes only `features`; remove `{}`, or ask for another method",
+                    "`synb-rvm` takes only `features` and `prior`; remove `{}`, or ask for another method",
                     excerpt(param)
                 ));
             }
+            _ if prior.is_some() => return Err("only `synb-rvm` takes a `prior`".into()),
             (MethodName::SynbRvmPaper, _) => {
                 let params = serde_path_to_error::deserialize(Value::Object(params));
                 Params::Paper(params.map_err(|error| format!("params: {error}")).and_then(PaperParams::checked)?)
             }
             _ => Params::Baseline(BaselineParams::new(method, params)?),
         };
-        Ok(Self { params, features })
+        Ok(Self { params, features, prior, lender: None })
     }
 }
 
@@ -118,6 +130,7 @@ impl From<Method> for MethodSpec {
             Params::Baseline(params) => params.to_map(),
         };
         params.insert("features".into(), method.features.clone().into());
+        params.insert("prior".into(), method.prior.clone().into());
         params.retain(|_, value| !value.is_null());
         Self { method: method.name(), params }
     }
@@ -132,7 +145,22 @@ impl Method {
         }
     }
 
-    /// Whether the method can learn from so many projects, whose efforts do or do not differ.
+    pub fn prior(&self) -> Option<&str> {
+        self.prior.as_deref()
+    }
+
+    /// With none, it borrows no model.
+    pub fn with_prior(self, prior: Option<&str>) -> Result<Self, Error> {
+        let mut spec = MethodSpec::from(self);
+        spec.params.insert("prior".into(), prior.into());
+        spec.try_into().map_err(|why| Code::InvalidValue.because(why))
+    }
+
+    pub fn borrowing(self, lender: Lender) -> Self {
+        Self { lender: Some(Arc::new(lender)), ..self }
+    }
+
+    /// Whether the method can learn from so many projects, whose efforts do or do not differ, with no prior to lean on.
     pub fn accepts(&self, columns: &[Column], rows: usize, efforts_differ: bool) -> Result<(), Unlearnable> {
         let predictors = || columns.iter().filter(|column| column.role.predicts()).map(|column| column.name.as_str());
         if let Some(name) =
@@ -159,7 +187,17 @@ impl Method {
     }
 
     pub fn accepts_projects(&self, columns: &[Column], projects: &[Project]) -> Result<(), Unlearnable> {
-        self.accepts(columns, projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))
+        let is_used = |column: &Column| self.features.iter().flatten().any(|name| fold(name) == fold(&column.name));
+        let has_estimates = Role::Estimate.among(columns).is_some_and(|estimate| {
+            (self.features.is_none() || is_used(&columns[estimate]))
+                && projects.iter().any(|project| !project.values[estimate].is_missing())
+        });
+        let can_lean = matches!(self.params, Params::SynbRvm(_)) && (has_estimates || self.prior.is_some());
+        match self.accepts(columns, projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))
+        {
+            Err(Unlearnable::TooShort(1..) | Unlearnable::OneEffort) if can_lean => Ok(()),
+            verdict => verdict,
+        }
     }
 
     /// Fills in the parameters that were left out with those whose absolute error on the splits is least.
@@ -174,7 +212,7 @@ impl Method {
     }
 
     pub(super) fn with(&self, params: Params) -> Self {
-        Self { params, features: self.features.clone() }
+        Self { params, ..self.clone() }
     }
 
     /// The history, with every feature but those asked for ignored.

@@ -2,10 +2,11 @@
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
-use super::{Growth, Method, MethodSpec};
-use crate::history::{Role, TrainingSet, Value, calendar_day};
+use super::{Growth, Method, MethodSpec, QuantityModel};
+use crate::history::{Quantity, Role, TrainingSet, Value, calendar_day};
 use crate::methods::HeldOut;
 use crate::schedule::Overview;
 use crate::schedule::backtest::Backtest;
@@ -30,6 +31,12 @@ pub struct Report {
     /// The parameters that were used, tuned ones included.
     #[schema(value_type = Object)]
     pub params: serde_json::Map<String, serde_json::Value>,
+    /// What it can forecast beside its target, when a question asks with `also`.
+    #[serde(default)]
+    pub also: Vec<Quantity>,
+    /// Set while the history is so short that answers lean on public histories, or on a borrowed model.
+    #[serde(default)]
+    pub prior: Option<PriorReport>,
     /// What dates are forecast from, and how that did on the team's own past.
     #[serde(default)]
     pub dates: Option<DatesReport>,
@@ -39,6 +46,14 @@ pub struct Report {
     /// The same, for dates.
     #[serde(default)]
     pub no_dates: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PriorReport {
+    /// The name of the model that it borrows. Null if it leans on public histories.
+    pub model: Option<String>,
+    /// The features that both histories have.
+    pub shared: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -89,6 +104,8 @@ impl Report {
             drivers,
             release_growth: Growth::of(history),
             params: MethodSpec::from(method).params,
+            also: Quantity::VARIANTS.iter().copied().filter(|own| QuantityModel::is_learnable(*own, history)).collect(),
+            prior: None,
             dates: None,
             no_effort: None,
             no_dates: None,

@@ -1,7 +1,8 @@
 //! Training: a model, with the report on how it did on work that it had not seen.
 
+use super::fitted::Fitted;
 use super::recipe::Params;
-use super::{Model, Recipe, Report, drivers, held_out};
+use super::{Model, PriorReport, Recipe, Report, drivers, held_out};
 use crate::history::TrainingSet;
 use crate::methods::{Cancelled, HeldOut, Progress};
 
@@ -26,7 +27,15 @@ impl Model {
         } else {
             HeldOut { in_time_order: true, ..held_out::check(history, &settled, &forward, share)? }
         };
-        let drivers = drivers::find(history, model.log_estimator(&[]), whole.part(0.05))?;
-        Ok(Trained { model, report: Report::new(history, held_out, drivers, settled.method) })
+        let drivers = drivers::find(history, model.log_estimator(), whole.part(0.05))?;
+        let report = Report { prior: model.prior(), ..Report::new(history, held_out, drivers, settled.method) };
+        Ok(Trained { model, report })
+    }
+
+    fn prior(&self) -> Option<PriorReport> {
+        let Fitted::ColdStart(model) = &self.fitted else { return None };
+        let is_shared = |place: &usize| model.lender().is_some_and(|lender| lender.reads(*place));
+        let shared = (0..self.columns.len()).filter(is_shared).map(|place| self.columns[place].name.clone());
+        Some(PriorReport { model: model.lender().map(|lender| lender.name.clone()), shared: shared.collect() })
     }
 }

@@ -1,16 +1,27 @@
 //! The parts of an answer that a decision rests on, as sentences.
 
-use super::answer::{Allowance, Budget, Quantile, Reach};
+use super::answer::{Allowance, Budget, Quantile, QuantityAnswer, Reach};
 use super::range::span;
 use super::{Answer, Measure, WarningCode, amount, items, percent};
 use crate::methods::Interval;
-use crate::model::{Contribution, Growth, Why};
+use crate::model::Growth;
 
 /// What is spent and left, the allowance, what to commit to, and how the budget stands.
 pub fn advice(answer: &Answer, unit: Option<&str>) -> Vec<String> {
     let commitments = answer.quantiles.iter().map(|quantile| commitment(quantile, &answer.intervals, unit));
-    let budget = answer.budget.iter().map(|budget| odds(budget, unit));
+    let budget = answer.budget.iter().chain(&answer.budgets).map(|budget| odds(budget, unit));
     progress(answer, unit).into_iter().chain(allowance(answer, unit)).chain(commitments).chain(budget).collect()
+}
+
+/// What the same work will cost, or how long it will last.
+pub fn also(answer: &Answer) -> Vec<String> {
+    let sentence = |QuantityAnswer { quantity, unit, estimate, intervals, .. }: &QuantityAnswer| {
+        let (verb, unit) = (Measure::of_quantity(*quantity).verb, unit.as_deref());
+        let ranges =
+            intervals.iter().map(|range| format!("{}, with {} confidence", span(range, unit), percent(range.cl)));
+        format!("It should {verb} about {}: {}.", amount(*estimate, unit), ranges.collect::<Vec<_>>().join("; "))
+    };
+    answer.also.iter().map(sentence).collect()
 }
 
 pub fn progress(answer: &Answer, unit: Option<&str>) -> Option<String> {
@@ -98,23 +109,6 @@ pub fn release_growth(&Growth { count, median, upper, .. }: &Growth) -> String {
         _ => format!(
             "In {count} past releases, scope typically grew by {median} after work began. Allowing {upper} for scope growth would have covered nine in ten of them."
         ),
-    }
-}
-
-/// The largest so many, and then the rest as one, if that is worth a mention.
-pub fn reasons(Why { factors, rest, .. }: &Why, most: usize) -> Vec<Contribution> {
-    let (shown, others) = factors.split_at(factors.len().min(most));
-    let factor = others.iter().fold(*rest, |rest, other| rest * other.factor);
-    let together = Contribution { feature: "other features together".into(), value: String::new(), factor };
-    shown.iter().cloned().chain((factor > 0.0 && !(0.95..1.05).contains(&factor)).then_some(together)).collect()
-}
-
-/// Such as `+80%`, `−35%` or `×3.2`.
-pub fn effect(Contribution { factor, .. }: &Contribution) -> String {
-    match *factor {
-        2.0.. => format!("×{}", if *factor < 10.0 { format!("{factor:.1}") } else { super::figure(factor.round()) }),
-        1.0.. => format!("+{:.0}%", 100.0 * (factor - 1.0)),
-        _ => format!("−{:.0}%", (100.0 * (1.0 - factor)).min(99.0)),
     }
 }
 

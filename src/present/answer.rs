@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Warning;
+use crate::history::Quantity;
 use crate::methods::{Confidence, Interval, null_as_infinite};
 use crate::model::{Similar, Why};
 
@@ -23,6 +24,12 @@ pub struct Answer {
     pub quantiles: Vec<Quantile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget>,
+    /// One for each of the `budgets`, in the order asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub budgets: Vec<Budget>,
+    /// What was asked for with `also`. A total has no duration.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<QuantityAnswer>,
     /// The effort that is used so far, if that was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spent: Option<f64>,
@@ -60,15 +67,33 @@ impl Answer {
         }
     }
 
-    /// With work that is `done` added to it. Its own budget must have been what that leaves of the `budget`.
-    pub fn after(mut self, done: f64, budget: Option<f64>) -> Self {
+    /// With work that is `done` added to it. Its own budgets must have been what that leaves of these.
+    pub fn after(mut self, done: f64, budget: Option<f64>, budgets: &[f64]) -> Self {
         (self.estimate, self.expected) = (self.estimate + done, self.expected + done);
         self.intervals.iter_mut().for_each(|interval| *interval = interval.map(|bound| bound + done));
         self.quantiles.iter_mut().chain(&mut self.curve).for_each(|quantile| quantile.effort += done);
         let certain = |effort: f64| Budget { effort, probability: f64::from(done <= effort), reach: None };
-        let budget = budget.map(|effort| Budget { effort, ..self.budget.unwrap_or(certain(effort)) });
-        Self { spent: Some(done + self.spent.unwrap_or(0.0)), budget, ..self }
+        let whole = |effort: f64, own: Option<&Budget>| Budget { effort, ..own.copied().unwrap_or(certain(effort)) };
+        let budget = budget.map(|effort| whole(effort, self.budget.as_ref()));
+        let budgets =
+            budgets.iter().enumerate().map(|(place, effort)| whole(*effort, self.budgets.get(place))).collect();
+        // What the finished work cost is not known here.
+        let also = if done > 0.0 { Vec::new() } else { self.also };
+        Self { spent: Some(done + self.spent.unwrap_or(0.0)), budget, budgets, also, ..self }
     }
+}
+
+/// What the same work will come to in another quantity, at completion.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct QuantityAnswer {
+    pub quantity: Quantity,
+    #[schema(example = "EUR")]
+    pub unit: Option<String>,
+    pub estimate: f64,
+    pub expected: f64,
+    pub intervals: Vec<Interval>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quantiles: Vec<Quantile>,
 }
 
 /// The effort that will not be passed, with a probability.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Answer, Cell, Sheet, advice, count, items, percent};
+use super::{Answer, Cell, Sheet, Warning, WarningCode, advice, count, items, percent};
 use crate::history::fold;
 use crate::import::Backlog;
 
@@ -80,9 +80,10 @@ impl Plan {
         Some(advice::reach(self.total.budget?.reach?, self.estimates.iter().map(|line| line.id.as_str())))
     }
 
-    /// Counts the items that have a warning.
+    /// Counts the items that have a warning of their own.
     pub fn warned(&self) -> usize {
-        self.estimates.iter().filter(|line| !line.answer.warnings.is_empty()).count()
+        let is_own = |warning: &Warning| warning.code != WarningCode::ShortHistory;
+        self.estimates.iter().filter(|line| line.answer.warnings.iter().any(is_own)).count()
     }
 
     /// The items and the totals.

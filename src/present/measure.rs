@@ -1,6 +1,6 @@
 //! The words for what a history measures: work takes effort, and costs money.
 
-use crate::history::currency;
+use crate::history::{Quantity, currency};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Measure {
@@ -11,9 +11,14 @@ pub struct Measure {
 
 impl Measure {
     pub fn of(unit: Option<&str>) -> Self {
-        match currency::is_money(unit) {
-            true => Self { noun: "cost", verb: "cost", past: "cost" },
-            false => Self { noun: "effort", verb: "take", past: "took" },
+        Self::of_quantity(if currency::is_money(unit) { Quantity::Cost } else { Quantity::Effort })
+    }
+
+    pub fn of_quantity(quantity: Quantity) -> Self {
+        match quantity {
+            Quantity::Effort => Self { noun: "effort", verb: "take", past: "took" },
+            Quantity::Cost => Self { noun: "cost", verb: "cost", past: "cost" },
+            Quantity::Duration => Self { noun: "duration", verb: "last", past: "lasted" },
         }
     }
 }

@@ -4,8 +4,9 @@ use super::figures::by;
 use super::verdict::outcome;
 use super::{Measure, amount, count, dates, percent};
 use crate::evaluation::Fit;
+use crate::history::list;
 use crate::methods::{Confidence, HeldOut};
-use crate::model::{DatesReport, Direction, Driver, Report};
+use crate::model::{DatesReport, Direction, Driver, PriorReport, Report};
 
 const DRIVERS_NAMED: usize = 5;
 
@@ -27,14 +28,16 @@ fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
     let measure @ Measure { noun, .. } = Measure::of(unit);
     let period =
         report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
+    let (projects, their) = if report.rows == 1 { ("project", "Its") } else { ("projects", "Their typical") };
     let mut sentences = vec![format!(
-        "It learned from {} projects{}. Their typical {noun} was {}.",
+        "It learned from {} {projects}{}. {their} {noun} was {}.",
         count(report.rows),
         period.unwrap_or_default(),
         amount(median, unit)
     )];
+    sentences.extend(report.prior.as_ref().map(prior));
     sentences.extend(held_out_rate(&report.held_out, noun));
-    if report.drivers.is_empty() {
+    if report.drivers.is_empty() && report.prior.is_none() {
         sentences.push(format!(
             "No feature says much about {noun}, so every project gets about the same range: that of past {noun}s."
         ));
@@ -42,8 +45,27 @@ fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
     sentences.extend(
         report.drivers.iter().take(DRIVERS_NAMED).enumerate().map(|(rank, driver)| influence(rank, driver, measure)),
     );
+    if !report.also.is_empty() {
+        let also: Vec<_> = report.also.iter().map(ToString::to_string).collect();
+        sentences.push(format!("It also forecasts {}.", also.join(" and ")));
+    }
     sentences.extend(report.release_growth.as_ref().map(super::advice::release_growth));
     sentences
+}
+
+fn prior(PriorReport { model, shared }: &PriorReport) -> String {
+    match model {
+        None => "It has few estimates of yours to learn from, so it also goes by how estimates turned out in public histories.".into(),
+        Some(model) if shared.is_empty() => {
+            format!(
+                "It borrows `{model}`, but the two have no column in common, so that gives only the usual size of work."
+            )
+        }
+        Some(model) => {
+            let shared = list(shared.iter().map(String::as_str));
+            format!("It borrows `{model}` until its own record is long enough. Both have {shared}.")
+        }
+    }
 }
 
 fn held_out_rate(held_out: &HeldOut, noun: &str) -> Option<String> {

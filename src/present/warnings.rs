@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::count;
 use crate::history::{Column, Value, excerpt, spell};
 use crate::methods::{Caveat, Interval};
 
@@ -32,6 +33,8 @@ pub enum WarningCode {
     ScopeError,
     /// The work has used more than nearly any such work takes.
     Overrun,
+    /// The team has finished so little that the answer rests on public histories, or on a borrowed model.
+    ShortHistory,
     /// There are more warnings than are listed.
     More,
 }
@@ -66,6 +69,19 @@ fn scope_error(message: String) -> Warning {
     Warning { code: WarningCode::ScopeError, feature: None, message }
 }
 
+fn short_history(projects: usize, lender: Option<&str>, is_estimated: bool) -> String {
+    let own = format!("your {} finished {}", count(projects), if projects == 1 { "project" } else { "projects" });
+    let prior = match lender {
+        Some(lender) => format!("`{lender}`, another team's model, with a wider range since teams differ"),
+        None if is_estimated => "how estimates turned out in public histories of other teams".into(),
+        None => return format!("With no estimate of yours, this is a rough guess from {own}. Give one to narrow it."),
+    };
+    match projects {
+        0 => format!("This is based on {prior}. It uses no finished work of yours."),
+        _ => format!("This is based on {own}, and on {prior}. It follows your own record more as that grows."),
+    }
+}
+
 fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
     let about = |column: usize, code, remark: String| {
         let name = &columns[column].name;
@@ -88,6 +104,11 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
             code: WarningCode::Overrun,
             feature: None,
             message: "It has already used more effort than 99% of similar work needs, so what is left is a rough guess. Check its description, and the unit of `spent`.".into(),
+        },
+        Caveat::ShortHistory { projects, ref lender, is_estimated } => Warning {
+            code: WarningCode::ShortHistory,
+            feature: None,
+            message: short_history(projects, lender.as_deref(), is_estimated),
         },
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,

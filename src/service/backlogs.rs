@@ -34,7 +34,7 @@ impl Inquiry {
         }
         grouped.sort_keys();
         // A budget is for the whole backlog, and not for each group.
-        let question = Question { budget: None, similar: None, why: false, ..self.question.clone() };
+        let question = Question { budget: None, budgets: Vec::new(), ..self.question.clone() };
         let of_group = Self { served: self.served.clone(), precedents: None, question };
         let groups = grouped.into_values().map(|(name, places)| {
             let (work, forecasts): (Vec<_>, Vec<_>) =

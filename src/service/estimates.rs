@@ -1,6 +1,7 @@
 //! Putting a question to a model.
 
 use std::collections::HashSet;
+use std::slice::{from_mut, from_ref};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -17,7 +18,7 @@ use crate::present::{self, Answer, Answers, Union, advice, count};
 pub const MAX_BATCH: usize = 10_000;
 /// A full batch fits while its model has 500 columns or fewer.
 const MAX_BATCH_CELLS: usize = 5_000_000;
-/// Of projects that take hundreds of estimates each: those with a range, and any that `why` or `similar` is asked of.
+/// Of projects that take hundreds of estimates each: those with a range, and any that `why`, `similar` or `also` is asked of.
 const MAX_COSTLY: usize = 1_000;
 /// Each set of features that is left out takes a fit of its own.
 const MAX_REDUCED_MODELS: usize = 1_000;
@@ -60,10 +61,11 @@ impl Inquiry {
     }
 
     /// `spent` is the project's, if that was given.
-    pub fn answer(&self, project: &Description, spent: Option<f64>) -> Answer {
+    pub fn answer(&self, project: &Description, spent: Option<f64>) -> Result<Answer> {
         let forecast = self.served.model.forecast(project);
-        let answer = self.of_project(project, &forecast, spent, self.question.scope_growth);
-        Answer { curve: self.question.curve(&forecast.effort, spent), ..answer }
+        let mut answer = self.of_project(project, &forecast, spent, self.question.scope_growth);
+        self.add_quantities((from_ref(project), from_ref(&forecast)), from_mut(&mut answer), None)?;
+        Ok(Answer { curve: self.question.curve(&forecast.effort, spent), ..answer })
     }
 
     /// Refuses a batch that is too large, before its projects are read.
@@ -106,14 +108,15 @@ impl Inquiry {
         let covering = |level: usize| estimates.iter().map(|answer| answer.intervals[level]).reduce(Interval::union);
         let union = (together == Together::Rivals)
             .then(|| Union { intervals: (0..levels.len()).filter_map(covering).collect() });
-        let total = sum.map(|sum| self.of_total(&sum, work));
+        let mut total = sum.map(|sum| self.of_total(&sum, work));
+        self.add_quantities((projects, forecasts), &mut estimates, total.as_mut())?;
         Ok(Answers { total, union, estimates })
     }
 
     pub(super) fn describe(&self, work: &[&Work]) -> Result<Vec<Description>> {
         self.check_batch(work.len())?;
         let described = work.iter().zip(1..).map(|(one, number)| {
-            self.served.describer.describe(one).map_err(|error| match (error, &one.id) {
+            self.served.describe(one).map_err(|error| match (error, &one.id) {
                 (error, _) if work.len() == 1 => error,
                 (error, Some(id)) => error.at(format!("`{}`", crate::history::excerpt(id))),
                 (error, None) => error.at(format!("project {number}")),
@@ -122,8 +125,9 @@ impl Inquiry {
         let projects = described.collect::<Result<Vec<_>>>()?;
         if projects.iter().filter(|project| self.is_costly(project)).count() > MAX_COSTLY {
             let limit = count(MAX_COSTLY);
-            return Err(Code::TooLarge
-                .because(format!("a batch may have at most {limit} projects with a range, `why` or `similar`")));
+            return Err(Code::TooLarge.because(format!(
+                "a batch may have at most {limit} projects with a range, `why`, `similar` or `also`"
+            )));
         }
         self.served.check_left_out(&projects).map(|()| projects)
     }
@@ -140,7 +144,7 @@ impl Inquiry {
         answer.warnings.splice(..0, present::warnings(&forecast.caveats, model.columns()));
         if let Some(precedents) = &self.precedents {
             answer.similar = similar.map(|count| precedents.nearest(&project.values, count));
-            answer.why = why.then(|| Why::of(model, precedents, project));
+            answer.why = why.then(|| Why::of(model, precedents, project)).flatten();
         }
         answer
     }
@@ -154,6 +158,9 @@ impl Inquiry {
             ..self.question.put_to(&effort, spent, *scope_growth)
         };
         let overruns = sum.forecasts.iter().filter(|forecast| forecast.caveats.contains(&Caveat::Overrun));
+        let mut caveats = sum.forecasts.iter().flat_map(|forecast| &forecast.caveats);
+        let short = caveats.find(|caveat| matches!(caveat, Caveat::ShortHistory { .. }));
+        total.warnings.extend(present::warnings(short.map_or(&[], from_ref), self.served.columns()));
         total.warnings.extend(present::overruns(overruns.count()));
         if let Some(budget) = &mut total.budget {
             let p = probabilities.first().unwrap_or(&levels[0]).get();
@@ -164,6 +171,11 @@ impl Inquiry {
 }
 
 impl Served {
+    pub fn describe(&self, work: &Work) -> Result<Description> {
+        let project = self.describer.describe(work)?;
+        self.check_basis(&project).map(|()| project)
+    }
+
     /// Refuses projects that would take too many reduced models.
     pub(super) fn check_left_out(&self, projects: &[Description]) -> Result<()> {
         let sets = || projects.iter().map(|project| self.model.lacking(project)).collect::<HashSet<_>>().len();
@@ -181,23 +193,17 @@ impl Question {
     fn put_to(&self, listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>) -> Answer {
         let effort = grown(listed, spent, growth);
         let (estimate, expected) = (effort.median(), effort.expected());
-        let intervals: Vec<_> = self.levels.iter().map(|level| effort.interval(*level)).collect();
+        let intervals = self.intervals(&effort);
+        let odds = |budget: f64| Budget { effort: budget, probability: effort.probability(budget), reach: None };
         let remaining = |spent: f64| Remaining {
             estimate: estimate - spent,
             expected: expected - spent,
             intervals: intervals.iter().map(|interval| interval.map(|bound| bound - spent)).collect(),
         };
         Answer {
-            quantiles: self
-                .probabilities
-                .iter()
-                .map(|p| Quantile { p: p.get(), effort: effort.quantile(p.get()) })
-                .collect(),
-            budget: self.budget.map(|budget| Budget {
-                effort: budget,
-                probability: effort.probability(budget),
-                reach: None,
-            }),
+            quantiles: self.quantiles(&effort),
+            budget: self.budget.map(odds),
+            budgets: self.budgets.iter().copied().map(odds).collect(),
             remaining: spent.map(remaining),
             scope_growth: growth.map(|share| Allowance { share, effort: (estimate - listed.median()).max(0.0) }),
             warnings: intervals
@@ -212,6 +218,14 @@ impl Question {
             spent,
             ..Answer::default()
         }
+    }
+
+    pub(super) fn intervals(&self, effort: &dyn Distribution) -> Vec<Interval> {
+        self.levels.iter().map(|level| effort.interval(*level)).collect()
+    }
+
+    pub(super) fn quantiles(&self, effort: &dyn Distribution) -> Vec<Quantile> {
+        self.probabilities.iter().map(|p| Quantile { p: p.get(), effort: effort.quantile(p.get()) }).collect()
     }
 
     /// It spans nearly all of the distribution, and the budget if that is not far off.
@@ -232,7 +246,7 @@ impl Question {
     }
 }
 
-fn grown(listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>) -> Grown {
+pub(super) fn grown(listed: &Arc<dyn Distribution>, spent: Option<f64>, growth: Option<f64>) -> Grown {
     Grown { listed: listed.clone(), spent: spent.unwrap_or(0.0), share: growth.unwrap_or(0.0) }
 }
 

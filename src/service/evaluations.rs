@@ -11,12 +11,15 @@ use crate::evaluation::overruns::{self, Overruns};
 use crate::evaluation::{self, Evaluation, Plan};
 use crate::history::History;
 use crate::methods::Progress;
-use crate::store::{Dataset, Ending, EvaluationRecord, Page, Queue, Started, Status};
+use crate::store::{self, Dataset, Ending, EvaluationRecord, Page, Queue, Started, Status};
 
 impl Service {
     /// Queues it, on the dataset as it stands now. A plan that cannot be run is refused at once.
     pub async fn evaluate(&self, reference: &str, plan: Plan) -> Result<EvaluationRecord> {
         let dataset = self.dataset(reference).await?;
+        for method in &plan.methods {
+            self.lender(method, &dataset).await?;
+        }
         self.check_queue(Queue::Evaluation).await?;
         let history = self
             .training_set(dataset.id, dataset.revision)
@@ -62,13 +65,23 @@ impl Job for EvaluationRecord {
     }
 
     fn run(service: &Service, job: Started, progress: Arc<Progress>) -> BoxFuture<'_, Result<Ending>> {
-        Box::pin(service.compute(&service.pools.evaluation, job, progress, evaluate))
+        Box::pin(async move {
+            let mut plan: Plan = serde_json::from_str(&job.recipe).map_err(store::Error::from)?;
+            for method in &mut plan.methods {
+                *method = service.with_lender(method.clone(), job.dataset_id).await?;
+            }
+            service
+                .compute(&service.pools.evaluation, job, progress, move |history, progress| {
+                    evaluate(history, &plan, progress)
+                })
+                .await
+        })
     }
 }
 
-fn evaluate(history: &History, plan: &str, progress: &Progress) -> serde_json::Result<Ending> {
-    let (history, plan): (_, Plan) = (&history.training_set(), serde_json::from_str(plan)?);
-    let report = match plan.splits(history).map(|splits| evaluation::run(history, &plan, &splits, progress.whole())) {
+fn evaluate(history: &History, plan: &Plan, progress: &Progress) -> serde_json::Result<Ending> {
+    let history = &history.training_set();
+    let report = match plan.splits(history).map(|splits| evaluation::run(history, plan, &splits, progress.whole())) {
         Ok(Ok(evaluation)) => serde_json::to_string(&evaluation)?,
         Ok(Err(_)) => return Ok(Ending::Cancelled),
         Err(why) => return Ok(Ending::Failed(why)),

@@ -120,8 +120,9 @@ impl Service {
         let (total, estimates) = if to_do.is_empty() {
             (Answer::nothing(&checked.levels, &checked.probabilities), Vec::new())
         } else {
-            let question =
-                Asked { budget: asked.budget.map(|budget| (budget - done).max(0.0)), ..asked.clone() }.check()?;
+            let left = |budget: f64| (budget - done).max(0.0);
+            let budgets = asked.budgets.iter().copied().map(left).collect();
+            let question = Asked { budget: asked.budget.map(left), budgets, ..asked.clone() }.check()?;
             let inquiry = self
                 .inquire(Some(&served.name.id.to_string()), if is_drawn { question.drawn() } else { question })
                 .await?;
@@ -138,7 +139,7 @@ impl Service {
             let lines = items.into_iter().zip(answers.estimates).map(|(mirrored, answer)| Line {
                 title: ledger.get(&mirrored.item.key).map(|(entry, _)| entry.title.clone()),
                 id: mirrored.item.key,
-                answer: Answer { budget: None, ..answer },
+                answer: Answer { budget: None, budgets: Vec::new(), ..answer },
             });
             (answers.total.unwrap_or_default(), lines.collect())
         };
@@ -146,7 +147,7 @@ impl Service {
             model: served.name.clone(),
             unit: served.unit.clone(),
             summary,
-            total: total.after(done, asked.budget),
+            total: total.after(done, asked.budget, &asked.budgets),
             estimates,
         })
     }

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::history::{History, Role, WorkItem, today};
 use crate::methods::Progress;
 use crate::model::{Learned, Recipe, Report};
-use crate::store::{Dataset, Ending, ModelRecord, NewModel, Page, Queue, Started, Status};
+use crate::store::{self, Dataset, Ending, ModelRecord, NewModel, Page, Queue, Started, Status};
 
 const NAMES_LISTED: u32 = 10;
 
@@ -32,6 +32,7 @@ impl Service {
         let name = name.as_ref().unwrap_or(&dataset.name);
         names::check(name)?;
         let (columns, rows) = (&dataset.details.0.columns, dataset.row_count as usize);
+        self.lender(&recipe.method, &dataset).await?;
         // The whole history is read only if its effort does not settle it.
         if recipe
             .method
@@ -146,17 +147,24 @@ impl Job for ModelRecord {
     }
 
     fn run(service: &Service, job: Started, progress: Arc<Progress>) -> BoxFuture<'_, Result<Ending>> {
-        Box::pin(service.compute(&service.pools.training, job, progress, fit))
+        Box::pin(async move {
+            let Recipe { method, seed } = serde_json::from_str(&job.recipe).map_err(store::Error::from)?;
+            let recipe = Recipe { method: service.with_lender(method, job.dataset_id).await?, seed };
+            service
+                .compute(&service.pools.training, job, progress, move |history, progress| {
+                    fit(history, &recipe, progress)
+                })
+                .await
+        })
     }
 }
 
-fn fit(history: &History, recipe: &str, progress: &Progress) -> serde_json::Result<Ending> {
-    let recipe: Recipe = serde_json::from_str(recipe)?;
+fn fit(history: &History, recipe: &Recipe, progress: &Progress) -> serde_json::Result<Ending> {
     // Nobody checked the history for an automatic training.
     if let Err(why) = Learned::check(history, &recipe.method, today()) {
         return Ok(Ending::Failed(why.to_string()));
     }
-    let Ok((learned, report)) = Learned::fit(history, &recipe, today(), progress) else {
+    let Ok((learned, report)) = Learned::fit(history, recipe, today(), progress) else {
         return Ok(Ending::Cancelled);
     };
     // JSON has no infinity, so what reads back holds none.

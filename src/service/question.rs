@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{Code, Error, Result};
-use crate::history::excerpt;
+use crate::history::{Quantity, excerpt};
 use crate::methods::Confidence;
 use crate::values::{Decimal, numbers};
 
@@ -32,6 +32,10 @@ pub struct Asked {
     /// Also give the odds of staying within this effort
     #[arg(long, value_name = "EFFORT", allow_negative_numbers = true, value_parser = Amount::parse)]
     pub budget: Option<f64>,
+    /// Also give the odds of staying within each of several quotes (repeatable)
+    #[arg(long, value_name = "EFFORT", allow_negative_numbers = true, value_parser = Amount::parse)]
+    #[param(required = false)]
+    pub budgets: Vec<f64>,
     /// Allow for work that is added later: 0.2 is 20% on top of what is to come
     #[arg(long, alias = "scope_growth", value_name = "SHARE", allow_negative_numbers = true)]
     pub scope_growth: Option<f64>,
@@ -42,6 +46,33 @@ pub struct Asked {
     #[arg(long)]
     #[param(required = false)]
     pub why: bool,
+    /// Also forecast this, where the history records it (repeatable)
+    #[arg(long, value_name = "WHAT")]
+    #[param(required = false, inline)]
+    #[schema(inline)]
+    pub also: Vec<Also>,
+}
+
+/// What to forecast beside the history's target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(ascii_case_insensitive)]
+pub enum Also {
+    Cost,
+    Duration,
+    Effort,
+    /// Whichever of those the history records
+    All,
+}
+
+impl From<Quantity> for Also {
+    fn from(quantity: Quantity) -> Self {
+        match quantity {
+            Quantity::Cost => Self::Cost,
+            Quantity::Duration => Self::Duration,
+            Quantity::Effort => Self::Effort,
+        }
+    }
 }
 
 /// What was asked, checked.
@@ -51,9 +82,11 @@ pub struct Question {
     pub(super) levels: Vec<Confidence>,
     pub(super) probabilities: Vec<Confidence>,
     pub(super) budget: Option<f64>,
+    pub(super) budgets: Vec<f64>,
     pub(super) scope_growth: Option<f64>,
     pub(super) similar: Option<usize>,
     pub(super) why: bool,
+    pub(super) also: Vec<Also>,
     /// Whether a lone project or a total gets a curve to plot.
     pub(super) is_drawn: bool,
 }
@@ -65,6 +98,8 @@ impl Asked {
             "cl" => self.cl.push(parameter(name, text)?),
             "p" => self.p.push(parameter(name, text)?),
             "budget" => once(&mut self.budget, name, parameter::<Amount>(name, text)?.0)?,
+            "budgets" => self.budgets.push(parameter::<Amount>(name, text)?.0),
+            "also" => self.also.push(parameter(name, text)?),
             "scope_growth" => once(&mut self.scope_growth, name, parameter(name, text)?)?,
             "similar" => once(&mut self.similar, name, parameter(name, text)?)?,
             "why" => self.why = parameter(name, text)?,
@@ -75,16 +110,21 @@ impl Asked {
 
     pub fn check(&self) -> Result<Question> {
         let levels = levels("cl", &self.cl)?;
-        require("budget", self.budget, |budget| (0.0..f64::INFINITY).contains(&budget))?;
+        let is_amount = |budget: f64| (0.0..f64::INFINITY).contains(&budget);
+        require("budget", self.budget, is_amount)?;
+        check_length("budgets", &self.budgets)?;
+        self.budgets.iter().try_for_each(|budget| require("budgets", Some(*budget), is_amount))?;
         require("scope_growth", self.scope_growth, |share| (0.0..=MAX_SCOPE_GROWTH).contains(&share))?;
         require("similar", self.similar, |count| count <= MAX_SIMILAR)?;
         Ok(Question {
             levels: if levels.is_empty() { vec![Confidence::USUAL] } else { levels },
             probabilities: self::levels("p", &self.p)?,
             budget: self.budget,
+            budgets: self.budgets.clone(),
             scope_growth: self.scope_growth,
             similar: self.similar,
             why: self.why,
+            also: self.also.clone(),
             is_drawn: false,
         })
     }
@@ -97,7 +137,7 @@ impl Question {
 
     /// Whether answering needs the past projects themselves.
     pub fn looks_back(&self) -> bool {
-        self.why || self.similar.is_some()
+        self.why || self.similar.is_some() || !self.also.is_empty()
     }
 }
 
@@ -135,12 +175,17 @@ pub(super) fn level(name: &str, level: f64) -> Result<Confidence> {
 }
 
 pub(super) fn levels(name: &str, levels: &[f64]) -> Result<Vec<Confidence>> {
-    if levels.len() > MAX_LEVELS {
+    check_length(name, levels)?;
+    levels.iter().map(|value| level(name, *value)).collect()
+}
+
+fn check_length(name: &str, values: &[f64]) -> Result<()> {
+    if values.len() > MAX_LEVELS {
         return Err(Code::TooLarge
-            .because(format!("`{name}` has more than {MAX_LEVELS} levels, which is the limit"))
+            .because(format!("`{name}` has more than {MAX_LEVELS} values, which is the limit"))
             .in_parameter(name));
     }
-    levels.iter().map(|value| level(name, *value)).collect()
+    Ok(())
 }
 
 fn require<T: Copy + ToString>(name: &str, value: Option<T>, is_valid: impl Fn(T) -> bool) -> Result<()> {
@@ -152,7 +197,8 @@ fn invalid(name: &str, value: &str) -> Error {
         "cl" | "p" => "strictly between 0 and 1, such as 0.8 for 80%".into(),
         "scope_growth" => format!("a share from 0 to {MAX_SCOPE_GROWTH}, such as 0.2 for 20%"),
         "similar" => format!("a whole number up to {MAX_SIMILAR}"),
-        "why" => "true or false".into(),
+        "why" | "no_history" => "true or false".into(),
+        "also" => "cost, duration, effort or all".into(),
         _ => "a plain number in the history's unit, zero or more".to_owned(),
     };
     Code::InvalidValue.because(format!("`{name}` must be {rule}, not `{}`", excerpt(value))).in_parameter(name)

@@ -10,6 +10,12 @@ pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     if total > 0.0 { sum / total } else { 0.0 }
 }
 
+/// The mean of values that each have the probability exp(−loss).
+pub fn posterior_mean(losses: &[(f64, f64)]) -> f64 {
+    let least = losses.iter().map(|(_, loss)| *loss).fold(f64::MAX, f64::min);
+    weighted_mean(losses.iter().map(|(value, loss)| (*value, (least - loss).exp())))
+}
+
 /// The mean squared distance from the mean.
 pub fn variance(values: &[f64]) -> f64 {
     let centre = mean(values.iter().copied());

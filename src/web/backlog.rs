@@ -53,7 +53,8 @@ impl View {
             .left_out
             .iter()
             .map(|group| format!("Left out: {}", present::left_out(group, unit)));
-        left_out.chain(self.plan.backlog.findings.warnings.iter().cloned()).chain(warned).collect()
+        let of_total = advice::notes(&self.plan.total).into_iter();
+        of_total.chain(left_out).chain(self.plan.backlog.findings.warnings.iter().cloned()).chain(warned).collect()
     }
 }
 

@@ -11,16 +11,16 @@ use super::fields::Fields;
 use super::model::{self, Model, Ready};
 use super::page::{Page, drawn, render_with};
 use super::session::Writer;
-use crate::error::Result;
-use crate::history::{Role, excerpt};
+use crate::error::{Code, Result};
+use crate::history::{Role, SHARE_COMPLETE, excerpt};
 use crate::import::Work;
-use crate::model::Why;
-use crate::present::{self, Answer, Measure, advice, percent, plots};
-use crate::service::{Asked, KeptForecast, Service, Subject, blocking};
+use crate::present::{self, Answer, Measure, Reasons, Step, advice, percent, plots};
+use crate::service::{Also, Asked, KeptForecast, Service, Subject, blocking};
 
 const SIMILAR: usize = 5;
 const FEATURES_SHOWN: usize = 4;
-const REASONS_SHOWN: usize = 7;
+/// The box that asks for a team with no history of its own.
+const ANOTHER_TEAM: &str = "no_history";
 
 #[derive(Template)]
 #[template(path = "estimate.html")]
@@ -38,14 +38,11 @@ struct View {
     answer: Answer,
     sentence: String,
     plot: String,
-    bars: Vec<Bar>,
+    reasons: Option<Reasons>,
 }
 
-/// A feature's push, on a scale from 0 to 100 with no push at 50.
+/// A step of the reasons, on a scale from 0 to 100.
 struct Bar {
-    feature: String,
-    value: String,
-    effect: String,
     start: f64,
     length: f64,
 }
@@ -69,6 +66,9 @@ pub async fn show(State(service): State<Arc<Service>>, Ready(model): Ready, fiel
 
 pub async fn keep(State(service): State<Arc<Service>>, _: Writer, Ready(model): Ready, fields: Fields) -> Page {
     let kept = async {
+        if fields.get(ANOTHER_TEAM).is_some() {
+            return Err(Code::InvalidValue.because("a forecast for another team cannot join this team's track record"));
+        }
         service
             .keep_forecast(Some(&model.id()), fields.asked()?.check()?, Subject::Projects(vec![work(&fields)?]))
             .await
@@ -88,33 +88,46 @@ async fn page(service: &Service, model: Model, fields: Fields, kept: Option<Resu
 }
 
 fn work(fields: &Fields) -> Result<Work> {
-    let features = fields.under(PREFIX).map(|(name, value)| (name.into(), value.into())).collect();
-    Ok(Work { id: fields.get("id").map(Into::into), features, spent: fields.number("spent")? })
+    let features = fields.under(PREFIX).map(|(name, value)| (name.into(), value.into()));
+    let share = fields.get(SHARE_COMPLETE).map(|percent| (SHARE_COMPLETE.into(), format!("{percent}%")));
+    Ok(Work {
+        id: fields.get("id").map(Into::into),
+        features: features.chain(share).collect(),
+        spent: fields.number("spent")?,
+    })
 }
 
 async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View> {
-    let (question, work) = (Asked { similar: Some(SIMILAR), why: true, ..fields.asked()? }.check()?, work(fields)?);
-    let inquiry = service.inquire(Some(&model.id()), question.drawn()).await?;
+    let (asked, work, id) = (fields.asked()?, work(fields)?, model.id());
+    let inquiry = if fields.get(ANOTHER_TEAM).is_some() {
+        service.inquire_without_history(Some(&id), None, asked.check()?.drawn()).await?
+    } else {
+        let asked = Asked { similar: Some(SIMILAR), why: !work.features.is_empty(), also: vec![Also::All], ..asked };
+        service.inquire(Some(&id), asked.check()?.drawn()).await?
+    };
     blocking(move || {
-        let answer = inquiry.answer(&inquiry.served.describer.describe(&work)?, work.spent);
+        let answer = inquiry.answer(&inquiry.served.describe(&work)?, work.spent)?;
         let subject = if work.features.is_empty() { "With nothing known of it, a project" } else { "This project" };
         Ok(View {
             sentence: present::range(subject, answer.estimate, &answer.intervals, inquiry.served.unit.as_deref()),
             plot: drawn(plots::spread(&answer, Measure::of(inquiry.served.unit.as_deref())))?,
-            bars: answer.why.as_ref().filter(|_| !work.features.is_empty()).map(bars).unwrap_or_default(),
+            reasons: Reasons::of(&answer).filter(|reasons| !reasons.steps.is_empty()),
             answer,
         })
     })
     .await
 }
 
-fn bars(why: &Why) -> Vec<Bar> {
-    let factors = advice::reasons(why, REASONS_SHOWN);
-    let longest = factors.iter().map(|push| push.factor.ln().abs()).fold(2f64.ln(), f64::max);
-    let bars = factors.iter().map(|push| {
-        let reach = 50.0 * push.factor.ln() / longest;
-        let (feature, value) = (excerpt(&push.feature), push.value.clone());
-        Bar { feature, value, effect: advice::effect(push), start: 50.0 + reach.min(0.0), length: reach.abs() }
-    });
-    bars.collect()
+/// The class that colours its bar.
+fn way(step: &Step) -> &'static str {
+    if step.to < step.from { "down" } else { "up" }
+}
+
+impl Bar {
+    /// From one running sum to another.
+    fn of(reasons: &Reasons, from: &f64, to: &f64) -> Self {
+        let most = reasons.steps.iter().map(|step| step.from.max(step.to)).fold(f64::MIN_POSITIVE, f64::max);
+        let [from, to] = [from, to].map(|sum| 100.0 * sum.max(0.0) / most);
+        Self { start: from.min(to), length: (to - from).abs() }
+    }
 }

@@ -112,6 +112,18 @@ impl Fields {
     pub fn asked(&self) -> Result<Asked> {
         let level = vec![f64::from(self.confidence()) / 100.0];
         let scope_growth = self.number("scope_growth")?.map(|percent| percent / 100.0);
-        Ok(Asked { cl: level.clone(), p: level, budget: self.number("budget")?, scope_growth, ..Asked::default() })
+        // A comma before a space parts two quotes. Any other comma, and a space alone, may be within a figure.
+        let quotes =
+            self.text("budgets").split(';').flat_map(|part| part.split(", ")).filter(|part| !part.trim().is_empty());
+        let budgets =
+            quotes.map(|quote| parameter("budgets", quote).map(|Amount(amount)| amount)).collect::<Result<_>>()?;
+        Ok(Asked {
+            cl: level.clone(),
+            p: level,
+            budget: self.number("budget")?,
+            budgets,
+            scope_growth,
+            ..Asked::default()
+        })
     }
 }

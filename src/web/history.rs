@@ -13,6 +13,9 @@ use super::model::{self, Model};
 use super::page::{Page, render_with};
 use super::session::Writer;
 use crate::error::{Code, Result};
+use crate::history::Role;
+use crate::methods::MethodName;
+use crate::model::Recipe;
 use crate::present::{self, count, percent};
 use crate::service::{Adding, Revision, Service, Training};
 use crate::store::{self, ModelRecord, Status};
@@ -27,6 +30,8 @@ struct HistoryPage {
     summary: Vec<String>,
     account: Account,
     versions: Vec<ModelRecord>,
+    /// The names of the models that it could borrow. There are none once its own history is long.
+    lenders: Vec<String>,
     added: Option<Result<(Revision, Account)>>,
 }
 
@@ -76,6 +81,11 @@ pub async fn change(
                 .train(Training { dataset, name: Some(name.clone()), recipe: record.recipe.0.clone(), retrain: None })
                 .await
         }
+        "borrow" => {
+            let Recipe { method, seed } = record.recipe.0.clone();
+            let recipe = Recipe { method: method.with_prior(fields.get("prior"))?, seed };
+            service.train(Training { dataset, name: Some(name.clone()), recipe, retrain: None }).await
+        }
         "delete" => {
             return Ok(service.delete_dataset(&dataset, true).await.map(|()| Redirect::to(HOME).into_response())?);
         }
@@ -92,6 +102,12 @@ async fn page(service: &Service, model: Model, fields: Fields, added: Option<Res
         versions: service
             .models(Some(&model.record.name), None, store::Page { after: None, limit: VERSIONS_SHOWN })
             .await?,
+        lenders: match model.record.recipe.0.method.name() {
+            MethodName::SynbRvm if Role::Target.among(&details.columns).is_some() => {
+                service.lenders(model.dataset.row_count as usize, model.unit(), Some(model.dataset.id)).await?
+            }
+            _ => Vec::new(),
+        },
         model,
         fields,
         added,

@@ -11,7 +11,7 @@ use super::model;
 use super::page::{Page, render};
 use super::session::Writer;
 use crate::error::{Code, Result};
-use crate::model::Recipe;
+use crate::model::{Method, Recipe};
 use crate::present;
 use crate::service::{Caller, ConnectionState, Service, Training};
 use crate::store::{self, Dataset, ModelRecord};
@@ -59,7 +59,7 @@ pub async fn show(State(service): State<Arc<Service>>, viewer: Caller) -> Page {
 pub async fn train(State(service): State<Arc<Service>>, _: Writer, fields: Fields) -> Page {
     let dataset = service.dataset(fields.text("dataset")).await?;
     check_unused(&service, &dataset.name).await?;
-    first_training(&service, dataset.name).await
+    first_training(&service, dataset.name, Method::default()).await
 }
 
 /// Training under a name that exists would replace somebody's model.
@@ -71,7 +71,8 @@ pub async fn check_unused(service: &Service, name: &str) -> Result<()> {
 }
 
 /// A model that is made here keeps up with its history.
-pub async fn first_training(service: &Service, dataset: String) -> Page {
-    let model = service.train(Training { dataset, name: None, recipe: Recipe::default(), retrain: Some(true) }).await?;
+pub async fn first_training(service: &Service, dataset: String, method: Method) -> Page {
+    let recipe = Recipe { method, ..Recipe::default() };
+    let model = service.train(Training { dataset, name: None, recipe, retrain: Some(true) }).await?;
     Ok(Redirect::to(&model::path(&model.name)).into_response())
 }

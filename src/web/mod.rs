@@ -10,6 +10,7 @@ mod dates;
 mod estimate;
 mod features;
 mod fields;
+mod first_estimate;
 mod history;
 mod home;
 mod model;
@@ -61,6 +62,7 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
         .route(HOME, get(home::show).post(home::train))
         .route("/app/sign-in", get(session::show).post(session::sign_in))
         .route("/app/sign-out", post(session::sign_out))
+        .route("/app/first-estimate", get(first_estimate::show))
         .route("/app/upload", get(upload::show).post(upload::read))
         .route("/app/least-risky", get(choice::show))
         .route("/app/models/{model}", get(estimate::show).post(estimate::keep))

@@ -22,7 +22,7 @@ pub const USES: [(&str, &str); 14] = [
 ];
 
 /// The labels of the other controls.
-const CONTROLS: [(&str, &str); 21] = [
+const CONTROLS: [(&str, &str); 24] = [
     ("by", "Deadline"),
     ("next", "How many"),
     ("plan", "Ids, most important first"),
@@ -41,7 +41,10 @@ const CONTROLS: [(&str, &str); 21] = [
     ("unit", "Effort is counted in"),
     ("name", "Name"),
     ("budget", "Budget"),
+    ("budgets", "Quotes to compare"),
     ("spent", "Spent so far"),
+    ("share_complete", "Share complete"),
+    ("prior", "Borrow a model"),
     ("scope_growth", "Scope growth"),
     ("group_by", "A total for each"),
 ];

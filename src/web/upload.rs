@@ -35,6 +35,8 @@ struct Read {
     unit: Option<String>,
     dialect: Dialect,
     account: Account,
+    /// The names of the models that it could borrow.
+    lenders: Vec<String>,
 }
 
 pub async fn show(Writer(viewer): Writer) -> Page {
@@ -46,9 +48,13 @@ pub async fn read(State(service): State<Arc<Service>>, Writer(viewer): Writer, d
     let _until_stored = file.permit.clone();
     let (mut page, reading) = blocking(move || Ok(preview(&file, fields))).await?;
     page.viewer = Some(viewer);
+    if let Some(read) = page.read.as_mut().filter(|read| read.has_effort) {
+        read.lenders = service.lenders(read.rows, read.unit.as_deref(), None).await?;
+    }
     if let Some(reading) = reading.filter(|_| page.fields.get("train").is_some()) {
+        let method = Method::default().with_prior(page.fields.get("prior"))?;
         match store(&service, reading).await {
-            Ok(name) => return home::first_training(&service, name).await,
+            Ok(name) => return home::first_training(&service, name, method).await,
             Err(error) => page.error = Some(error),
         }
     }
@@ -69,8 +75,10 @@ fn preview(file: &[u8], fields: Fields) -> (Upload, Option<Reading>) {
                 unit: details.unit.clone(),
                 dialect: details.dialect.clone(),
                 account,
+                lenders: Vec::new(),
             };
-            let error = Learned::check(history, &Method::default(), today()).err();
+            let method = Method::default().with_prior(fields.get("prior"));
+            let error = method.and_then(|method| Learned::check(history, &method, today())).err();
             let reading = error.is_none().then_some(reading);
             (Upload { fields, read: Some(read), error, ..Upload::default() }, reading)
         }

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::harness::{App, Home, number};
+use crate::harness::{App, Home, number, page};
 use crate::histories::bids;
-use crate::overruns::{page, run};
+use crate::run::run;
 
 #[test]
 fn the_command_leads_with_the_model_to_use() {

@@ -176,7 +176,7 @@ fn a_backtest_of_a_file_is_that_of_its_dataset_and_its_page_stands_alone() {
     });
     assert_eq!((&local["results"], &local["summary"]), (&served["results"], &served["summary"]));
     let page = std::fs::read_to_string(app.home.folder().join("page.html")).unwrap();
-    assert_eq!(page.matches("<svg").count(), 3);
+    assert_eq!(page.matches("<svg width").count(), 3);
     assert!(page.contains("knn (k=3)") && page.contains("more accurate than going by past efforts"));
     assert!(!["<img", "<script", "<link", "url("].iter().any(|outside| page.contains(outside)));
 }
@@ -217,7 +217,7 @@ fn a_decision_is_put_in_words_with_no_server() {
         .says("for scope growth: 10%")
         .says("To be 85% sure of not overrunning, commit to")
         .says("The chance of staying within 300 hours")
-        .says("This one differs by")
+        .says("A typical past project")
         .says("The nearest past projects");
     run(&home, "estimate --history bids.csv --backlog backlog.csv --budget 2000")
         .says("covers the top 3 of 4 items, as far as `N3`")

@@ -344,3 +344,9 @@ pub fn pluck(list: &Value, field: &str) -> Value {
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
 }
+
+pub fn page(app: &App, path: &str) -> String {
+    let signed_in = Reply::to(app.bare(Method::POST, "/app/sign-in").body(format!("key={ADMIN_KEY}")));
+    let cookie = signed_in.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    app.bare(Method::GET, path).header("cookie", cookie).send().unwrap().text().unwrap()
+}

@@ -16,6 +16,7 @@ mod doubts;
 mod errors;
 mod estimates;
 mod evaluations;
+mod first_day;
 mod forecasts;
 mod formats;
 mod harness;
@@ -30,6 +31,7 @@ mod operating;
 mod overruns;
 #[cfg(all(unix, feature = "postgres-tests"))]
 mod postgres;
+mod quantities;
 mod repairs;
 mod retries;
 mod run;

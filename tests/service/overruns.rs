@@ -7,9 +7,9 @@ use rand_distr::StandardNormal;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{ADMIN_KEY, App, Home, Reply, number, pluck};
+use crate::harness::{App, Home, Reply, number, page, pluck};
 use crate::histories::bids;
-use crate::run::Run;
+use crate::run::run;
 
 /// Work of the type `<i>bug` takes half as much again as its estimate. Nothing else differs.
 fn tickets() -> String {
@@ -33,16 +33,6 @@ fn evaluate(app: &App, dataset: &str, group_by: Value) -> Reply {
 fn findings(overruns: &Value) -> Vec<&Value> {
     let groups = overruns["breakdowns"].as_array().unwrap().iter().flat_map(|by| by["groups"].as_array().unwrap());
     groups.filter(|group| !group["difference"].is_null()).collect()
-}
-
-pub fn page(app: &App, path: &str) -> String {
-    let signed_in = Reply::to(app.bare(Method::POST, "/app/sign-in").body(format!("key={ADMIN_KEY}")));
-    let cookie = signed_in.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap();
-    app.bare(Method::GET, path).header("cookie", cookie).send().unwrap().text().unwrap()
-}
-
-pub fn run(home: &Home, line: &str) -> Run {
-    Run::of(home.command().current_dir(home.folder()).args(shlex::split(line).unwrap()))
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::harness::{ADMIN_KEY, App, Home};
+
 pub struct Run {
     pub code: i32,
     pub out: String,
@@ -41,4 +43,14 @@ impl Run {
             self.err
         );
     }
+}
+
+/// In its folder.
+pub fn run(home: &Home, line: &str) -> Run {
+    Run::of(home.command().current_dir(home.folder()).args(shlex::split(line).unwrap()))
+}
+
+/// Against a server that has the tests' own key.
+pub fn run_against(app: &App, line: &str) -> Run {
+    Run::of(app.home.command().env("EFFORTCAST_KEY", ADMIN_KEY).args(shlex::split(line).unwrap()))
 }

@@ -147,7 +147,7 @@ fn guesses_widen_the_interval_by_just_what_they_leave_open() {
 fn the_reasons_are_the_true_effects_and_multiply_out() {
     let (Trained { model, .. }, precedents) = team();
     let project = describe(&model, "200", "8", "cobol");
-    let why = Why::of(&model, &precedents, &project);
+    let why = Why::of(&model, &precedents, &project).unwrap();
     // Against the typical project, whose size and screens are e^3.5 and whose language has a factor of ∛3.
     let truth = [("size", 200.0 / 33.1), ("screens", 8.0 / 33.1), ("language", 3.0 / 1.442)];
     assert_eq!(why.factors.len(), 3, "{why:?}");
@@ -155,10 +155,49 @@ fn the_reasons_are_the_true_effects_and_multiply_out() {
         assert!(push.feature == feature && (push.factor / factor).ln().abs() < 0.25, "{why:?}");
     }
     let product = why.factors.iter().fold(why.typical * why.rest, |effort, push| effort * push.factor);
-    assert!(
-        (product / model.forecast(&project).effort.median() - 1.0).abs() < 1e-9 && why.rest.ln().abs() < 0.2,
-        "{why:?}"
-    );
+    assert!((product / model.forecast(&project).effort.median() - 1.0).abs() < 1e-9, "{why:?}");
+}
+
+/// Point masses, blanks, unknown features and work under way once all ended up in the rest.
+#[test]
+fn the_reasons_add_up_and_leave_next_to_nothing_unexplained() {
+    for world in [World::Tickets, World::Telling, World::Gaps, World::Skewed, World::WholeDays] {
+        let trial = world.trial(300, 12, 0);
+        let Trained { model, report } = Model::fit(&trial.history, &Recipe::default(), &Progress::default()).unwrap();
+        let precedents = Precedents::new(trial.history, &report.drivers);
+        for (number, later) in trial.later.into_iter().enumerate() {
+            let mut project = Description { spent: later.effort * (number % 3) as f64 / 2.0, ..later.project };
+            project.share_complete = (number % 6 == 1).then_some(0.3);
+            if number % 2 == 0 {
+                (project.values[0], project.unknown) = (Value::Missing, vec![0]);
+            }
+            let (why, estimate) =
+                (Why::of(&model, &precedents, &project).unwrap(), model.forecast(&project).effort.median());
+            let sum = why.typical + why.rest_effort + why.factors.iter().map(|reason| reason.effort).sum::<f64>();
+            assert!((sum / estimate - 1.0).abs() < 1e-9 && why.rest.ln().abs() < 0.015, "{world:?}: {why:?}");
+            assert!(why.factors.iter().all(|reason| (reason.effort > 0.0) == (reason.factor > 1.0)), "{why:?}");
+        }
+    }
+}
+
+/// Each project is asked about when a third of it is really done. What it says is left is out by a factor, and too low.
+#[test]
+fn a_reported_share_narrows_the_range_and_that_still_holds() {
+    let teams = teams(World::Kinds, 300, 300, 3);
+    let tally = |is_reported: bool| {
+        let mut random = stream(0, 0);
+        let later = teams.iter().flat_map(|(model, later)| later.iter().map(move |later| (model, later)));
+        Tally::of(later.filter_map(|(model, later)| {
+            // When it is asked about must not depend on what it will take.
+            let spent = model.forecast(&later.project).effort.median() / 3.0;
+            let said = (later.effort - spent) * (-0.2 + 0.55 * random.sample::<f64, _>(StandardNormal)).exp();
+            let share_complete = is_reported.then_some(spent / (spent + said));
+            let project = Description { spent, share_complete, ..later.project.clone() };
+            (later.effort > spent).then(|| (model.forecast(&project).effort, later.effort))
+        }))
+    };
+    let (without, with) = (tally(false), tally(true).holds(0.05));
+    assert!(with.width < 0.75 * without.width, "{with:?} {without:?}");
 }
 
 #[test]

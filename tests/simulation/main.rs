@@ -3,6 +3,7 @@
 mod answers;
 mod backtests;
 mod baselines;
+mod cold_start;
 mod coverage;
 mod date_cases;
 mod dates;

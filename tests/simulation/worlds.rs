@@ -45,9 +45,11 @@ pub enum World {
     Tickets,
     /// Each run of forty projects shares its luck.
     Releases,
+    /// Estimates and efforts are a few whole days. Who does the work means nothing.
+    WholeDays,
 }
 
-pub const WORLDS: [World; 18] = {
+pub const WORLDS: [World; 19] = {
     use World::*;
     [
         Plain,
@@ -68,6 +70,7 @@ pub const WORLDS: [World; 18] = {
         Telling,
         Tickets,
         Releases,
+        WholeDays,
     ]
 };
 pub const RELEASE: usize = 40;
@@ -156,8 +159,10 @@ impl World {
         let time = (index as f64 / past as f64).min(1.0);
         let day = 19_000.0 + (1_000.0 * time).floor();
         let mut row = Row { log_effort: 1.6 + log_size, ..Row::default() };
-        if self == Self::Tickets {
-            return ticket(day, effects, dice);
+        match self {
+            Self::Tickets => return ticket(day, effects, dice),
+            Self::WholeDays => return task(day, dice),
+            _ => {}
         }
         row.set(
             "size",
@@ -170,7 +175,7 @@ impl World {
         }
         let mut noise = 0.3 * dice.normal();
         match self {
-            Self::Plain | Self::Tickets => {}
+            Self::Plain | Self::Tickets | Self::WholeDays => {}
             Self::Gaps => row.kind = if row.cells[0].1.is_empty() { "gap" } else { "whole" },
             Self::Ratings => {
                 for (rating, effect) in effects.iter().take(15).enumerate() {
@@ -232,6 +237,17 @@ impl World {
         row.log_effort += noise;
         row
     }
+}
+
+fn task(day: f64, dice: &mut Dice) -> Row {
+    let estimate = [1.0, 1.0, 2.0, 2.0, 4.0][dice.below(5)];
+    let effort = f64::max((estimate * (0.5 * dice.normal()).exp()).round(), 1.0);
+    let mut row =
+        Row { exactly: Some(effort), kind: if estimate == 1.0 { "one day" } else { "longer" }, ..Row::default() };
+    row.set("assignee", format!("p{}", dice.below(30)));
+    row.set("estimate", estimate);
+    row.set("finished", calendar_day(day));
+    row
 }
 
 fn ticket(day: f64, effects: &[f64], dice: &mut Dice) -> Row {

@@ -41,6 +41,17 @@ impl Name {
             && !self.has_any(&[&COLUMN.plan, &COLUMN.not_an_amount, &COLUMN.hindsight, &COLUMN.rate])
     }
 
+    /// `Actual hours` or `Total effort`, but not `Test hours`.
+    pub fn is_whole_effort(&self) -> bool {
+        self.is_effort()
+            && self.is_only(&[&COLUMN.effort, &COLUMN.done, &COLUMN.real, &COLUMN.people, &WORDS.cell.total])
+    }
+
+    /// `Duration (weeks)` or `Actual elapsed time`, but not `Test duration` or `Planned duration`.
+    pub fn is_duration(&self) -> bool {
+        self.has(&COLUMN.duration) && self.is_only(&[&COLUMN.duration, &COLUMN.of_duration, &COLUMN.done, &COLUMN.real])
+    }
+
     /// Whether it says that it holds what really happened. What was billed may be more or less than that.
     pub fn is_actual(&self) -> bool {
         self.has_any(&[&COLUMN.done, &COLUMN.real]) && !self.has(&COLUMN.billing)

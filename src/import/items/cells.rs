@@ -78,7 +78,10 @@ impl<'a> Fields<'a> {
                 .enumerate()
                 .filter_map(|(position, (column, place))| Some((position, column, (*place)?)))
         };
-        let fields = located().filter(|(_, column, _)| column.is_kept());
+        // A doubt about a column that is only forecast beside the target is no reason to refuse a file.
+        let is_readable =
+            |column: &Column, place: usize| column.records.is_none() || source.reading(place, column).is_ok();
+        let fields = located().filter(|(_, column, place)| column.is_kept() && is_readable(column, *place));
         let fields = fields.map(|(position, column, place)| {
             Ok(Field {
                 reading: source.reading(place, column)?,

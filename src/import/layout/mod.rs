@@ -11,6 +11,7 @@ mod known;
 mod notes;
 mod open_work;
 mod plan;
+mod quantities;
 mod target;
 mod units;
 
@@ -65,6 +66,7 @@ pub fn decide(
     let mean_estimate = has_effort.then(|| plan.find_estimate(&sorted.efforts)).flatten();
     plan.find_giveaways(&sorted.efforts);
     if has_effort {
+        plan.find_quantities();
         plan.find_sprints();
     }
     plan.find_groups(&sorted.aside);

@@ -3,12 +3,12 @@
 use super::footer::Sparse;
 use super::{judge, structure};
 use crate::error::{Code, Error};
-use crate::history::{Column, Kind, Role, State, excerpt, fold, list};
+use crate::history::{Column, Kind, Role, SHARE_COMPLETE, State, excerpt, fold, list};
 use crate::import::findings::{Findings, Reason, only_units, too_wide};
 use crate::import::heading::Name;
 use crate::import::source::Source;
 use crate::import::status::mostly;
-use crate::values::dates;
+use crate::values::{dates, numbers};
 
 type Amounts = Vec<Option<f64>>;
 
@@ -57,6 +57,24 @@ pub fn refusals(
         None => vec![None; rows.len()],
     };
     Ok((refusals.collect(), so_far))
+}
+
+/// For each row, the share that a column such as `% Complete` says is done. Its figures are shares if none is above 1,
+/// as a spreadsheet stores them, and otherwise percentages.
+pub fn shares_complete(Source { table, .. }: &Source, columns: &[Column]) -> Amounts {
+    let is_feature =
+        |name: &str| columns.iter().any(|column| column.role.predicts() && fold(&column.name) == fold(name));
+    let says_it = |name: &String| (Name::of(name).is_progress() || fold(name) == SHARE_COMPLETE) && !is_feature(name);
+    let of_column = |place: usize| {
+        let figure = |cell: &str| numbers::parse_either(cell.trim_end_matches('%').trim_end());
+        let is_percentage = table.filled(place).any(|cell| cell.ends_with('%') || figure(cell) > Some(1.0));
+        let share = |cell: &str| Some(figure(cell)? / if is_percentage { 100.0 } else { 1.0 });
+        // A column of only 0 and 1 is a flag.
+        let shares = table.rows.iter().map(|row| share(row.cell(place)).filter(|share| *share > 0.0 && *share < 1.0));
+        Some(shares.collect::<Amounts>()).filter(|shares| shares.iter().any(Option::is_some))
+    };
+    let mut places = (0..table.names.len()).filter(|&place| says_it(&table.names[place]));
+    places.find_map(of_column).unwrap_or_else(|| vec![None; table.rows.len()])
 }
 
 /// From a column that is there to say so, such as `Spent` or `Hours so far`.

@@ -4,21 +4,20 @@
 //! total = Σ Qᵢ(Φ(√r Z + √(1 − r) Zᵢ))        r = 1 − (1 − period correlation)(1 − model correlation)
 //! ```
 //!
-//! The period correlation is that between the errors of neighbouring work in the history. The model correlation comes
-//! of the model's own error, which all projects share, and which the bags' disagreement shows.
+//! The period correlation is that within as long a run of the history's work. The model correlation comes of the
+//! model's own error, which projects share: the bags' disagreement, the team's drift, and values that are new to it.
+
+use std::collections::BTreeMap;
 
 use rand_distr::{Distribution as _, StandardNormal};
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::Priors;
-use super::online::posterior_mean;
-use super::timeline::Timeline;
-use super::validation::Validated;
+use super::loadings::Loadings;
 use crate::methods::distribution::Simulated;
 use crate::methods::{Confidence, Distribution};
 use crate::stats::random::stream;
-use crate::stats::summary::{correlation, mean, sorted, weighted_mean};
+use crate::stats::summary::{sorted, weighted_mean};
 use crate::stats::vector::{add_scaled, dot};
 
 /// Each project's quantiles are tabled at so many normal scores, from −`REACH` to `REACH`.
@@ -26,16 +25,6 @@ const TABLE: usize = 46;
 const REACH: f64 = 4.5;
 /// Draws are made in this many blocks, each with its own random stream.
 const BLOCKS: usize = 16;
-/// Work counts as neighbouring up to this many places apart.
-const NEIGHBOURS: usize = 10;
-
-/// How a project's standardised error goes with those of others.
-#[derive(Clone)]
-pub struct Loadings {
-    /// On each bag, and last on lying outside the history. Their product with another project's is the two's correlation.
-    pub factors: Vec<f64>,
-    pub period_correlation: f64,
-}
 
 /// A project, ready to be added to others.
 pub struct Summand<'a> {
@@ -83,32 +72,6 @@ impl Table {
     }
 }
 
-/// The posterior mean of the correlation between the normal scores of neighbouring work. `results` are in the order of
-/// the file. Without dates that order stands in for time, unless the file is sorted by effort.
-pub fn period_correlation(timeline: &Timeline, results: &[Validated], priors: &Priors) -> f64 {
-    let efforts: Vec<_> = timeline.history.projects.iter().map(|project| project.effort.get().ln()).collect();
-    if !timeline.is_dated && correlation(&efforts[1..], &efforts[..efforts.len() - 1]) > 0.8 {
-        return 0.0;
-    }
-    let ranks =
-        (0..results.len()).map(|place| results[if timeline.is_dated { timeline.rows[place] } else { place }].rank);
-    let scores: Vec<_> = ranks.map(|rank| Normal::standard().inverse_cdf(rank.clamp(0.001, 0.999))).collect();
-    let pairs = || (1..=NEIGHBOURS).flat_map(|lag| scores.iter().zip(scores.iter().skip(lag)));
-    // Ties at the estimate shrink the scores, and their products twice over.
-    let power = mean(scores.iter().map(|score| score * score)).clamp(0.3, 1.0);
-    let visible = if timeline.is_dated { priors.visible_correlation } else { 1.0 };
-    let seen = mean(pairs().map(|(first, second)| first * second)) / (power * power) / visible;
-    let noise = 1.0 / (power * (pairs().count().max(1) as f64).sqrt());
-    // As likely as not there is none, and otherwise it is exponential. The grid has steps of 0.005, up to 0.8.
-    let (step, prior_mean) = (0.005, priors.period_correlation);
-    let losses = (0..=160).map(|place| f64::from(place) * step).map(|shared| {
-        let prior = if shared == 0.0 { 0.0 } else { shared / prior_mean - (step / prior_mean).ln() };
-        let noise = noise * (1.0 + 2.0 * NEIGHBOURS as f64 * shared);
-        (shared, prior + noise.ln() + ((seen - shared) / noise).powi(2) / 2.0)
-    });
-    posterior_mean(&losses.collect::<Vec<_>>())
-}
-
 /// The same projects always give the same draws.
 pub fn simulate(items: &[Summand]) -> Simulated {
     let (normal, shared) = (Normal::standard(), shared(items));
@@ -145,30 +108,36 @@ pub fn risk_shares(items: &[Summand]) -> Vec<f64> {
 
 /// r. Each project is weighted by the width of its interval.
 fn shared(items: &[Summand]) -> f64 {
-    let period = weighted_mean(items.iter().map(|item| (item.loadings.period_correlation, item.width)));
-    let mut sums = vec![0.0; items.iter().map(|item| item.loadings.factors.len()).max().unwrap_or(0)];
+    let period = weighted_mean(items.iter().map(|item| (item.loadings.in_runs.of(items.len()), item.width)));
+    let mut of_bags = vec![0.0; items.iter().map(|item| item.loadings.on_bags.len()).max().unwrap_or(0)];
+    let mut of_causes = BTreeMap::<_, f64>::new();
     let (mut own, mut widths, mut squared_widths) = (0.0, 0.0, 0.0);
-    for &Summand { loadings: Loadings { factors, .. }, width, .. } in items {
-        // Forecasters may differ in their number of bags, so the lists are lined up at their ends.
-        let start = sums.len() - factors.len();
-        add_scaled(&mut sums[start..], width, factors);
-        own += width * width * dot(factors, factors);
+    for &Summand { loadings: Loadings { on_bags, on_causes, .. }, width, .. } in items {
+        // Forecasters may differ in their number of bags.
+        add_scaled(&mut of_bags[..on_bags.len()], width, on_bags);
+        own += width * width * dot(on_bags, on_bags);
+        for &(cause, loading) in on_causes {
+            *of_causes.entry(cause).or_default() += width * loading;
+            own += (width * loading).powi(2);
+        }
         (widths, squared_widths) = (widths + width, squared_widths + width * width);
     }
+    let all = dot(&of_bags, &of_bags) + of_causes.values().map(|sum| sum * sum).sum::<f64>();
     let pairs = widths * widths - squared_widths;
-    let model = if pairs > 1e-9 * squared_widths { ((dot(&sums, &sums) - own) / pairs).clamp(0.0, 0.95) } else { 0.0 };
+    let model = if pairs > 1e-9 * squared_widths { ((all - own) / pairs).clamp(0.0, 0.95) } else { 0.0 };
     1.0 - (1.0 - period) * (1.0 - model)
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::RunCorrelation;
     use super::*;
     use crate::methods::distribution::ClippedNormal;
 
     /// SciPy 1.17.1: `norm(1000, sqrt(10 * 25 * (1 + 9 * 0.3))).ppf(0.9)`, for ten N(100, 5²) with a correlation of 0.3.
     #[test]
     fn normal_efforts_add_up_to_a_normal_total() {
-        let loadings = Loadings { factors: Vec::new(), period_correlation: 0.3 };
+        let loadings = Loadings { in_runs: RunCorrelation::constant(0.3), ..Loadings::default() };
         let items = [(); 10].map(|()| Summand::new(&ClippedNormal { mean: 100.0, deviation: 5.0 }, &loadings));
         assert!((simulate(&items).quantile(0.9) - 1_038.976_869).abs() < 0.7);
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Priors;
+use super::loadings::Cause;
 use super::scaling::Scale;
 use crate::history::{Column, Kind, Project, Role, Value};
 use crate::methods::scope::fingerprint;
@@ -37,8 +38,6 @@ pub struct Factor {
     pub span: Range<usize>,
     /// How many projects have each value.
     counts: BTreeMap<u64, usize>,
-    /// Whether so many values occur once that a new one is just another of those.
-    has_many_singletons: bool,
 }
 
 impl Factor {
@@ -54,7 +53,7 @@ impl Factor {
 
     /// If the value is a category that the history never had: each indicator's axis, with its mean in the history.
     fn means_if_new(&self, value: &Value) -> Vec<(usize, f64)> {
-        if !self.is_category || self.has_many_singletons || self.keys(value).any(|key| self.count(key) > 0) {
+        if !self.is_category || self.keys(value).any(|key| self.count(key) > 0) {
             return Vec::new();
         }
         let projects = self.counts.values().sum::<usize>() as f64;
@@ -64,7 +63,7 @@ impl Factor {
 
 impl Encoder {
     /// The team's estimate is a number only if it is the `anchor`. Otherwise just its absence counts.
-    pub fn fit(columns: &[Column], projects: &[&Project], anchor: Option<usize>, priors: &Priors) -> Self {
+    pub fn fit(columns: &[Column], projects: &[&Project], anchor: Option<usize>) -> Self {
         let predictors = || columns.iter().enumerate().filter(|(_, column)| column.role.predicts());
         let numeric = predictors().filter(|(position, column)| {
             column.kind.is_numeric() && (column.role != Role::Estimate || anchor == Some(*position))
@@ -77,13 +76,11 @@ impl Encoder {
         let factors =
             predictors().filter(|(_, column)| column.kind != Kind::Text).map(|(column, Column { kind, .. })| {
                 let (is_category, is_labels) = (*kind == Kind::Category, *kind == Kind::Labels);
-                let (mut factor, mut counts) =
+                let (factor, mut counts) =
                     (Factor { column, is_category, is_labels, ..Factor::default() }, BTreeMap::new());
                 for key in projects.iter().flat_map(|project| factor.keys(&project.values[column])) {
                     *counts.entry(key).or_default() += 1;
                 }
-                factor.has_many_singletons =
-                    counts.values().filter(|count| **count == 1).count() >= priors.enough_examples;
                 Factor { counts, ..factor }
             });
         let mut factors: Vec<_> = factors.filter(|factor| !factor.counts.is_empty()).collect();
@@ -125,20 +122,22 @@ impl Encoder {
         numbers.filter(|((column, _), _)| values[*column].is_missing()).map(|(_, slope)| slope * slope).sum()
     }
 
-    /// The variance to add for what lies outside the history. A new category adds the variance of the known ones'
-    /// effects. A number that lies d standard deviations outside adds (d × extrapolation × (|β| + noise))².
-    pub fn novelty(&self, values: &[Value], slopes: &[f64], noise: f64, priors: &Priors) -> f64 {
-        let of_categories = self.factors.iter().map(|factor| {
+    /// The variances to add for what lies outside the history, each with its cause. A new category adds the variance of
+    /// the known ones' effects. A number that lies d standard deviations outside adds (d × extrapolation × (|β| + noise))².
+    pub fn novelty(&self, values: &[Value], slopes: &[f64], noise: f64, priors: &Priors) -> Vec<(Cause, f64)> {
+        let of_categories = self.factors.iter().filter_map(|factor| {
             let shares = factor.means_if_new(&values[factor.column]);
             let moment = |power| shares.iter().map(|&(axis, share)| share * slopes[axis].powi(power)).sum::<f64>();
-            (moment(2) - moment(1).powi(2)).max(0.0)
+            let variance = Some(moment(2) - moment(1).powi(2)).filter(|variance| *variance > 0.0)?;
+            Some((Cause::Novelty(factor.column, factor.keys(&values[factor.column]).next()), variance))
         });
         let numbers = self.numbers.iter().zip(&slopes[self.indicator_count..]);
         let of_numbers = numbers.filter_map(|((column, scale), slope)| {
             let score = scale.score(values[*column].number()?);
-            Some(((score - scale.within(score)) * priors.extrapolation * (slope.abs() + noise)).powi(2))
+            let variance = ((score - scale.within(score)) * priors.extrapolation * (slope.abs() + noise)).powi(2);
+            (variance > 0.0).then_some((Cause::Novelty(*column, None), variance))
         });
-        of_categories.chain(of_numbers).sum()
+        of_categories.chain(of_numbers).collect()
     }
 }
 

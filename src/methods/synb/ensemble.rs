@@ -19,7 +19,7 @@ use crate::history::Value;
 use crate::methods::bag::{self, Member};
 use crate::methods::{Cancelled, Subtask};
 use crate::stats::random::{Random, spaced, stream};
-use crate::stats::summary::mean;
+use crate::stats::summary::{mean, robust_rms};
 use crate::stats::vector::{add_scaled, squared_distance, wide};
 
 /// Bags of a long history differ little, so there are as many as draw [`MAX_DRAWS`] projects in all, within these bounds.
@@ -120,6 +120,13 @@ impl Ensemble {
     /// Roughly how much memory it takes.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.weights[..])
+    }
+
+    /// The typical size of a step between two periods. One large step is a change that is over, and counts for little.
+    pub fn drift(&self) -> f64 {
+        let of_bases = self.weights.chunks_exact(self.weights.len() / self.bases.len());
+        let steps = of_bases.take(self.bases.period_effects().start).skip(1);
+        robust_rms(&steps.map(|bags| mean(bags.iter().copied())).collect::<Vec<_>>())
     }
 
     pub fn votes(&self, point: &[f64], time: f64) -> Vec<f64> {

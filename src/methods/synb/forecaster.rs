@@ -1,17 +1,16 @@
 //! The stages in order. Each learns from the errors that the one before made on projects that it had not seen.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::age_bands::AgeBands;
-use super::copula::Loadings;
 use super::encoder::Encoder;
 use super::ensemble::{Ensemble, Example, InBag};
+use super::loadings::{Cause, Loadings};
 use super::location_scale::{LocationScale, Prediction, Residual};
 use super::predictive::Predictive;
-use super::shape::{Shape, Tails};
+use super::reference_classes::{Case, ReferenceClasses};
+use super::shape::{self, Tails};
 use super::terms::{self, TermTable};
 use super::timeline::{NOW, Timeline};
 use super::validation::{Validated, validate};
@@ -20,6 +19,9 @@ use crate::history::{Description, Value};
 use crate::methods::distribution::ROUNDING;
 use crate::methods::{Cancelled, MIN_PROJECTS, Subtask};
 use crate::stats::summary::{mean, variance};
+
+/// A project keeps some error of its own, however fast the team drifts.
+const MAX_DRIFT_LOADING: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fitting<'a> {
@@ -38,7 +40,12 @@ pub struct Forecaster {
     log_effort: (f64, f64),
     location_scale: LocationScale,
     age_bands: AgeBands,
-    tails: Arc<Tails>,
+    tails: Tails,
+    classes: ReferenceClasses,
+    /// How far the team's level of log effort typically moved from one period to the next.
+    drift: f64,
+    /// How many projects it learned from, and the mean of its held-out scores on them.
+    pub experience: (usize, f64),
 }
 
 impl Forecaster {
@@ -50,7 +57,7 @@ impl Forecaster {
         share: Subtask,
     ) -> Result<(Self, Vec<Validated>), Cancelled> {
         let projects = timeline.projects();
-        let encoder = Encoder::fit(timeline.columns(), &projects, anchor, priors);
+        let encoder = Encoder::fit(timeline.columns(), &projects, anchor);
         let estimates: Vec<_> = projects.iter().map(|project| encoder.estimate(&project.values)).collect();
         let log_efforts: Vec<_> = projects.iter().map(|project| project.effort.get().ln()).collect();
         let log_effort = (mean(log_efforts.iter().copied()), variance(&log_efforts).sqrt());
@@ -100,13 +107,36 @@ impl Forecaster {
             }
             let efforts =
                 residuals.iter().zip(&outliers).map(|(residual, actual)| actual.unwrap_or(residual.log_effort));
-            let shape = Shape::fit(&errors, &beyond, priors.shape_prior_count);
-            Arc::new(Tails { shape, largest: efforts.fold(f64::MIN, f64::max), pareto_index: priors.pareto_index })
+            let errors = shape::fit(&errors, &beyond, priors.shape_prior_count);
+            Tails { errors, largest: efforts.fold(f64::MIN, f64::max), pareto_index: priors.pareto_index }
         };
         let (tails, age_bands) = (fit_tails(&mut rows()), AgeBands::fit(timeline, results(), priors));
-        let validated = validate(timeline, &predictions, &estimates, &tails, with_trials.then_some(&fit_tails));
+        let cases = rows().into_par_iter().map(|row| Case {
+            size: estimates[row].map_or(predictions[row].location, f64::ln),
+            log_effort: residuals[row].log_effort,
+            estimate: estimates[row],
+            is_exact: is_exact(row),
+            forecast: Predictive::of(&tails, predictions[row], estimates[row]),
+        });
+        let cases: Vec<_> = cases.collect();
+        let (classes, stacked) = ReferenceClasses::fit(timeline, &cases, priors);
+        let validated = validate(timeline, &predictions, (&cases, &stacked), with_trials.then_some(&fit_tails));
         share.part(0.1).finish()?;
-        Ok((Self { priors: *priors, encoder, ensemble, log_effort, location_scale, age_bands, tails }, validated))
+        let experience = (projects.len(), mean(validated.iter().map(|result| result.score)));
+        let (priors, drift) = (*priors, ensemble.drift());
+        let forecaster = Self {
+            priors,
+            encoder,
+            ensemble,
+            log_effort,
+            location_scale,
+            age_bands,
+            tails,
+            classes,
+            drift,
+            experience,
+        };
+        Ok((forecaster, validated))
     }
 
     /// The team's estimate, if this forecaster starts from one and the project has it.
@@ -120,23 +150,32 @@ impl Forecaster {
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
-        self.predict(values).0.location
+        let location = self.predict(values).0.location;
+        self.classes.apply_to_median(self.anchor_of(values).map_or(location, f64::ln), location)
     }
 
     /// Also gives the parts of its error that other projects share.
     pub fn forecast(&self, Description { values, days_open, .. }: &Description) -> (Predictive, Loadings) {
-        let (prediction, mut votes) = self.predict(values);
+        let ((prediction, mut votes), estimate) = (self.predict(values), self.anchor_of(values));
+        let plain = Predictive::of(&self.tails, prediction, estimate);
+        let mut effort = self.classes.apply(estimate.map_or(prediction.location, f64::ln), estimate, &plain);
+
         let scale = prediction.log_scale.exp();
-        let novelty = self.encoder.novelty(values, &self.ensemble.slopes, scale, &self.priors);
+        let novelties = self.encoder.novelty(values, &self.ensemble.slopes, scale, &self.priors);
+        let novelty: f64 = novelties.iter().map(|(_, variance)| variance).sum();
+        // The classes know nothing of either, so these come after them.
         let aged = self.age_bands.apply(prediction, *days_open);
-        let widened = Prediction { log_scale: ((2.0 * aged.log_scale).exp() + novelty).ln() / 2.0, ..aged };
+        if novelty > 0.0 || aged != prediction {
+            let widened = Prediction { log_scale: ((2.0 * aged.log_scale).exp() + novelty).ln() / 2.0, ..aged };
+            effort = effort.moved_as(&plain, &Predictive::of(&self.tails, widened, estimate));
+        }
 
         let (whole, middle) = ((scale * scale + novelty).sqrt(), mean(votes.iter().copied()));
-        let factor = (self.priors.bag_variance_factor / votes.len() as f64).sqrt();
+        let factor = (1.0 - self.classes.weight) * (self.priors.bag_variance_factor / votes.len() as f64).sqrt();
         votes.iter_mut().for_each(|vote| *vote = factor * (*vote - middle) / whole);
-        votes.push(novelty.sqrt() / whole);
-        let effort = Predictive::new(self.tails.clone(), widened, self.anchor_of(values));
-        (effort, Loadings { factors: votes, period_correlation: 0.0 })
+        let novelties = novelties.into_iter().map(|(cause, variance)| (cause, variance.sqrt() / whole));
+        let drift = (Cause::Level, (self.priors.drift_factor * self.drift / whole).min(MAX_DRIFT_LOADING));
+        (effort, Loadings { on_bags: votes, on_causes: novelties.chain([drift]).collect(), ..Loadings::default() })
     }
 
     /// Also gives each bag's vote.

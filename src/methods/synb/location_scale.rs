@@ -23,7 +23,7 @@ use crate::stats::summary::{mean, robust_rms};
 const MAX_ERROR: f64 = 4.0;
 
 /// A project's forecast of log effort, before the shape of its errors is known.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction {
     pub location: f64,
     pub log_scale: f64,

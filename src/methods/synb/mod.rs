@@ -6,11 +6,14 @@
 
 mod age_bands;
 mod bases;
+mod cold_start;
 mod copula;
+mod correlation;
 mod encoder;
 mod ensemble;
 mod forecaster;
 mod large_effects;
+mod loadings;
 mod location_scale;
 mod model;
 mod online;
@@ -20,14 +23,21 @@ mod pooled;
 mod predictive;
 mod predictor;
 mod priors;
+mod quantiles;
+mod reference_classes;
 mod scaling;
 mod shape;
 mod terms;
 mod timeline;
 mod validation;
 
-pub use copula::{Loadings, Summand, risk_shares, simulate};
+pub use cold_start::{ColdStartModel, Lender};
+pub use copula::{Summand, risk_shares, simulate};
+pub use correlation::RunCorrelation;
 pub use forecaster::Fitting;
+pub use loadings::Loadings;
 pub use model::SynbModel;
+pub use predictive::Predictive;
 pub use predictor::Predictor;
-pub use priors::{Priors, Stage};
+pub use priors::{ColdStartPriors, Priors, Stage};
+pub use quantiles::Quantiles;

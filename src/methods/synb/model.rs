@@ -84,6 +84,19 @@ impl SynbModel {
         (0..self.needs.len()).filter(lacks).collect()
     }
 
+    pub fn reads_blanks_of(&self, column: usize) -> bool {
+        self.needs[column] != Need::Value
+    }
+
+    /// Those of the absent columns that a predictor would have to do without.
+    pub(super) fn needed(&self, is_absent: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.needs.len()).filter(|&column| self.needs[column] != Need::Nothing && is_absent(column)).collect()
+    }
+
+    pub(super) fn columns(&self) -> &[Column] {
+        &self.history.columns
+    }
+
     pub fn is_fitted(&self, lacking: &[usize]) -> bool {
         lacking.is_empty() || self.reduced.contains_key(lacking)
     }

@@ -15,7 +15,7 @@ use super::priors::TermPrior;
 use super::terms::{GROUPS, Group, TermTable};
 use super::timeline::{recency, tenths};
 use crate::stats::glm::Loss;
-use crate::stats::summary::weighted_mean;
+use crate::stats::summary::posterior_mean;
 
 const FOLDS: usize = 5;
 
@@ -143,12 +143,6 @@ impl Regression<'_> {
         });
         posterior_mean(&losses.collect::<Vec<_>>())
     }
-}
-
-/// The mean of values that each have the probability exp(−loss).
-pub fn posterior_mean(losses: &[(f64, f64)]) -> f64 {
-    let least = losses.iter().map(|(_, loss)| *loss).fold(f64::MAX, f64::min);
-    weighted_mean(losses.iter().map(|(value, loss)| (*value, (least - loss).exp())))
 }
 
 impl Weight {

@@ -1,4 +1,5 @@
-//! The predictive distribution of one project's effort: with probability π a point mass at the team's estimate, and otherwise
+//! The predictive distribution of one project's effort: with probability π a point mass at the team's estimate, and
+//! otherwise a table of quantiles of log effort. A prediction gives
 //!
 //! ```text
 //! ln effort = μ + σ e^(±k) Q(p)
@@ -7,9 +8,8 @@
 //! Under Student's tails on log effort the mean would be infinite. So past a start p₀, ln effort rises by at most
 //! (logit p − logit p₀) / α, which is a Pareto tail of index α. p₀ is where the history's largest effort lies.
 
-use std::sync::Arc;
-
 use super::location_scale::Prediction;
+use super::quantiles::Quantiles;
 use super::shape::Tails;
 use crate::methods::distribution::mean_over_quantiles;
 use crate::methods::{Distribution, PointMass};
@@ -22,28 +22,58 @@ const PARETO_START: (f64, f64) = (0.95, 0.995);
 
 #[derive(Clone, Debug)]
 pub struct Predictive {
-    tails: Arc<Tails>,
-    location: f64,
-    /// The scales below and above the location.
-    scales: [f64; 2],
-    /// logit p₀, and the log effort there less the location.
-    pareto: (f64, f64),
+    /// Of the efforts that differ from the estimate.
+    log_efforts: Quantiles,
     exact: Option<PointMass>,
 }
 
 impl Predictive {
-    pub fn new(tails: Arc<Tails>, prediction: Prediction, estimate: Option<f64>) -> Self {
-        let Prediction { location, log_scale, skew, exact } = prediction;
-        let scales = [log_scale - skew, log_scale + skew].map(f64::exp);
-        let start =
-            tails.shape.log_odds(prediction.error(tails.largest)).clamp(logit(PARETO_START.0), logit(PARETO_START.1));
-        let error = tails.shape.error(start);
-        let mass = |(effort, log_odds)| PointMass { effort, probability: logistic(log_odds).min(PARETO_START.1) };
-        let (pareto, exact) = ((start, error * scales[usize::from(error > 0.0)]), estimate.zip(exact).map(mass));
-        Self { tails, location: location.clamp(-MAX_LOG, MAX_LOG), scales, pareto, exact }
+    pub fn new(log_efforts: Quantiles, exact: Option<PointMass>) -> Self {
+        let capped = |mass: PointMass| PointMass { probability: mass.probability.clamp(0.0, PARETO_START.1), ..mass };
+        Self { log_efforts, exact: exact.map(capped).filter(|mass| mass.probability > 0.0) }
     }
 
-    /// Multiplies the effort. A point mass would stay where it is, so with one the factor must be 1.
+    pub fn of(tails: &Tails, prediction: Prediction, estimate: Option<f64>) -> Self {
+        let Prediction { location, log_scale, skew, exact } = prediction;
+        let scales = [log_scale - skew, log_scale + skew].map(f64::exp);
+        let log_effort = |error: f64| location.clamp(-MAX_LOG, MAX_LOG) + error * scales[usize::from(error > 0.0)];
+        let start = tails.errors.log_odds(prediction.error(tails.largest));
+        let start = start.clamp(logit(PARETO_START.0), logit(PARETO_START.1));
+        let log_efforts =
+            tails.errors.map(|_, error| log_effort(error)).rising_at_most(tails.pareto_index.recip(), start);
+        Self::new(
+            log_efforts,
+            estimate.zip(exact).map(|(effort, odds)| PointMass { effort, probability: logistic(odds) }),
+        )
+    }
+
+    /// Moves each quantile, and the point mass's probability, this share of the way to the other's.
+    pub fn toward(&self, other: &Self, share: f64) -> Self {
+        let probability = self.exact_share() + share * (other.exact_share() - self.exact_share());
+        let exact = self.exact.or(other.exact).map(|mass| PointMass { probability, ..mass });
+        Self::new(self.log_efforts.toward(&other.log_efforts, share), exact)
+    }
+
+    /// Changes each quantile, and the point mass's probability, by as much as it differs between the other two.
+    pub fn moved_as(&self, before: &Self, after: &Self) -> Self {
+        let changes = before.log_efforts.knots().iter().zip(after.log_efforts.knots());
+        let knots = self.log_efforts.knots().iter().zip(changes).map(|(own, (before, after))| own + after - before);
+        let probability = self.exact_share() + after.exact_share() - before.exact_share();
+        Self::new(
+            Quantiles::from_knots(knots),
+            self.exact.or(after.exact).map(|mass| PointMass { probability, ..mass }),
+        )
+    }
+
+    pub fn log_efforts(&self) -> &Quantiles {
+        &self.log_efforts
+    }
+
+    /// The chance that the effort is exactly the team's estimate.
+    pub fn exact_share(&self) -> f64 {
+        self.exact.map_or(0.0, |exact| exact.probability)
+    }
+
     /// The chance of less than this effort, plus half the chance of exactly it.
     pub fn rank(&self, effort: f64) -> f64 {
         let at_effort = self.exact.filter(|exact| exact.is_at(effort)).map_or(0.0, |exact| exact.probability);
@@ -52,16 +82,11 @@ impl Predictive {
 
     /// Without the point mass: the quantile at a probability with these log odds.
     fn continuous_quantile(&self, log_odds: f64) -> f64 {
-        let (error, (start, from)) = (self.tails.shape.error(log_odds), self.pareto);
-        let miss = error * self.scales[usize::from(error > 0.0)];
-        let miss = if log_odds > start { miss.min(from + (log_odds - start) / self.tails.pareto_index) } else { miss };
-        (self.location + miss).clamp(-MAX_LOG, MAX_LOG).exp()
+        self.log_efforts.at(log_odds).clamp(-MAX_LOG, MAX_LOG).exp()
     }
 
     fn continuous_probability(&self, effort: f64) -> f64 {
-        let (miss, (start, from)) = (effort.max(0.0).ln() - self.location, self.pareto);
-        let log_odds = self.tails.shape.log_odds(miss / self.scales[usize::from(miss > 0.0)]);
-        logistic(if miss > from { log_odds.max(start + (miss - from) * self.tails.pareto_index) } else { log_odds })
+        logistic(self.log_efforts.log_odds(effort.max(0.0).ln()))
     }
 }
 
@@ -101,13 +126,12 @@ impl Distribution for Predictive {
 
 #[cfg(test)]
 mod tests {
-    use super::super::shape::{Shape, knot_log_odds};
     use super::*;
 
     fn log_logistic(scale: f64) -> Predictive {
-        let tails = Tails { shape: Shape { knots: knot_log_odds().collect() }, largest: 0.0, pareto_index: 2.0 };
+        let tails = Tails { errors: Quantiles::from_fn(|log_odds| log_odds), largest: 0.0, pareto_index: 2.0 };
         let prediction = Prediction { location: 10f64.ln(), log_scale: scale.ln(), skew: 0.0, exact: None };
-        Predictive::new(Arc::new(tails), prediction, None)
+        Predictive::of(&tails, prediction, None)
     }
 
     /// SciPy 1.17.1: `fisk(c=5, scale=10)`, its `ppf(0.9)` and `mean()`.

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::copula::{self, Loadings};
+use super::correlation::RunCorrelation;
 use super::forecaster::{Fitting, Forecaster};
+use super::loadings::Loadings;
 use super::predictive::Predictive;
 use super::timeline::Timeline;
 use super::validation::Validated;
@@ -17,7 +18,7 @@ pub struct Predictor {
     /// Where only some were estimated: it learns effort as a multiple of the estimate.
     anchored: Option<Forecaster>,
     /// The correlation between the errors of work that is done at about the same time.
-    period_correlation: f64,
+    in_runs: RunCorrelation,
 }
 
 impl Predictor {
@@ -40,18 +41,24 @@ impl Predictor {
             let row = own.row;
             results[row] = own;
         }
-        let period_correlation = copula::period_correlation(&timeline, &results, fitting.priors);
+        let ranks: Vec<_> = results.iter().map(|result| result.rank).collect();
+        let in_runs = RunCorrelation::fit(&timeline, &ranks, fitting.priors);
         let trials = results.into_iter().filter_map(|result| result.trial).collect();
-        Ok((Self { general, anchored: anchored.map(|(forecaster, _)| forecaster), period_correlation }, trials))
+        Ok((Self { general, anchored: anchored.map(|(forecaster, _)| forecaster), in_runs }, trials))
     }
 
     pub fn forecast(&self, project: &Description) -> (Predictive, Loadings) {
         let (effort, loadings) = self.forecaster(&project.values).forecast(project);
-        (effort, Loadings { period_correlation: self.period_correlation, ..loadings })
+        (effort, Loadings { in_runs: self.in_runs, ..loadings })
     }
 
     pub fn log_estimate(&self, values: &[Value]) -> f64 {
         self.forecaster(values).log_estimate(values)
+    }
+
+    /// How many projects the forecaster of such work learned from, and the mean of its held-out scores on them.
+    pub fn experience(&self, values: &[Value]) -> (usize, f64) {
+        self.forecaster(values).experience
     }
 
     /// Roughly how much memory it takes.

@@ -26,7 +26,7 @@ pub struct Priors {
     pub pool_variance: f64,
     pub period_variance: f64,
 
-    /// The history shows what a blank or a new category means once it has this many. A short one needs fewer.
+    /// The history shows what a blank means once it has this many. A short one needs fewer.
     pub enough_examples: usize,
     /// The added standard deviation for each one that a number lies outside the history, as a share of its slope
     /// plus the noise.
@@ -65,12 +65,63 @@ pub struct Priors {
     /// The prior standard deviation of the change from one age band to the next.
     pub age_effect: f64,
 
+    /// How many reference classes there are at most.
+    pub classes: usize,
+    /// The standard deviation of the log estimates that one draws on. With no estimates, it is a share of the model's error.
+    pub class_width: f64,
+    /// A class's quantile counts half when this many of its projects lie beyond it.
+    pub class_prior_count: f64,
+    /// The log odds that the classes add nothing to the model.
+    pub class_scepticism: f64,
+
     /// The prior mean of the correlation between neighbouring errors, if there is any.
     pub period_correlation: f64,
     /// With dates, the periods absorb some of that correlation, and the errors show this share of it.
     pub visible_correlation: f64,
+    /// A run keeps at least this share of the correlation of one that is a quarter as long.
+    pub least_lasting_correlation: f64,
+    /// Work to come shares an error of this many of the team's typical steps between periods.
+    pub drift_factor: f64,
     /// Bags share their priors, so models of separate histories would vary this many times as much.
     pub bag_variance_factor: f64,
+
+    pub cold_start: ColdStartPriors,
+}
+
+/// For a team that has finished little or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColdStartPriors {
+    /// How efforts differ from the team's estimates, from a borrowed model that starts from those, and from any other.
+    pub of_estimates: ErrorPrior,
+    pub of_anchored_lender: ErrorPrior,
+    pub of_lender: ErrorPrior,
+    /// How log efforts vary, where there is nothing to compare them with.
+    pub of_nothing: ErrorPrior,
+    /// How far teams differ in the log of their spread.
+    pub spread_doubt: f64,
+    /// The share of work that takes exactly its estimate, as if so many projects had shown it.
+    pub exact_share: f64,
+    pub prior_count: f64,
+    /// How the log odds of that change with the log of the estimate.
+    pub exact_slope: f64,
+    /// The chance that a project's figures are multiples of a step that the team does not really log in.
+    pub chance_of_round_figures: f64,
+    /// Between the errors of work that is done at about the same time.
+    pub correlation: f64,
+    /// The prior's weight falls by a factor of e with each so many projects. A lender's lasts longer.
+    pub fade: f64,
+    pub lender_fade: f64,
+}
+
+/// The prior of errors in log effort. Each `doubt` is a standard deviation between usual teams.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ErrorPrior {
+    pub bias: f64,
+    pub bias_doubt: f64,
+    /// On the log of the size: work that is estimated as unusually large tends to take less than that.
+    pub slope: f64,
+    pub slope_doubt: f64,
+    pub spread: f64,
 }
 
 /// The prior of one regression on sparse terms.
@@ -117,14 +168,41 @@ impl Default for Priors {
             far_error: 4.0,
             pareto_index: 2.0,
             age_effect: 0.6,
+            classes: 16,
+            class_width: 0.25,
+            class_prior_count: 3.0,
+            class_scepticism: 2.0,
             period_correlation: 0.1,
             visible_correlation: 0.7,
+            least_lasting_correlation: 0.7,
+            drift_factor: 1.5,
             bag_variance_factor: 1.3,
+            cold_start: ColdStartPriors::default(),
         }
     }
 }
 
-/// A part of the method that `benches/ablation.rs` leaves out, to measure what it is worth.
+impl Default for ColdStartPriors {
+    fn default() -> Self {
+        let of_lender = ErrorPrior { bias: 0.0, bias_doubt: 0.55, slope: 0.0, slope_doubt: 0.1, spread: 1.05 };
+        Self {
+            of_estimates: ErrorPrior { bias: -0.05, bias_doubt: 0.1, slope: -0.15, slope_doubt: 0.1, spread: 0.83 },
+            of_anchored_lender: ErrorPrior { bias_doubt: 0.2, ..of_lender },
+            of_lender,
+            of_nothing: ErrorPrior { bias_doubt: 30.0, spread: 1.1, ..of_lender },
+            spread_doubt: 0.28,
+            exact_share: 0.3,
+            prior_count: 5.0,
+            exact_slope: -0.5,
+            chance_of_round_figures: 0.15,
+            correlation: 0.03,
+            fade: 40.0,
+            lender_fade: 100.0,
+        }
+    }
+}
+
+/// A part of the method that `benches/ablation` leaves out, to measure what it is worth.
 #[derive(Clone, Copy, Debug, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Stage {
@@ -142,6 +220,7 @@ pub enum Stage {
     PointMass,
     EmpiricalShape,
     AgeBands,
+    ReferenceClasses,
     SharedErrors,
 }
 
@@ -163,7 +242,10 @@ impl Priors {
             Stage::PointMass => self.min_exact = usize::MAX,
             Stage::EmpiricalShape => (self.shape_prior_count, self.far_error) = (f64::MAX, f64::MAX),
             Stage::AgeBands => self.age_effect = 0.0,
-            Stage::SharedErrors => (self.period_correlation, self.bag_variance_factor) = (f64::MIN_POSITIVE, 0.0),
+            Stage::ReferenceClasses => self.class_scepticism = 1e30,
+            Stage::SharedErrors => {
+                (self.period_correlation, self.bag_variance_factor, self.drift_factor) = (f64::MIN_POSITIVE, 0.0, 0.0)
+            }
         }
         self
     }

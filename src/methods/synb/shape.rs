@@ -10,14 +10,11 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
+use super::quantiles::{Quantiles, SIDE, STEP};
 use crate::stats::random::spaced;
 use crate::stats::summary::{effective_count, weighted_mean};
 use crate::stats::{logistic, logit};
 
-/// The function is tabled at knots this far apart in log odds, and so many to each side of the median. It is linear
-/// in log odds between and past them.
-const STEP: f64 = 0.25;
-const SIDE: usize = 28;
 /// Degrees of freedom to choose from, each with the log of its prior odds.
 const FREEDOMS: [(f64, f64); 5] = [(3.0, -2.0), (4.5, -1.0), (7.0, 0.0), (12.0, 0.0), (40.0, 0.0)];
 /// The largest outlier may be a typing error, so it counts as half a project, and as no more likely than this.
@@ -26,77 +23,46 @@ const MAX_LONE_OUTLIER: f64 = 0.007;
 /// What turns a prediction into a distribution.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Tails {
-    pub shape: Shape,
+    /// Standardised.
+    pub errors: Quantiles,
     /// The history's largest log effort.
     pub largest: f64,
     pub pareto_index: f64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Shape {
-    pub(super) knots: Vec<f64>,
-}
-
 /// An error and its weight.
 type Weighted = (f64, f64);
 
-pub fn knot_log_odds() -> impl Iterator<Item = f64> {
-    (0..=2 * SIDE).map(|knot| (knot as f64 - SIDE as f64) * STEP)
+/// The `errors` hold each outlier as it was cut, and `outliers` hold those at their true size, with the other far errors.
+pub fn fit(errors: &[Weighted], outliers: &[Weighted], prior_count: f64) -> Quantiles {
+    let count = effective_count(errors.iter().map(|(_, weight)| *weight));
+    let (student, observed) = (fit_student(errors), plotting_positions(errors, count));
+    let shape = Quantiles::from_fn(|log_odds| {
+        let (probability, beyond) = (logistic(log_odds), count * logistic(-log_odds.abs()));
+        let weight = if beyond < 1.0 { 0.0 } else { beyond / (beyond + prior_count) };
+        weight * interpolate(&observed, probability) + (1.0 - weight) * student.inverse_cdf(probability)
+    });
+    let total = errors.iter().map(|(_, weight)| weight).sum();
+    [1.0, -1.0].into_iter().fold(shape, |shape, sign| reaching(&shape, outliers, total, sign))
 }
 
-impl Shape {
-    /// The `errors` hold each outlier as it was cut, and `outliers` hold those at their true size, with the other far errors.
-    pub fn fit(errors: &[Weighted], outliers: &[Weighted], prior_count: f64) -> Self {
-        let count = effective_count(errors.iter().map(|(_, weight)| *weight));
-        let (student, observed) = (fit_student(errors), plotting_positions(errors, count));
-        let knots = knot_log_odds().map(|log_odds| {
-            let (probability, beyond) = (logistic(log_odds), count * logistic(-log_odds.abs()));
-            let weight = if beyond < 1.0 { 0.0 } else { beyond / (beyond + prior_count) };
-            weight * interpolate(&observed, probability) + (1.0 - weight) * student.inverse_cdf(probability)
+/// Moves out the tail on the side of `sign`, until it reaches each outlier. Beyond the largest, it keeps its slope.
+/// `total` weighs all errors.
+fn reaching(shape: &Quantiles, outliers: &[Weighted], total: f64, sign: f64) -> Quantiles {
+    let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
+    side.sort_unstable_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    let (mut beyond, mut moved) = (0.0, shape.clone());
+    for (rank, &(error, weight)) in side.into_iter().enumerate() {
+        beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
+        let start = (-logit(beyond)).clamp(STEP, (SIDE - 1) as f64 * STEP);
+        // The others keep a little of the slope, since the knots must rise.
+        let slope = if rank == 0 { 1.0 } else { 0.1 };
+        moved = moved.map(|log_odds, knot| {
+            let reached = error + slope * (shape.at(log_odds) - shape.at(sign * start));
+            if sign * log_odds >= start { sign * f64::max(sign * knot, sign * reached) } else { knot }
         });
-        let mut knots: Vec<_> = knots.collect();
-        for step in 1..=SIDE {
-            knots[SIDE + step] = knots[SIDE + step].max(knots[SIDE + step - 1] + 1e-3);
-            knots[SIDE - step] = knots[SIDE - step].min(knots[SIDE - step + 1] - 1e-3);
-        }
-        let total = errors.iter().map(|(_, weight)| weight).sum();
-        Self { knots }.reaching(outliers, total, 1.0).reaching(outliers, total, -1.0)
     }
-
-    /// Moves out the tail on the side of `sign`, until it reaches each outlier. Beyond the largest, it keeps its slope.
-    /// `total` weighs all errors.
-    fn reaching(self, outliers: &[Weighted], total: f64, sign: f64) -> Self {
-        let mut side: Vec<_> = outliers.iter().filter(|(error, _)| sign * error > 0.0).collect();
-        side.sort_unstable_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-        let (mut beyond, mut knots) = (0.0, self.knots.clone());
-        for (rank, &(error, weight)) in side.into_iter().enumerate() {
-            beyond += if rank == 0 { (0.5 * weight / total).min(MAX_LONE_OUTLIER) } else { weight / total };
-            let start = (-logit(beyond)).clamp(STEP, (SIDE - 1) as f64 * STEP);
-            // The others keep a little of the slope, since the knots must rise.
-            let slope = if rank == 0 { 1.0 } else { 0.1 };
-            for (knot, log_odds) in
-                knots.iter_mut().zip(knot_log_odds()).filter(|(_, log_odds)| sign * log_odds >= start)
-            {
-                let reached = error + slope * (self.error(log_odds) - self.error(sign * start));
-                *knot = sign * f64::max(sign * *knot, sign * reached);
-            }
-        }
-        Self { knots }
-    }
-
-    /// The quantile at a probability with these log odds.
-    pub fn error(&self, log_odds: f64) -> f64 {
-        let place = log_odds.clamp(-40.0, 40.0) / STEP + SIDE as f64;
-        let below = (place as usize).min(2 * SIDE - 1);
-        self.knots[below] + (place - below as f64) * (self.knots[below + 1] - self.knots[below])
-    }
-
-    /// The log odds of this error or less.
-    pub fn log_odds(&self, error: f64) -> f64 {
-        let below = self.knots.partition_point(|knot| *knot <= error).clamp(1, 2 * SIDE) - 1;
-        let within = (error - self.knots[below]) / (self.knots[below + 1] - self.knots[below]);
-        STEP * (below as f64 - SIDE as f64 + within)
-    }
+    moved
 }
 
 /// The most probable t about zero. Its degrees of freedom ν then become 1 / (1/ν + 1/(n − 1)), as its scale is uncertain.

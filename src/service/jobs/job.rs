@@ -36,9 +36,6 @@ pub trait Job: Sized + Send + Sync {
 /// The type of [`Job::run`].
 pub type Run = fn(&Service, Started, Arc<Progress>) -> BoxFuture<'_, Result<Ending>>;
 
-/// What a job computes, from its history and its recipe.
-type Computation = fn(&History, &str, &Progress) -> serde_json::Result<Ending>;
-
 impl Service {
     pub async fn job<J: Job>(&self, id: &str) -> Result<J> {
         let missing = || names::not_found(J::QUEUE.name(), id);
@@ -92,7 +89,7 @@ impl Service {
         pool: &ThreadPool,
         job: Started,
         progress: Arc<Progress>,
-        computation: Computation,
+        computation: impl FnOnce(&History, &Progress) -> serde_json::Result<Ending> + Send + 'static,
     ) -> Result<Ending> {
         #[cfg(debug_assertions)]
         hold_for_tests(job.dataset_id, &progress).await;
@@ -101,7 +98,7 @@ impl Service {
         };
         let (sender, receiver) = oneshot::channel();
         pool.spawn(move || {
-            let ending = match catch_unwind(AssertUnwindSafe(|| computation(&history, &job.recipe, &progress))) {
+            let ending = match catch_unwind(AssertUnwindSafe(|| computation(&history, &progress))) {
                 Ok(Ok(ending)) => ending,
                 Ok(Err(cause)) => Ending::Failed(format!(
                     "the result could not be stored ({cause}); look for extreme values in the history"

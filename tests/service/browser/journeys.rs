@@ -207,3 +207,29 @@ fn from_an_export_with_no_hours_to_a_releases_date() {
     browser.click("a[href$=track-record]");
     browser.sees("#dates", "Release <i>1.7: not done yet");
 }
+
+#[test]
+fn from_the_first_day_to_a_borrowed_model() {
+    let app = app();
+    let browser = Browser::signed_in(&app, "/app");
+    browser.click("a[href='/app/first-estimate']");
+    browser.fill("#estimate", "40");
+    browser.fill("#unit", "<i>days");
+    browser.sees("#result", "about 40 <i>days");
+    browser.sees("#result", "public histories");
+    browser.fill("#budgets", "40; 120");
+    browser.sees("#quotes", "120 <i>days");
+    browser.finds_the_page_sound();
+
+    browser.open(&format!("{}{PAGE}", app.url));
+    browser.click("#another-team");
+    browser.sees("#result", "another team's model");
+
+    browser.open(&format!("{}/app/upload", app.url));
+    browser.drop_file("new.csv", &bids(3));
+    browser.sees("#result [role=alert]", "Borrow a model");
+    browser.choose("#prior", NAME);
+    browser.finds_the_page_sound();
+    browser.click("#train");
+    browser.sees(".split", "your 3 finished projects");
+}
