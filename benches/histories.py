@@ -14,7 +14,10 @@ from client import Row
 Split = tuple[list[Row], list[Row]]
 NOT_FEATURES = {"id", "effort", "finished", "created"}
 RELEASE_SIZE = 40
-SUITES = ["projects", "partial", "tickets", "backlog", "totals"]
+SUITES = ["projects", "partial", "tickets", "backlog", "totals", "start"]
+# A new team has finished so many tickets, and asks about so many more.
+FIRST_TICKETS = (3, 10)
+NEXT_TICKETS = 30
 
 
 @dataclass
@@ -22,8 +25,11 @@ class History:
     name: str
     rows: list[Row]
     settings: dict[str, Any]
+    is_of_new_teams: bool = False
 
     def splits(self) -> Iterator[Split]:
+        if self.is_of_new_teams:
+            return beginnings(self.rows)
         if "dates" in self.settings:
             return backlogs(self.rows)
         return later_tenths(self.rows) if "date" in self.settings.get("upload", {}) else folds(self.rows)
@@ -47,7 +53,30 @@ def load(folder: Path, suite: str) -> Iterator[History]:
         if "dates" in settings:
             for row, dates in zip(rows, table(settings["dates"]), strict=True):
                 row["created"] = dates["created"]
-        yield History(name, rows, settings)
+        yield History(name, rows, settings, is_of_new_teams=suite == "start")
+    if suite == "start":
+        yield from published_estimates(folder / "as-published")
+
+
+def published_estimates(folder: Path) -> Iterator[History]:
+    """Two short histories that have the teams' estimates. A new team starts at every tenth row of them."""
+
+    def history(name: str, pairs: list[tuple[str, str]]) -> History:
+        runs = [pairs[start : start + RELEASE_SIZE] for start in range(0, len(pairs) - RELEASE_SIZE + 1, 10)]
+        rows: list[Row] = [
+            {"id": f"P{team}-{place}", "project": f"T{team}", "estimate": estimate, "effort": float(effort)}
+            for team, run in enumerate(runs)
+            for place, (estimate, effort) in enumerate(run)
+        ]
+        return History(name, rows, {"upload": {"estimate": "estimate"}}, is_of_new_teams=True)
+
+    lines = (folder / "kitchenham.arff").read_text(encoding="utf-8-sig").partition("@data")[2].split()
+    by_start = sorted(csv.reader(lines), key=lambda cells: cells[3])
+    yield history("kitchenham", [(cells[8], cells[5]) for cells in by_start])
+    with (folder / "jira-all-fields.csv").open(newline="", encoding="utf-8") as file:
+        done = [row for row in csv.DictReader(file) if row["Resolution"] == "Done"]
+    seconds = [(float(row["Original Estimate"] or 0), float(row["Time Spent"] or 0)) for row in reversed(done)]
+    yield history("jira", [(str(pair[0] / 3600), str(pair[1] / 3600)) for pair in seconds if min(pair) > 0])
 
 
 def made_up(count: int) -> list[Row]:
@@ -89,6 +118,14 @@ def backlogs(rows: list[Row]) -> Iterator[Split]:
         for row in backlog:
             row["days_open"] = (date.fromisoformat(today) - date.fromisoformat(row["created"])).days
         yield [row for row in rows if row["finished"] <= today], backlog
+
+
+def beginnings(rows: list[Row]) -> Iterator[Split]:
+    """Each of the first 40 projects that is long enough, as a new team."""
+    projects = [[row for row in rows if row["project"] == name] for name in dict.fromkeys(r["project"] for r in rows)]
+    for tickets in [tickets for tickets in projects if len(tickets) >= RELEASE_SIZE][:40]:
+        for known in FIRST_TICKETS:
+            yield tickets[:known], tickets[known : known + NEXT_TICKETS]
 
 
 def releases(rows: list[Row]) -> Iterator[list[Row]]:

@@ -43,6 +43,12 @@ def score(actual: float, interval: Row) -> float:
     return math.log(interval["upper"] / interval["lower"]) + 2 / (1 - float(interval["cl"])) * miss(actual, interval)
 
 
+def half_to_double(history: History) -> float:
+    """The score of the rule of thumb that work takes from half of its estimate to twice that."""
+    asked = [(row["effort"], float(row["estimate"])) for _, later in history.splits() for row in later]
+    return fmean(score(actual, {"cl": 0.8, "lower": guess / 2, "upper": guess * 2}) for actual, guess in asked)
+
+
 def standardised_accuracy(results: list[tuple[float, Any]], rows: list[Row]) -> float:
     """One less the mean absolute error over that of guessing another project's effort."""
     efforts = sorted(float(row["effort"]) for row in rows)
@@ -60,6 +66,7 @@ def main(folder: Path) -> None:
                 results = list(outcomes(service, suite, history))
                 ours = fmean(score(actual, answer["intervals"][1]) for actual, answer in results)
                 scores = [peer["score"] for peer in peers.get(suite, {}).get(history.name, {}).values()]
+                scores += [half_to_double(history)] if suite == "start" else []
                 peer = f"{min(scores):.3f} | {ours / min(scores):.2f}" if scores else " | "
                 held = "/".join(
                     f"{100 * fmean(miss(actual, answer['intervals'][level]) < 1e-9 for actual, answer in results):.0f}"
