@@ -1,18 +1,20 @@
-//! Leaves out one history at a time. Each constant is tried at half and at twice its value, and chosen on the other
-//! histories. The one that was left out is then scored with all of those choices.
+//! Leaves out one history at a time. One constant after another is tried at two thirds and at one and a half times its
+//! value, and chosen on the other histories. The one that was left out is then scored with those choices.
+
+use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use effortcast::methods::synb::Priors;
 use indexmap::IndexMap;
 
-use crate::splits::{Scorecard, score, scores};
+use crate::splits::{Scorecard, scores};
 
-const FACTORS: [f64; 3] = [1.0, 0.5, 2.0];
+const FACTORS: [f64; 2] = [2.0 / 3.0, 1.5];
 
 /// Those that bear on a scorecard, by their paths in the priors.
 fn constants(scorecard: &str) -> &'static [&'static str] {
     match scorecard {
-        "projects" => &["/pool_variance", "/bag_penalty", "/robust_threshold", "/displacement", "/extrapolation"],
+        "projects" => &["/pool_variance", "/bag_penalty", "/robust_threshold"],
         "tickets" => &["/class_width", "/class_prior_count", "/class_scepticism", "/forgetting"],
         "totals" => &[
             "/class_width",
@@ -24,10 +26,10 @@ fn constants(scorecard: &str) -> &'static [&'static str] {
         ],
         _ => &[
             "/cold_start/of_estimates/bias",
-            "/cold_start/of_estimates/bias_doubt",
+            "/cold_start/of_estimates/bias_sd",
             "/cold_start/of_estimates/slope",
             "/cold_start/of_estimates/spread",
-            "/cold_start/spread_doubt",
+            "/cold_start/spread_sd",
             "/cold_start/exact_share",
             "/cold_start/prior_count",
             "/cold_start/exact_slope",
@@ -50,20 +52,24 @@ pub fn print(real: &IndexMap<String, Scorecard>) -> Result<()> {
     println!("| suite | history left out | score | with constants chosen without it |\n{}|", "| --- ".repeat(4));
     for (suite, scorecard) in real {
         let usual = scores(scorecard, Priors::default());
-        let mut tried = Vec::new();
-        for &path in constants(suite) {
-            let [_, half, twice] = FACTORS.map(|factor| scaled(&[(path, factor)]));
-            tried.push((path, [usual.clone(), scores(scorecard, half?), scores(scorecard, twice?)]));
-        }
-        for (left_out, (history, splits)) in scorecard.iter().enumerate() {
+        // Different histories left out often lead to the same choices.
+        let mut tried = HashMap::new();
+        for (left_out, history) in scorecard.keys().enumerate() {
             let others = || (0..usual.len()).filter(|other| *other != left_out);
             let loss = |scores: &[f64]| others().map(|other| scores[other] / usual[other]).sum::<f64>();
-            let chosen = tried.iter().filter_map(|(path, results)| {
-                let best = FACTORS.iter().zip(results).min_by(|a, b| loss(a.1).total_cmp(&loss(b.1)))?;
-                Some((*path, *best.0))
-            });
-            let without = score(splits, scaled(&chosen.collect::<Vec<_>>())?);
-            println!("| {suite} | {history} | {:.3} | {without:.3} |", usual[left_out]);
+            let (mut chosen, mut best) = (Vec::new(), usual.clone());
+            for &path in constants(suite) {
+                let before = chosen.clone();
+                for factor in FACTORS {
+                    let choices = [&before[..], &[(path, factor)]].concat();
+                    let priors = scaled(&choices)?;
+                    let results = tried.entry(format!("{choices:?}")).or_insert_with(|| scores(scorecard, priors));
+                    if loss(results) < loss(&best) {
+                        (chosen, best) = (choices, results.clone());
+                    }
+                }
+            }
+            println!("| {suite} | {history} | {:.3} | {:.3} |", usual[left_out], best[left_out]);
         }
     }
     Ok(())

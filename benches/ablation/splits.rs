@@ -80,9 +80,7 @@ impl Split {
 
 /// The mean score of each history.
 pub fn scores(scorecard: &Scorecard, priors: Priors) -> Vec<f64> {
-    scorecard.values().map(|splits| score(splits, priors)).collect()
-}
-
-pub fn score(splits: &[Split], priors: Priors) -> f64 {
-    mean(splits.par_iter().flat_map(|split| split.scores(priors)).collect::<Vec<_>>())
+    let of_history =
+        |splits: &Vec<Split>| mean(splits.par_iter().flat_map(|split| split.scores(priors)).collect::<Vec<_>>());
+    scorecard.values().map(of_history).collect()
 }

@@ -9,8 +9,9 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::estimates::{NoHistory, Reply};
+use super::estimates::Reply;
 use super::extract::Parameters;
+use super::no_history::NoHistory;
 use super::upload::{File, Form, Upload};
 use crate::error::Result;
 use crate::import::{BacklogOptions, Dialect};
@@ -36,7 +37,7 @@ pub async fn of_file(State(service): State<Arc<Service>>, mut upload: Upload) ->
     let (WhichModel { model }, asked): (_, Asked) = (upload.take()?, upload.take()?);
     let no_history: NoHistory = upload.take()?;
     let (options, dialect, file) = (upload.take()?, upload.take()?, upload.into_file()?);
-    let inquiry = no_history.inquire(&service, model.as_deref(), &asked).await?;
+    let inquiry = no_history.inquire(&service, model.as_deref(), &asked, Some((&file, &dialect))).await?;
     blocking(move || Ok(Json(Reply::new(&inquiry.served, inquiry.backlog(&file, &dialect, &options)?)).into_response()))
         .await
 }

@@ -11,16 +11,15 @@ use indexmap::IndexMap;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 use super::body::{Body, Expected};
 use super::extract::{names_of, parse_with_question};
+use super::no_history::NoHistory;
 use crate::error::{Code, Result};
 use crate::import::{Describer, Work, as_feature};
 use crate::present::{Answer, Answers, WarningCode};
-use crate::service::{
-    Amount, Asked, Inquiry, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter,
-};
+use crate::service::{Amount, Asked, MAX_BATCH, ModelName, Served, Service, Together, blocking, once, parameter};
 
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
@@ -52,30 +51,6 @@ pub struct BatchRequest {
     no_history: bool,
     /// With `no_history`, what the figures are counted in.
     unit: Option<String>,
-}
-
-#[derive(Debug, Default, Deserialize, IntoParams)]
-#[serde(default)]
-#[into_params(parameter_in = Query)]
-pub struct NoHistory {
-    /// The team has no history. Give its `estimate`, or `optimistic`, `likely` and `pessimistic`. With a `model`, that
-    /// is borrowed: give its features.
-    #[param(required = false)]
-    no_history: bool,
-    /// With `no_history`, what the figures are counted in.
-    unit: Option<String>,
-}
-
-impl NoHistory {
-    pub async fn inquire(self, service: &Service, model: Option<&str>, asked: &Asked) -> Result<Inquiry> {
-        match self {
-            Self { no_history: true, unit } => service.inquire_without_history(model, unit, asked.check()?).await,
-            Self { unit: None, .. } => service.inquire(model, asked.check()?).await,
-            Self { unit: Some(_), .. } => Err(Code::MalformedRequest
-                .because("`unit` needs `no_history`; a model answers in its history's unit")
-                .in_parameter("unit")),
-        }
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -127,7 +102,7 @@ pub async fn one(State(service): State<Arc<Service>>, uri: Uri) -> Result<Respon
     for (name, unit) in units.collect::<Vec<_>>() {
         once(&mut no_history.unit, &name, unit)?;
     }
-    let inquiry = no_history.inquire(&service, model.as_deref(), &asked).await?;
+    let inquiry = no_history.inquire(&service, model.as_deref(), &asked, None).await?;
     work.features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
     let project = inquiry.served.describe(&work)?;
     let is_slow = inquiry.is_slow(&project);
@@ -168,7 +143,7 @@ pub async fn batch(State(service): State<Arc<Service>>, request: Request) -> Res
         (_, true) => Together::Rivals,
         _ => Together::Unrelated,
     };
-    let inquiry = NoHistory { no_history, unit }.inquire(&service, model.as_deref(), &asked).await?;
+    let inquiry = NoHistory { no_history, unit }.inquire(&service, model.as_deref(), &asked, None).await?;
     inquiry.check_batch(projects.len())?;
     let spent = spent.unwrap_or_else(|| vec![None; projects.len()]);
     if spent.len() != projects.len() {

@@ -14,6 +14,7 @@ mod forecasts;
 mod health;
 mod keys;
 mod models;
+mod no_history;
 mod observe;
 mod overruns;
 mod paging;

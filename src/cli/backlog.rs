@@ -57,6 +57,15 @@ impl BacklogArgs {
         self.file.is_some()
     }
 
+    pub fn read(&self) -> Result<Option<Vec<u8>>> {
+        self.file.as_deref().map(read_file).transpose()
+    }
+
+    /// Beside a history, `--sheet` is that file's.
+    pub fn dialect(&self, asked: Dialect, has_history: bool) -> Dialect {
+        Dialect { sheet: self.backlog_sheet.clone().or(asked.sheet.filter(|_| !has_history)), ..asked }
+    }
+
     /// Refuses an option that would have no effect. clap's `requires` lets one pass beside a feature, since that
     /// conflicts with `--backlog`.
     pub fn check(&self, asked: &Asked, output: &Output) -> Result<(), Error> {
@@ -89,7 +98,13 @@ impl BacklogArgs {
         }
     }
 
-    pub fn run(self, job: Job, dialect: Dialect, history: Option<&Path>, output: &Output) -> Result<()> {
+    pub fn run(
+        self,
+        job: Job,
+        (bytes, dialect): (Vec<u8>, Dialect),
+        history: Option<&Path>,
+        output: &Output,
+    ) -> Result<()> {
         let Job { estimator, asked, keep } = job;
         let file = self.file.unwrap_or_default();
         let is_same = |first: &Path, second: &Path| {
@@ -98,9 +113,6 @@ impl BacklogArgs {
         if self.out.as_ref().is_some_and(|out| history.into_iter().chain([&*file]).any(|input| is_same(out, input))) {
             Err(Code::InvalidValue.because("`--out` names a file that is being read; choose another name"))?;
         }
-        // Beside a history, `--sheet` is that file's.
-        let dialect = Dialect { sheet: self.backlog_sheet.or(dialect.sheet.filter(|_| history.is_none())), ..dialect };
-        let bytes = read_file(&file)?;
         let say_how_read = |backlog: &Backlog| {
             let findings = output::findings(&backlog.findings, None);
             remark(&format!("Estimating {} from {}\n{findings}", items(backlog.items.len()), file.display()));

@@ -261,7 +261,7 @@ fn list(datasets: &Listing<DatasetReply>) -> String {
 }
 
 fn describe(DatasetReply { name, rows, unit, columns, dialect, findings, .. }: &DatasetReply) -> String {
-    let mut heading = format!("`{name}` has {} projects", count(*rows));
+    let mut heading = format!("`{name}` has {} {}", count(*rows), if *rows == 1 { "project" } else { "projects" });
     heading.extend(unit.as_ref().map(|unit| format!(", with {} in {unit}", Measure::of(Some(unit)).noun)));
     heading.extend(
         dialect.tracker.and_then(|tracker| tracker.name()).map(|tracker| format!(", from an export of {tracker}")),

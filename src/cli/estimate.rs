@@ -64,7 +64,13 @@ impl Estimate {
         self.backlog.check(&self.asked, &context.output)?;
         let mut options = self.reading.options;
         let unit = options.unit.take_if(|_| self.no_history && self.model.is_none());
+        if self.no_history && options.unit.is_some() {
+            Err(Code::MalformedRequest
+                .because("a borrowed model is asked and answers in its own unit; leave `--unit` out"))?;
+        }
         let dialect = options.dialect.clone();
+        let backlog =
+            self.backlog.read()?.map(|file| (file, self.backlog.dialect(dialect.clone(), self.history.is_some())));
         let estimator = match &self.history {
             Some(file) => {
                 context.server.refuse_flags("`--history`")?;
@@ -77,12 +83,14 @@ impl Estimate {
             }
             None if dialect != Dialect::default() && !self.backlog.is_given() => Err(Code::MalformedRequest
                 .because("the options for reading a file need `--history FILE` or `--backlog FILE`"))?,
-            None if self.no_history && self.model.is_none() => Estimator::without_history(unit)?,
+            None if self.no_history && self.model.is_none() => {
+                Estimator::without_history(unit, backlog.as_ref().map(|(file, dialect)| (&file[..], dialect)))?
+            }
             None => Estimator::find(context.client()?, self.model.as_deref(), self.no_history)?,
         };
-        if self.backlog.is_given() {
+        if let Some(backlog) = backlog {
             let job = Job { estimator: &estimator, asked: &self.asked, keep: self.keep.as_deref() };
-            return self.backlog.run(job, dialect, self.history.as_deref(), &context.output);
+            return self.backlog.run(job, backlog, self.history.as_deref(), &context.output);
         }
         self.features.extend(self.share_complete.map(|share| (SHARE_COMPLETE.into(), share)));
         // A person gets all that the history records. A program gets what it asks for.

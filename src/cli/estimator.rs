@@ -58,9 +58,9 @@ impl Estimator {
     }
 
     /// It goes by how estimates turn out in public histories.
-    pub fn without_history(unit: Option<String>) -> Result<Self> {
-        let served = Served::without_history(unit.clone())?;
-        let (columns, model) = (served.columns().to_vec(), served.name.clone());
+    pub fn without_history(unit: Option<String>, backlog: Option<(&[u8], &Dialect)>) -> Result<Self> {
+        let served = Served::without_history(unit, backlog)?;
+        let (columns, model, unit) = (served.columns().to_vec(), served.name.clone(), served.unit.clone());
         Ok(Self {
             columns,
             dialect: Dialect::default(),

@@ -165,6 +165,7 @@ impl Evaluate {
 
 fn here(file: &Path, options: &Options, request: &EvaluationRequest) -> Result<Found> {
     let plan = request.plan()?;
+    plan.methods.iter().try_for_each(|method| method.check_needs_no_server())?;
     let (history, unit) = read_history(file, options).map_err(with_renamed_flag)?.into_history();
     let splits = plan.check(&history)?;
     let evaluation =

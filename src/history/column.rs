@@ -55,16 +55,11 @@ pub struct Column {
 
 impl Column {
     /// Those of a team that has no history: its estimate, the same in three points, and what it has used.
-    pub fn of_no_history(unit: Option<TimeUnit>) -> Vec<Self> {
+    pub fn of_no_history(unit: Option<TimeUnit>) -> [Self; 5] {
         let column = |name, role| Self { unit, ..Self::new(name, Kind::Number, role) };
-        let points = EstimatePoint::NAMED
+        let [low, likely, high] = EstimatePoint::NAMED
             .map(|(name, point)| Self { estimate_point: Some(point), ..column(name, Role::Feature) });
-        [column("estimate", Role::Estimate)].into_iter().chain(points).chain([column("actual", Role::Target)]).collect()
-    }
-
-    /// A file's columns never are, since an estimate that is worked out from its points comes last.
-    pub fn are_of_no_history(columns: &[Self]) -> bool {
-        Self::mean_estimate(columns) == Some(0)
+        [column("estimate", Role::Estimate), low, likely, high, column("actual", Role::Target)]
     }
 
     /// Whether these tell how long each project stayed open.

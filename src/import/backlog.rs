@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::findings::{Findings, Named};
-use super::heading::Name;
 use super::items::{Fields, Ids};
 use super::rows::{refusals, shares_complete};
 use super::source::Source;
@@ -139,10 +138,10 @@ impl Backlog {
             bytes,
             (asked, Some(earlier)),
             earlier.timesheet.as_ref().map(|_| Summing::default()),
-            &|cell| predictors().any(|column| fold(&column.name) == fold(cell) || stands_for(cell, column, columns)),
+            &|cell| predictors().any(|column| fold(&column.name) == fold(cell)),
         )?;
         let table = &source.table;
-        let places: Vec<_> = columns.iter().map(|column| locate(&source, column, columns)).collect();
+        let places: Vec<_> = columns.iter().map(|column| source.locate(column, columns)).collect();
         let feature_places: Vec<_> = columns
             .iter()
             .zip(&places)
@@ -216,23 +215,6 @@ impl Backlog {
     }
 }
 
-fn locate(source: &Source, column: &Column, columns: &[Column]) -> Option<usize> {
-    let names = &source.table.names;
-    source.locate(column, columns).or_else(|| names.iter().position(|name| stands_for(name, column, columns)))
-}
-
-/// A model with no history has no headings of the team's, so any heading of an estimate in its unit will do.
-fn stands_for(heading: &str, column: &Column, columns: &[Column]) -> bool {
-    if !column.role.predicts() || !Column::are_of_no_history(columns) {
-        return false;
-    }
-    let name = Name::of(heading);
-    let units_agree = name.time_unit().zip(column.unit).is_none_or(|(theirs, own)| theirs == own);
-    units_agree
-        && name.estimate_point() == column.estimate_point
-        && (column.estimate_point.is_some() || name.is_estimate())
-}
-
 fn is_title(column: &Column) -> bool {
     column.role.predicts() && column.kind == Kind::Text
 }
@@ -270,7 +252,7 @@ fn lacking(table: &Table, columns: &[Column], places: &[Option<usize>]) -> Optio
     let lacking: Vec<_> = columns
         .iter()
         .zip(places)
-        .filter(|(column, place)| column.role.predicts() && place.is_none() && !Column::are_of_no_history(columns))
+        .filter(|(column, place)| column.role.predicts() && place.is_none())
         .filter(|(column, _)| column.role != Role::Estimate || Column::mean_estimate(columns).is_none())
         .map(|(column, _)| &*column.name)
         .collect();

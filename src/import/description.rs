@@ -60,7 +60,9 @@ impl Describer {
     pub fn new(columns: &[Column]) -> Self {
         let positions =
             columns.iter().enumerate().map(|(position, column)| (fold(&column.name).into_owned(), position));
-        Self { columns: columns.to_vec(), positions: positions.collect() }
+        // A question is in the column's own unit. A backlog's figures were converted as its file was read.
+        let columns = columns.iter().map(|column| Column { written_in: None, ..column.clone() });
+        Self { columns: columns.collect(), positions: positions.collect() }
     }
 
     /// Whether the history has a column of this name.

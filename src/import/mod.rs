@@ -6,6 +6,7 @@
 
 mod backlog;
 mod description;
+mod estimates_only;
 mod export;
 mod findings;
 mod formats;
@@ -25,6 +26,7 @@ mod timesheet;
 
 pub use backlog::{Backlog, BacklogOptions, Filter, Item};
 pub use description::{Describer, Work};
+pub use estimates_only::columns_of_estimates;
 pub use findings::{Findings, LeftOut, Named, Skipped};
 pub use formats::{as_cell, as_feature};
 pub use items::MAX_ID_LENGTH;

@@ -33,6 +33,8 @@ pub enum Caveat {
     OutOfScope,
     /// The work has used more than nearly any such work takes.
     Overrun,
+    /// What is spent and the share complete point to an effort that such work hardly ever takes.
+    UnlikelyShare,
     /// The team has finished so little that the answer rests on public histories, or on a borrowed model.
     ShortHistory {
         projects: usize,
@@ -48,7 +50,7 @@ impl Caveat {
             | Self::Blank { column }
             | Self::Unseen { column, .. }
             | Self::OutOfRange { column, .. } => Some(column),
-            Self::Negative | Self::OutOfScope | Self::Overrun | Self::ShortHistory { .. } => None,
+            Self::Negative | Self::OutOfScope | Self::Overrun | Self::UnlikelyShare | Self::ShortHistory { .. } => None,
         }
     }
 }

@@ -24,6 +24,8 @@ use crate::stats::summary::mean;
 
 /// Work is said to overrun when the chance of its taking what it has used was less than this.
 const OVERRUN: f64 = 0.01;
+/// A share complete is questioned if it moves the estimate this far into a tail of what was expected.
+const UNLIKELY: f64 = 0.02;
 const TUNING_FOLDS: usize = 10;
 /// A shorter history that leans on a prior is checked by fitting it again, fold by fold.
 const MAX_REFITTED_ROWS: usize = 100;
@@ -85,7 +87,7 @@ impl Model {
                 Some(model) => share.finish().map(|()| (Fitted::Sprints(model), method.params.clone(), None))?,
                 None => {
                     let fitting = Fitting { priors, seed, with_trials };
-                    let (fitted, held_out) = Fitted::by_default(history, method.lender.clone(), fitting, share)?;
+                    let (fitted, held_out) = Fitted::fit_synb(history, method.lender.clone(), fitting, share)?;
                     (fitted, method.params.clone(), held_out)
                 }
             },
@@ -125,11 +127,11 @@ impl Model {
         self.synb().is_none_or(|model| model.reads_blanks_of(column))
     }
 
-    /// What the default method has learned from this team's history alone.
-    pub(super) fn synb(&self) -> Option<&Arc<SynbModel>> {
+    /// The part of it that fits reduced models.
+    fn synb(&self) -> Option<&Arc<SynbModel>> {
         match &self.fitted {
             Fitted::SynbRvm(model) => Some(model),
-            Fitted::ColdStart(model) => model.own.as_ref(),
+            Fitted::ColdStart(model) => model.reducible(),
             _ => None,
         }
     }
@@ -137,13 +139,16 @@ impl Model {
     /// Whether a forecast of this project would first have to fit a reduced model.
     pub fn must_fit_for(&self, project: &Description) -> bool {
         self.synb().is_some_and(|model| !model.is_fitted(&model.lacking(project)))
-            || matches!(&self.fitted, Fitted::ColdStart(model) if model.may_have_to_fit())
     }
 
     fn answering(&self, lacking: &[usize]) -> Answering<'_> {
         match &self.fitted {
             Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
-            Fitted::ColdStart(model) => Answering::ColdStart(model, self.synb().map(|own| own.predictor(lacking))),
+            Fitted::ColdStart(model) => {
+                // A lender's predictor is fitted here too, so that projects share the fit.
+                let predictor = model.reducible().map(|reducible| reducible.predictor(lacking));
+                Answering::ColdStart(model, predictor.filter(|_| model.own.is_some()))
+            }
             Fitted::Sprints(model) => Answering::Sprints(model),
             Fitted::SynbRvmPaper(model) => Answering::SynbRvmPaper(model),
             Fitted::Baseline(model) => Answering::Baseline(model),
@@ -191,7 +196,10 @@ impl Model {
             }
         }
         if let Some(share) = project.share_complete.filter(|_| project.spent > 0.0) {
-            forecast.effort = given_share(forecast.effort, project.spent, share);
+            let reported = given_share(forecast.effort.clone(), project.spent, share);
+            let is_likely = (UNLIKELY..1.0 - UNLIKELY).contains(&forecast.effort.probability(reported.median()));
+            forecast.caveats.extend((!is_likely).then_some(Caveat::UnlikelyShare));
+            forecast.effort = reported;
         }
         forecast.caveats.extend((chance < OVERRUN).then_some(Caveat::Overrun));
         forecast
@@ -240,8 +248,8 @@ impl Model {
 }
 
 impl Fitted {
-    /// By the default method. It gives cross-validated results if they were asked for, and come by the way.
-    fn by_default(
+    /// Also gives cross-validated results, if they were asked for and need no further fits.
+    fn fit_synb(
         history: &TrainingSet,
         lender: Option<Arc<Lender>>,
         fitting: Fitting,

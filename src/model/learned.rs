@@ -10,7 +10,8 @@ use crate::methods::{Cancelled, Progress};
 use crate::schedule::backtest::Backtest;
 use crate::schedule::{Forecaster, Priors, Record, Unschedulable};
 
-/// Raise this with any change to what a released model holds. One of an earlier form is fitted again.
+/// Raise this with any change to what a released model holds. One of an earlier form is fitted again, from its
+/// revision alone. So a rise must also carry over the `Lender` of a model that borrows.
 const FORMAT: u32 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]

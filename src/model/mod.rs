@@ -1,11 +1,11 @@
 //! A fitted model of any method, its report, and the questions that it answers. Nothing here does I/O.
 
+mod cold_start;
 mod drivers;
 mod fitted;
 mod guessing;
 mod held_out;
 mod learned;
-mod no_history;
 mod precedents;
 mod quantities;
 mod reasons;

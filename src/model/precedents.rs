@@ -103,7 +103,7 @@ impl Precedents {
         &self.profiles
     }
 
-    /// It may have to fit, and a rayon thread could then wait for itself. So this is not for those.
+    /// It may have to fit. Do not call it on a rayon thread, which could then wait for its own fit.
     pub fn quantity(&self, quantity: Quantity) -> Option<&QuantityModel> {
         self.quantities[quantity as usize].get_or_init(|| QuantityModel::fit(quantity, &self.history)).as_ref()
     }

@@ -95,23 +95,23 @@ impl Why {
 fn of_features(model: &Model, precedents: &Precedents, project: &Description, floor: f64) -> (f64, Vec<Contribution>) {
     let (columns, values, lacking) = (model.columns(), &project.values, model.lacking(project));
     // A blank that the model reads is a fact about the project, like any value.
-    let is_told = |column: &usize| !lacking.contains(column) && !project.unknown.contains(column);
-    let told: Vec<_> = precedents.features().filter(is_told).collect();
+    let is_known = |column: &usize| !lacking.contains(column) && !project.unknown.contains(column);
+    let known: Vec<_> = precedents.features().filter(is_known).collect();
     let others: Vec<_> =
-        (0..columns.len()).filter(|column| columns[*column].role.predicts() && is_told(column)).collect();
+        (0..columns.len()).filter(|column| columns[*column].role.predicts() && is_known(column)).collect();
     let median = model.median_of(&lacking);
     let log_median = |values: &[Value]| median(values).max(floor).ln();
-    let references = precedents.references((ESTIMATES / (1 + told.len())).min(MAX_REFERENCES));
+    let references = precedents.references((ESTIMATES / (1 + known.len())).min(MAX_REFERENCES));
     let paths = references.par_iter().enumerate().map(|(number, reference)| {
         let mut between = values.clone();
         // A past project may lack a value that this model cannot do without.
         let is_usable = |column: &&usize| !reference.values[**column].is_missing() || model.reads_blanks_of(**column);
         others.iter().filter(is_usable).for_each(|&column| between[column] = reference.values[column].clone());
-        let (start, mut changes) = (log_median(&between), vec![0.0; told.len()]);
+        let (start, mut changes) = (log_median(&between), vec![0.0; known.len()]);
         let mut before = start;
-        for place in shuffled(told.len(), &mut stream(0, number as u64)) {
-            if between[told[place]] != values[told[place]] {
-                between[told[place]] = values[told[place]].clone();
+        for place in shuffled(known.len(), &mut stream(0, number as u64)) {
+            if between[known[place]] != values[known[place]] {
+                between[known[place]] = values[known[place]].clone();
                 let after = log_median(&between);
                 changes[place] = after - std::mem::replace(&mut before, after);
             }
@@ -122,7 +122,7 @@ fn of_features(model: &Model, precedents: &Precedents, project: &Description, fl
     // A guess moves the estimate a little from that at its middle, and the guesses share that.
     let of_guess = (model.forecast(project).effort.median().max(floor).ln() - log_median(values))
         / project.guesses.len().max(1) as f64;
-    let contributions = told.iter().enumerate().map(|(place, &column)| {
+    let contributions = known.iter().enumerate().map(|(place, &column)| {
         let guess = project.guesses.iter().find(|guess| guess.column == column);
         let value = guess
             .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));

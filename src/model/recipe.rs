@@ -156,8 +156,14 @@ impl Method {
         spec.try_into().map_err(|why| Code::InvalidValue.because(why))
     }
 
-    pub fn borrowing(self, lender: Lender) -> Self {
-        Self { lender: Some(Arc::new(lender)), ..self }
+    /// Refuses a method that borrows, where there is no store to look the lender up in.
+    pub fn check_needs_no_server(&self) -> Result<(), Error> {
+        let refusal = || Code::MalformedRequest.because("`prior` needs a server, which has the model to borrow");
+        self.prior.as_ref().map_or(Ok(()), |_| Err(refusal()))
+    }
+
+    pub fn borrowing(self, lender: Arc<Lender>) -> Self {
+        Self { lender: Some(lender), ..self }
     }
 
     /// Whether the method can learn from so many projects, whose efforts do or do not differ, with no prior to lean on.
@@ -192,10 +198,10 @@ impl Method {
             (self.features.is_none() || is_used(&columns[estimate]))
                 && projects.iter().any(|project| !project.values[estimate].is_missing())
         });
-        let can_lean = matches!(self.params, Params::SynbRvm(_)) && (has_estimates || self.prior.is_some());
+        let has_prior = matches!(self.params, Params::SynbRvm(_)) && (has_estimates || self.prior.is_some());
         match self.accepts(columns, projects.len(), projects.iter().any(|project| project.effort != projects[0].effort))
         {
-            Err(Unlearnable::TooShort(1..) | Unlearnable::OneEffort) if can_lean => Ok(()),
+            Err(Unlearnable::TooShort(1..) | Unlearnable::OneEffort) if has_prior => Ok(()),
             verdict => verdict,
         }
     }

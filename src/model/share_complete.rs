@@ -4,7 +4,7 @@
 //! reweights what the model expects:
 //!
 //! ```text
-//! ln(what is really left) ~ N(ln(what the report implies) + optimism, doubt²)
+//! ln(what is really left) ~ N(ln(what the report implies) + optimism, sd²)
 //! ```
 
 use std::sync::Arc;
@@ -15,7 +15,9 @@ use crate::stats::logistic;
 /// Reports of progress run ahead of the truth, on the log scale of what is left.
 const OPTIMISM: f64 = 0.2;
 /// Eight reports in ten are within a factor of about 2 of what is left.
-const DOUBT: f64 = 0.55;
+const REPORT_SD: f64 = 0.55;
+/// A share is also out by about this much, however small it is. So a report of 1% says next to nothing.
+const ROUGHNESS: f64 = 0.04;
 /// Work that is not closed has at least this share left, whatever is reported.
 const LEAST_LEFT: f64 = 0.01;
 /// The weights are tabled at these log odds, in eighths. A report may put the work far out in the upper tail.
@@ -30,11 +32,12 @@ struct Reweighted {
 /// `prior` already allows for what is `spent`, which is above zero. The `share` is above 0, and 1 at most.
 pub fn given_share(prior: Arc<dyn Distribution>, spent: f64, share: f64) -> Arc<dyn Distribution> {
     let implied = (spent * (1.0 - share).max(LEAST_LEFT) / share).ln() + OPTIMISM;
+    let sd = REPORT_SD.hypot(ROUGHNESS / share);
     let edges: Vec<_> =
         [0.0].into_iter().chain(STEPS.map(|step| logistic(f64::from(step) / 8.0))).chain([1.0]).collect();
     let log_weights = edges.windows(2).map(|cell| {
         let left = (prior.quantile(cell[0].midpoint(cell[1])) - spent).clamp(LEAST_LEFT * spent, f64::MAX);
-        (cell[1] - cell[0]).ln() - ((left.ln() - implied) / DOUBT).powi(2) / 2.0
+        (cell[1] - cell[0]).ln() - ((left.ln() - implied) / sd).powi(2) / 2.0
     });
     let log_weights: Vec<_> = log_weights.collect();
     let best = log_weights.iter().copied().fold(f64::MIN, f64::max);
@@ -90,8 +93,9 @@ mod tests {
     fn it_is_the_conjugate_posterior() {
         let prior = ByQuantiles::new(|p| 50.0 + (3.0 + 0.8 * Normal::standard().inverse_cdf(p)).exp());
         let posterior = given_share(Arc::new(prior), 50.0, 0.25);
-        let precision = 0.8f64.powi(-2) + DOUBT.powi(-2);
-        let mean = (3.0 / 0.64 + (150f64.ln() + OPTIMISM) / (DOUBT * DOUBT)) / precision;
+        let variance = REPORT_SD.powi(2) + (ROUGHNESS / 0.25).powi(2);
+        let precision = 0.8f64.powi(-2) + variance.recip();
+        let mean = (3.0 / 0.64 + (150f64.ln() + OPTIMISM) / variance) / precision;
         for (probability, score) in [(0.5, 0.0), (0.9, 1.281_551_6)] {
             let left = posterior.quantile(probability) - 50.0;
             assert!((left.ln() - mean - score / precision.sqrt()).abs() < 0.005, "{left}");

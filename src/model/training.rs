@@ -33,9 +33,9 @@ impl Model {
     }
 
     fn prior(&self) -> Option<PriorReport> {
-        let Fitted::ColdStart(model) = &self.fitted else { return None };
-        let is_shared = |place: &usize| model.lender().is_some_and(|lender| lender.reads(*place));
+        let Fitted::ColdStart(_) = &self.fitted else { return None };
+        let is_shared = |place: &usize| self.lender().is_some_and(|lender| lender.reads(*place));
         let shared = (0..self.columns.len()).filter(is_shared).map(|place| self.columns[place].name.clone());
-        Some(PriorReport { model: model.lender().map(|lender| lender.name.clone()), shared: shared.collect() })
+        Some(PriorReport { model: self.lender().map(|lender| lender.name.clone()), shared: shared.collect() })
     }
 }

@@ -3,6 +3,7 @@
 use super::answer::{Allowance, Budget, Quantile, QuantityAnswer, Reach};
 use super::range::span;
 use super::{Answer, Measure, WarningCode, amount, items, percent};
+use crate::history::Quantity;
 use crate::methods::Interval;
 use crate::model::Growth;
 
@@ -19,7 +20,8 @@ pub fn also(answer: &Answer) -> Vec<String> {
         let (verb, unit) = (Measure::of_quantity(*quantity).verb, unit.as_deref());
         let ranges =
             intervals.iter().map(|range| format!("{}, with {} confidence", span(range, unit), percent(range.cl)));
-        format!("It should {verb} about {}: {}.", amount(*estimate, unit), ranges.collect::<Vec<_>>().join("; "))
+        let opening = if *quantity == Quantity::Duration { "From its start, it" } else { "It" };
+        format!("{opening} should {verb} about {}: {}.", amount(*estimate, unit), ranges.collect::<Vec<_>>().join("; "))
     };
     answer.also.iter().map(sentence).collect()
 }

@@ -4,6 +4,10 @@ use super::{Answer, count};
 use crate::history::{DAYS_OPEN, SHARE_COMPLETE, excerpt};
 use crate::model::Contribution;
 
+/// The reasons that are no features, in the order in which they come to count, each with its label.
+const CIRCUMSTANCES: [(&str, &str); 3] =
+    [(DAYS_OPEN, "Days open so far"), ("spent", "Spent so far"), (SHARE_COMPLETE, "Share complete")];
+
 pub struct Reasons {
     /// What a typical past project comes to.
     pub typical: String,
@@ -24,8 +28,9 @@ pub struct Step {
 impl Reasons {
     pub fn of(Answer { why, estimate, scope_growth, .. }: &Answer) -> Option<Self> {
         let why = why.as_ref()?;
-        let (features, circumstances): (Vec<_>, Vec<_>) =
+        let (features, mut circumstances): (Vec<_>, Vec<_>) =
             why.factors.iter().partition(|reason| label(reason).is_none());
+        circumstances.sort_by_key(|reason| CIRCUMSTANCES.iter().position(|(name, _)| *name == reason.feature));
         let named = |reason: &Contribution| match label(reason) {
             Some((label, value)) => (label.into(), value, reason.effort),
             None if reason.value.is_empty() => (excerpt(&reason.feature), "(blank)".into(), reason.effort),
@@ -59,12 +64,9 @@ impl Reasons {
 
 /// The words for a reason that is no feature, and its value.
 fn label(Contribution { feature, value, .. }: &Contribution) -> Option<(&'static str, String)> {
-    match feature.as_str() {
-        DAYS_OPEN => Some(("Days open so far", value.clone())),
-        "spent" => Some(("Spent so far", value.clone())),
-        SHARE_COMPLETE => Some(("Share complete", value.parse().map_or_else(|_| value.clone(), super::percent))),
-        _ => None,
-    }
+    let (_, label) = CIRCUMSTANCES.iter().find(|(name, _)| name == feature)?;
+    let share = value.parse().ok().filter(|_| feature == SHARE_COMPLETE);
+    Some((label, share.map_or_else(|| value.clone(), super::percent)))
 }
 
 /// With thousands grouped.

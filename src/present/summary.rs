@@ -26,8 +26,10 @@ pub fn summary(report: &Report, unit: Option<&str>) -> Vec<String> {
 
 fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
     let measure @ Measure { noun, .. } = Measure::of(unit);
-    let period =
-        report.first_date.zip(report.last_date).map(|(first, last)| format!(" that finished from {first} to {last}"));
+    let period = report.first_date.zip(report.last_date).map(|(first, last)| match first == last {
+        true => format!(" that finished on {first}"),
+        false => format!(" that finished from {first} to {last}"),
+    });
     let (projects, their) = if report.rows == 1 { ("project", "Its") } else { ("projects", "Their typical") };
     let mut sentences = vec![format!(
         "It learned from {} {projects}{}. {their} {noun} was {}.",
@@ -35,8 +37,8 @@ fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
         period.unwrap_or_default(),
         amount(median, unit)
     )];
-    sentences.extend(report.prior.as_ref().map(prior));
     sentences.extend(held_out_rate(&report.held_out, noun));
+    sentences.extend(report.prior.as_ref().map(prior));
     if report.drivers.is_empty() && report.prior.is_none() {
         sentences.push(format!(
             "No feature says much about {noun}, so every project gets about the same range: that of past {noun}s."
@@ -55,7 +57,10 @@ fn of_effort(report: &Report, median: f64, unit: Option<&str>) -> Vec<String> {
 
 fn prior(PriorReport { model, shared }: &PriorReport) -> String {
     match model {
-        None => "It has few estimates of yours to learn from, so it also goes by how estimates turned out in public histories.".into(),
+        None => {
+            "It also goes by how estimates turned out in public histories, and less so with each estimate of yours."
+                .into()
+        }
         Some(model) if shared.is_empty() => {
             format!(
                 "It borrows `{model}`, but the two have no column in common, so that gives only the usual size of work."

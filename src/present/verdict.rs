@@ -48,20 +48,23 @@ fn headline(verdict: &Verdict) -> String {
         _ => "Its ranges held.",
     };
     let Verdict { against_no_model, against_team, .. } = verdict;
-    let accuracy =
-        match (against_team.map(|contest| contest.accuracy), against_no_model.accuracy, against_no_model.ranges) {
-            (Some(Standing::Worse), ..) => "The model is no better: the team's own estimates were more accurate.",
-            (_, Standing::TooFewToTell, _) => "There is too little to tell how accurate the model is.",
-            (_, accuracy, ranges) if accuracy != Standing::Better && ranges != Some(Standing::Better) => {
-                "The model is no better than the plain spread of past efforts: the features say little."
-            }
-            (Some(Standing::Same), ..) => {
-                "The model is no more accurate than the team's own estimates. What it adds is a range."
-            }
-            (Some(Standing::Better), ..) => "The model was more accurate than the team's own estimates.",
-            (_, Standing::Better, _) => "The model was more accurate than going by past efforts alone.",
-            _ => "The model is no more accurate than going by past efforts alone. What it adds is a better range.",
-        };
+    let accuracy = match (
+        against_team.map(|contest| contest.accuracy),
+        against_no_model.accuracy,
+        against_no_model.ranges,
+    ) {
+        (Some(Standing::Worse), ..) => "The model is no better: the team's own estimates were more accurate.",
+        (_, Standing::TooFewToTell, _) => "There is too little to tell how accurate the model is.",
+        (_, accuracy, ranges) if accuracy != Standing::Better && ranges != Some(Standing::Better) => {
+            "The model is no better than the plain spread of past efforts: the features say little."
+        }
+        (Some(Standing::Same), ..) => {
+            "The model is not clearly more accurate than the team's own estimates. What it adds is a range."
+        }
+        (Some(Standing::Better), ..) => "The model was more accurate than the team's own estimates.",
+        (_, Standing::Better, _) => "The model was more accurate than going by past efforts alone.",
+        _ => "The model is not clearly more accurate than going by past efforts alone. What it adds is a better range.",
+    };
     format!("{accuracy} {ranges}")
 }
 

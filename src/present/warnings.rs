@@ -33,6 +33,8 @@ pub enum WarningCode {
     ScopeError,
     /// The work has used more than nearly any such work takes.
     Overrun,
+    /// What is spent and the share complete point to an effort that such work hardly ever takes.
+    UnlikelyShare,
     /// The team has finished so little that the answer rests on public histories, or on a borrowed model.
     ShortHistory,
     /// There are more warnings than are listed.
@@ -109,6 +111,11 @@ fn warning(caveat: &Caveat, columns: &[Column]) -> Warning {
             code: WarningCode::ShortHistory,
             feature: None,
             message: short_history(projects, lender.as_deref(), is_estimated),
+        },
+        Caveat::UnlikelyShare => Warning {
+            code: WarningCode::UnlikelyShare,
+            feature: None,
+            message: "The share complete puts this far from what such work usually comes to. Check it, and what is spent.".into(),
         },
         Caveat::Negative => Warning {
             code: WarningCode::NegativeEstimate,

@@ -19,6 +19,10 @@ impl Inquiry {
 
     fn plan(&self, backlog: Backlog) -> Result<Plan> {
         let all: Vec<_> = backlog.items.iter().map(|item| &item.work).collect();
+        // A row with no id is better known by its name than by its place.
+        for item in backlog.items.iter().filter(|item| item.work.id.is_none() && self.served.model.needs_estimate()) {
+            self.served.describe(&item.work).map_err(|error| error.at(format!("`{}`", item.name)))?;
+        }
         let projects = self.describe(&all)?;
         let forecasts = self.served.model.forecast_all(&projects);
         let Answers { estimates, total, .. } = self.answer_forecasts(&all, &projects, &forecasts, Together::Summed)?;

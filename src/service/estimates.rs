@@ -173,7 +173,7 @@ impl Inquiry {
 impl Served {
     pub fn describe(&self, work: &Work) -> Result<Description> {
         let project = self.describer.describe(work)?;
-        self.check_basis(&project).map(|()| project)
+        self.check_estimate(&project).map(|()| project)
     }
 
     /// Refuses projects that would take too many reduced models.

@@ -18,7 +18,7 @@ impl Service {
     pub async fn evaluate(&self, reference: &str, plan: Plan) -> Result<EvaluationRecord> {
         let dataset = self.dataset(reference).await?;
         for method in &plan.methods {
-            self.lender(method, &dataset).await?;
+            self.borrowed(method, &dataset).await?;
         }
         self.check_queue(Queue::Evaluation).await?;
         let history = self

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
+use super::lenders::Borrowed;
 use super::{Job, Service, blocking, names};
 use crate::error::{Code, Error, Result};
 use crate::history::{History, Role, WorkItem, today};
@@ -32,7 +33,11 @@ impl Service {
         let name = name.as_ref().unwrap_or(&dataset.name);
         names::check(name)?;
         let (columns, rows) = (&dataset.details.0.columns, dataset.row_count as usize);
-        self.lender(&recipe.method, &dataset).await?;
+        if matches!(self.borrowed(&recipe.method, &dataset).await?, Some(Borrowed::Model(lender)) if lender.name.name == *name)
+        {
+            let cause = format!("`{name}` cannot borrow from itself; give the new team's model another `name`");
+            return Err(Code::InvalidValue.because(cause).in_parameter("name"));
+        }
         // The whole history is read only if its effort does not settle it.
         if recipe
             .method

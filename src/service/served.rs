@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Reading;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::history::{Column, TrainingSet};
 use crate::import::{Describer, Dialect};
 use crate::methods::{MethodName, Progress};
@@ -57,9 +57,7 @@ impl Served {
         let name = ModelName { id: Uuid::nil(), name: reading.name.clone(), version: 1, method: recipe.method.name() };
         let dialect = reading.details.dialect.clone();
         let (history, unit) = reading.into_history();
-        if recipe.method.prior().is_some() {
-            return Err(Code::MalformedRequest.because("`prior` needs a server, which has the model to borrow"));
-        }
+        recipe.method.check_needs_no_server()?;
         recipe.method.accepts_projects(&history.columns, &history.projects)?;
         let Trained { model, report } =
             Model::fit(&history, recipe, progress).map_err(|cause| Error::internal(&cause))?;

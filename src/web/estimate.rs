@@ -15,7 +15,7 @@ use crate::error::{Code, Result};
 use crate::history::{Role, SHARE_COMPLETE, excerpt};
 use crate::import::Work;
 use crate::present::{self, Answer, Measure, Reasons, Step, advice, percent, plots};
-use crate::service::{Also, Asked, KeptForecast, Service, Subject, blocking};
+use crate::service::{Also, Asked, KeptForecast, Service, Subject, blocking, can_lend};
 
 const SIMILAR: usize = 5;
 const FEATURES_SHOWN: usize = 4;
@@ -30,6 +30,7 @@ struct Estimate {
     inputs: Vec<Input>,
     more_inputs: Vec<Input>,
     has_ids: bool,
+    can_lend: bool,
     view: Result<View>,
     kept: Option<Result<KeptForecast>>,
 }
@@ -82,8 +83,17 @@ async fn page(service: &Service, model: Model, fields: Fields, kept: Option<Resu
     let precedents = service.precedents(&served).await?;
     let (inputs, more_inputs) = features::inputs(&precedents, &served.report.drivers, model.unit_name(), &fields);
     let has_ids = precedents.history().column_with(Role::Id).is_some();
-    let page =
-        Estimate { view: view(service, &model, &fields).await, model, fields, inputs, more_inputs, has_ids, kept };
+    let can_lend = can_lend(served.name.method, &served.report);
+    let page = Estimate {
+        view: view(service, &model, &fields).await,
+        model,
+        fields,
+        inputs,
+        more_inputs,
+        has_ids,
+        can_lend,
+        kept,
+    };
     render_with(page.view.as_ref().err().or(page.kept.as_ref().and_then(|kept| kept.as_ref().err())), &page)
 }
 
@@ -100,7 +110,7 @@ fn work(fields: &Fields) -> Result<Work> {
 async fn view(service: &Service, model: &Model, fields: &Fields) -> Result<View> {
     let (asked, work, id) = (fields.asked()?, work(fields)?, model.id());
     let inquiry = if fields.get(ANOTHER_TEAM).is_some() {
-        service.inquire_without_history(Some(&id), None, asked.check()?.drawn()).await?
+        service.inquire_for_another_team(&id, None, asked.check()?.drawn()).await?
     } else {
         let asked = Asked { similar: Some(SIMILAR), why: !work.features.is_empty(), also: vec![Also::All], ..asked };
         service.inquire(Some(&id), asked.check()?.drawn()).await?

@@ -108,20 +108,28 @@ impl Fields {
         self.text("confidence").parse().unwrap_or(USUAL_CONFIDENCE).clamp(50, 95) / 5 * 5
     }
 
+    /// A comma before a space parts two quotes. Any other comma, and a space alone, might be within a figure.
+    fn quotes(&self) -> Result<Vec<f64>> {
+        let quotes = self.text("budgets").split(';').flat_map(|part| part.split(", ")).map(str::trim);
+        let read = |quote: &str| {
+            let cause = format!(
+                "`budgets` must be figures such as 1500 or 2k, with semicolons between, not `{}`",
+                excerpt(quote)
+            );
+            Amount::parse(quote).map_err(|_| Code::InvalidValue.because(cause).in_parameter("budgets"))
+        };
+        quotes.filter(|quote| !quote.is_empty()).map(read).collect()
+    }
+
     /// What the controls in `parts/question.html` ask. One confidence serves the range and the commitment.
     pub fn asked(&self) -> Result<Asked> {
         let level = vec![f64::from(self.confidence()) / 100.0];
         let scope_growth = self.number("scope_growth")?.map(|percent| percent / 100.0);
-        // A comma before a space parts two quotes. Any other comma, and a space alone, may be within a figure.
-        let quotes =
-            self.text("budgets").split(';').flat_map(|part| part.split(", ")).filter(|part| !part.trim().is_empty());
-        let budgets =
-            quotes.map(|quote| parameter("budgets", quote).map(|Amount(amount)| amount)).collect::<Result<_>>()?;
         Ok(Asked {
             cl: level.clone(),
             p: level,
             budget: self.number("budget")?,
-            budgets,
+            budgets: self.quotes()?,
             scope_growth,
             ..Asked::default()
         })

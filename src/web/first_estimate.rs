@@ -1,9 +1,6 @@
 //! An estimate for a team that has finished nothing yet.
 
-use std::sync::Arc;
-
 use askama::Template;
-use axum::extract::State;
 
 use super::features::PREFIX;
 use super::fields::Fields;
@@ -11,7 +8,7 @@ use super::page::{Page, drawn, render_with};
 use crate::error::Result;
 use crate::import::Work;
 use crate::present::{self, Answer, Measure, advice, amount, percent, plots};
-use crate::service::{Caller, Service};
+use crate::service::{Caller, Inquiry, Served};
 
 #[derive(Template)]
 #[template(path = "first_estimate.html")]
@@ -46,16 +43,19 @@ impl Unit {
     }
 }
 
-pub async fn show(State(service): State<Arc<Service>>, viewer: Caller, fields: Fields) -> Page {
+pub async fn show(viewer: Caller, fields: Fields) -> Page {
     let features: Vec<_> = fields.under(PREFIX).map(|(name, value)| (name.into(), value.into())).collect();
     let (work, unit) = (Work { features, ..Work::default() }, Unit(fields.get("unit").map(Into::into)));
-    let view = if work.features.is_empty() { None } else { Some(view(&service, &work, &unit, &fields).await) };
+    let view = (!work.features.is_empty()).then(|| view(&work, &unit, &fields));
     let page = FirstEstimate { viewer: Some(viewer), fields, model: unit, view };
     render_with(page.view.as_ref().and_then(|view| view.as_ref().err()), &page)
 }
 
-async fn view(service: &Service, work: &Work, unit: &Unit, fields: &Fields) -> Result<View> {
-    let inquiry = service.inquire_without_history(None, unit.0.clone(), fields.asked()?.check()?.drawn()).await?;
+fn view(work: &Work, unit: &Unit, fields: &Fields) -> Result<View> {
+    let inquiry = Inquiry::without_history(
+        Served::without_history(unit.0.clone(), None)?.into(),
+        fields.asked()?.check()?.drawn(),
+    )?;
     let answer = inquiry.answer(&inquiry.served.describe(work)?, None)?;
     Ok(View {
         sentence: present::range("This project", answer.estimate, &answer.intervals, unit.unit()),

@@ -41,8 +41,29 @@ fn an_estimate_needs_no_history_and_says_what_it_rests_on() {
     refused("", 422, "invalid_value", "your own estimate is needed");
     refused("estimate=0", 422, "invalid_value", "your own estimate is needed");
     refused("optimistic=50&likely=40&pessimistic=90", 422, "invalid_value", "rise in that order");
+    refused("estimate=100&optimistic=2&pessimistic=9", 422, "invalid_value", "must lie between");
     refused("kloc=40", 422, "unknown_name", "`kloc`");
     refused("estimate=40&why=true", 422, "unanswerable", "need a history");
+}
+
+#[test]
+fn a_backlog_needs_no_history_whatever_it_calls_its_estimates() {
+    let app = App::start();
+    let ask = |unit: &str, file: &str| app.post(&format!("/backlog?no_history=true{unit}"), file);
+    let read = |unit: &str, file: &str| {
+        let plan = ask(unit, file).expect(200);
+        (pluck(&plan["estimates"], "estimate"), plan["unit"].clone())
+    };
+    assert_eq!(read("", "Task,Estimate (days)\nLogin,2\nSearch,5\n"), (json!([2.0, 5.0]), json!("days")));
+    assert_eq!(read("&unit=hours", "Task,Effort (days)\nLogin,2\nSearch,5\n"), (json!([16.0, 40.0]), json!("hours")));
+    assert_eq!(read("", "Task,Estimated cost\nLogin,€900\nSearch,€4k\n"), (json!([900.0, 4000.0]), json!("EUR")));
+    assert_eq!(read("", "Task,Low,Mid,High\nLogin,8,16,72\nSearch,1,2,3\n").0, json!([24.0, 2.0]));
+    assert_eq!(read("", "Task,Estimate,% Complete\nA,1,100\nB,2,50\nC,3,\n").0, json!([2.0, 3.0]));
+    let export = "Issue key,Issue Type,Summary,Status,Original Estimate,Time Spent\nA-1,Task,Login,To Do,28800,\nA-2,Task,Search,In Progress,14400,72000\n";
+    let (estimates, unit) = read("", export);
+    assert!(estimates[0] == 8.0 && number(&estimates[1]) > 20.0 && unit == "hours", "{estimates}");
+    ask("", "Task,Owner,Estimate\nLogin,a,2\nReports,b,\n").refused(422, "invalid_value", "`Reports`");
+    ask("", "Task,Owner\nLogin,a\n").refused(422, "unknown_name", "a column of your estimates");
 }
 
 #[test]
@@ -79,6 +100,7 @@ fn a_new_team_borrows_a_model_and_keeps_it_when_the_lender_is_gone() {
     train(json!({"dataset": "new", "prior": "none"})).refused(404, "not_found", "`prior`");
     train(json!({"dataset": "new", "prior": "old", "method": "knn"})).refused(422, "invalid_value", "only `synb-rvm`");
     train(json!({"dataset": "old", "prior": "old"})).refused(422, "invalid_value", "same history");
+    train(json!({"dataset": "new", "name": "old", "prior": "old"})).refused(422, "invalid_value", "from itself");
     app.post("/datasets?name=costs&unit=EUR", bids(4)).expect(201);
     train(json!({"dataset": "costs", "prior": "old"})).refused(422, "invalid_value", "counts in `hours`");
 
@@ -91,4 +113,7 @@ fn a_new_team_borrows_a_model_and_keeps_it_when_the_lender_is_gone() {
     app.delete("/datasets/old?cascade=true").expect(204);
     let restarted = App::start_in(&app.home);
     assert_eq!(restarted.get("/estimate?model=new&size=40&language=go").expect(200), answer);
+    app.post("/datasets/new/projects", bids(6)).expect(200);
+    let again = app.train(json!({"dataset": "new", "prior": "old"}));
+    assert_eq!((&again["report"]["rows"], &again["report"]["prior"]["model"]), (&json!(6), &json!("old")));
 }

@@ -37,10 +37,10 @@ fn one_question_gives_effort_cost_and_duration_that_agree() {
     app.get("/estimate?size=45&also=effort").refused(422, "unanswerable", "needs a column");
     app.get("/estimate?size=45&also=weight").refused(422, "invalid_value", "cost, duration");
 
-    assert!(page(&app, "/app/models/jobs?x.size=45").contains("It should last about"));
+    assert!(page(&app, "/app/models/jobs?x.size=45").contains("it should last about"));
     let home = Home::new();
     std::fs::write(home.folder().join("jobs.csv"), projects()).unwrap();
-    run(&home, "estimate --history jobs.csv size=45").says("It should cost about").says("It should last about");
+    run(&home, "estimate --history jobs.csv size=45").says("It should cost about").says("it should last about");
     run(&home, "estimate --history jobs.csv --target Cost size=45").says("It should take about");
 }
 
@@ -68,6 +68,9 @@ fn the_share_complete_is_evidence_beside_what_is_spent() {
     assert!(
         number(&ahead) < 0.9 * number(&unsaid) && number(&behind) > 1.2 * number(&unsaid) && number(&ahead) > spent
     );
+    assert!((number(&ask("1%25").expect(200)["estimate"]) / number(&unsaid) - 1.0).abs() < 0.15);
+    let early = app.get("/estimate?size=40&language=go&spent=5&share_complete=0.9").expect(200);
+    assert_eq!(pluck(&early["warnings"], "code"), json!(["unlikely_share"]));
     ask("40").refused(422, "invalid_value", "such as 0.4 or 40%");
     app.get("/estimate?size=40&share_complete=0.4").refused(422, "invalid_value", "needs `spent`");
 

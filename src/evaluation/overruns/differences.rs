@@ -170,12 +170,12 @@ impl<'a> Compared<'a> {
             let is_explained = left.min(share) < LEFT_OVER && within.p() >= self.threshold();
             // The cause to name is the one whose share of the work differs most between the group and its rest.
             let counts = [own.counts[found.class], own.count(&found.rest)].map(|count| count as f64);
-            let push = |stratum: usize| {
+            let effect = |stratum: usize| {
                 let [group, rest] = strata[stratum];
                 (group.0 / counts[0] - rest.0 / counts[1]) * causes[stratum].1.contrast.value / found.contrast.value
             };
-            let main = (0..causes.len()).max_by(|&a, &b| push(a).total_cmp(&push(b)))?;
-            is_explained.then(|| (causes[main].0, push(main)))
+            let main = (0..causes.len()).max_by(|&a, &b| effect(a).total_cmp(&effect(b)))?;
+            is_explained.then(|| (causes[main].0, effect(main)))
         });
         by_partition.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cause, _)| cause)
     }

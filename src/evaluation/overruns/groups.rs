@@ -102,6 +102,7 @@ fn source_of(columns: &[Column], position: usize) -> Result<Source> {
             "work that overran is larger for it, so large work would always seem to overrun. Use `size`, which goes by the estimate"
         }
         Role::Id => "each item has its own",
+        _ if column.records.is_some() => "it is known only after the work, when overruns have already made it larger",
         _ if !column.is_kept() => "it was left out when the history was read",
         _ if column.kind == Kind::Text => "it is free text",
         _ => return Ok(Source::Column(position)),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::history::{Column, Kind, Role, TimeUnit, currency, fold};
 use crate::import::heading::Name;
+use crate::import::table::Table;
 use crate::values::{self, Decimal, LABEL_MARKS, dates, is_duration, is_number, numbers, ratings};
 
 /// A column is of a kind when this share of its cells is; the others are reported as unreadable.
@@ -21,6 +22,8 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
             || heading.is_money() && is_sum(cell)
             || heading.is_estimate() && is_range(cell)
     };
+    // In a new team's first few rows, one slip is more than a quarter.
+    let enough = if heading.is_estimate() && cells.len() < 4 { 0.5 } else { MOST };
     let of_kind = |kind| Column::new(name, kind, Role::Feature);
     if let Some(levels) = ratings::levels_of(cells.iter().copied()).filter(|_| distinct(cells) > 1) {
         Column { levels, ..of_kind(Kind::Ordinal) }
@@ -28,7 +31,7 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
         of_kind(Kind::Category)
     } else if heading.is_only_a_date() && share(&dates::is_recent_serial) >= MOST {
         of_kind(Kind::Date)
-    } else if share(&is_amount) >= MOST || is_numbers_and_one_word(cells) {
+    } else if share(&is_amount) >= enough || is_numbers_and_one_word(cells) {
         let is_code = cells.iter().any(|cell| is_padded_code(cell)) || heading.is_category_code();
         let has_durations = cells.iter().filter(|cell| is_duration(cell)).count() > 1;
         if is_code {
@@ -50,6 +53,10 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
     } else {
         of_kind(Kind::Category)
     }
+}
+
+pub fn holds_numbers(table: &Table, place: usize) -> bool {
+    infer(&table.names[place], &table.sample(place), false).kind == Kind::Number
 }
 
 fn is_sum(cell: &str) -> bool {

@@ -15,8 +15,10 @@ mod quantities;
 mod target;
 mod units;
 
+pub use kinds::holds_numbers;
 use plan::Plan;
 pub use target::{Target, finish_dates};
+pub use units::of_target;
 
 use super::heading::Name;
 use super::rows::Sorted;

@@ -17,12 +17,24 @@ impl Plan<'_> {
     pub(super) fn note_what_is_left_out(&mut self) {
         let mut by_reason = IndexMap::<_, Vec<_>>::new();
         for column in self.noted.iter().map(|&position| &self.columns[position]) {
-            let Some(reason) = column.reason.as_ref().filter(|_| column.grouping().is_none()) else { continue };
+            let Some(reason) =
+                column.reason.as_ref().filter(|_| column.grouping().is_none() && column.records.is_none())
+            else {
+                continue;
+            };
             by_reason
                 .entry(reason.replace(&format!("={}`", column.name), "=NAME`"))
                 .or_default()
                 .push((&*column.name, reason));
         }
+        let recorded =
+            Vec::from_iter(self.columns.iter().filter(|column| column.records.is_some()).map(|column| &*column.name));
+        self.warnings.extend((!recorded.is_empty()).then(|| {
+            format!(
+                "What is known only after the work is forecast, and not used as a feature: {}. If it is known before work starts, `feature=NAME` brings it back.",
+                list(recorded)
+            )
+        }));
         self.warnings.extend(by_reason.iter().map(|(shared, columns)| match columns[..] {
             [(name, reason)] => format!("Column `{name}` is left out: {reason}."),
             _ => format!("Columns {} are left out. For each, {shared}.", list(columns.iter().map(|(name, _)| *name))),

@@ -65,8 +65,7 @@ fn evident(source: &Source, options: &Options) -> Result<usize, Error> {
             || source.export.other_times.has(name)
             || options.points.as_ref().is_some_and(|points| table.position(points) == Some(place))
     };
-    let numeric = (0..table.names.len())
-        .filter(|&place| kinds::infer(&table.names[place], &table.sample(place), false).kind == Kind::Number);
+    let numeric = (0..table.names.len()).filter(|&place| kinds::holds_numbers(table, place));
     let numeric: Vec<_> = numeric.map(|place| (place, Name::of(&table.names[place]))).collect();
     let those = |is: &dyn Fn(&Name) -> bool| -> Vec<usize> {
         numeric.iter().filter(|(place, name)| is(name) && !is_taken(*place)).map(|(place, _)| *place).collect()

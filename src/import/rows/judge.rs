@@ -157,7 +157,9 @@ impl<'a> Judge<'a> {
         let by_effort_left = self.effort_left.and_then(|left| left.has_ended(row));
         let (status, shown) = (cell(row, self.status), self.is_complete(row).or(by_date).or(by_effort_left));
         match shown {
-            _ if self.status.is_none() => shown.unwrap_or(has_outcome || self.effort_left.is_none()),
+            _ if self.status.is_none() => {
+                shown.unwrap_or(has_outcome || self.effort_left.is_none() && self.progress.is_none())
+            }
             Some(has_ended) => {
                 self.rules.unknown.extend(status.filter(|_| has_ended).map(String::from));
                 has_ended

@@ -44,8 +44,14 @@ pub struct Forecaster {
     classes: ReferenceClasses,
     /// How far the team's level of log effort typically moved from one period to the next.
     drift: f64,
-    /// How many projects it learned from, and the mean of its held-out scores on them.
-    pub experience: (usize, f64),
+    pub experience: Experience,
+}
+
+/// How many projects a forecaster learned from, and the mean of its held-out interval scores on them.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Experience {
+    pub projects: usize,
+    pub score: f64,
 }
 
 impl Forecaster {
@@ -122,7 +128,8 @@ impl Forecaster {
         let (classes, stacked) = ReferenceClasses::fit(timeline, &cases, priors);
         let validated = validate(timeline, &predictions, (&cases, &stacked), with_trials.then_some(&fit_tails));
         share.part(0.1).finish()?;
-        let experience = (projects.len(), mean(validated.iter().map(|result| result.score)));
+        let experience =
+            Experience { projects: projects.len(), score: mean(validated.iter().map(|result| result.score)) };
         let (priors, drift) = (*priors, ensemble.drift());
         let forecaster = Self {
             priors,

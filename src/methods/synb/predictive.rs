@@ -17,8 +17,10 @@ use crate::stats::{logistic, logit};
 
 /// Keeps every effort finite and above zero, and sums of them too.
 const MAX_LOG: f64 = 200.0;
-/// p₀ is kept within these. No estimate is surer to be met than the second.
+/// p₀ is kept within these.
 const PARETO_START: (f64, f64) = (0.95, 0.995);
+/// No estimate is surer to be met.
+const MAX_POINT_MASS: f64 = 0.995;
 
 #[derive(Clone, Debug)]
 pub struct Predictive {
@@ -29,7 +31,7 @@ pub struct Predictive {
 
 impl Predictive {
     pub fn new(log_efforts: Quantiles, exact: Option<PointMass>) -> Self {
-        let capped = |mass: PointMass| PointMass { probability: mass.probability.clamp(0.0, PARETO_START.1), ..mass };
+        let capped = |mass: PointMass| PointMass { probability: mass.probability.clamp(0.0, MAX_POINT_MASS), ..mass };
         Self { log_efforts, exact: exact.map(capped).filter(|mass| mass.probability > 0.0) }
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::correlation::RunCorrelation;
-use super::forecaster::{Fitting, Forecaster};
+use super::forecaster::{Experience, Fitting, Forecaster};
 use super::loadings::Loadings;
 use super::predictive::Predictive;
 use super::timeline::Timeline;
@@ -56,8 +56,8 @@ impl Predictor {
         self.forecaster(values).log_estimate(values)
     }
 
-    /// How many projects the forecaster of such work learned from, and the mean of its held-out scores on them.
-    pub fn experience(&self, values: &[Value]) -> (usize, f64) {
+    /// That of the forecaster of such work.
+    pub(super) fn experience(&self, values: &[Value]) -> Experience {
         self.forecaster(values).experience
     }
 

@@ -1,5 +1,5 @@
-//! Every statistical setting of the method. A model stores its own copy, so changing a default here never changes
-//! what a stored model answers. Limits on time and memory stand beside the code that they bound.
+//! The statistical settings of the method. A model stores its own copy, so changing a default here never changes
+//! what a stored model answers. Limits, grids and the shapes of priors stand beside the code that uses them.
 
 use serde::{Deserialize, Serialize};
 
@@ -98,14 +98,16 @@ pub struct ColdStartPriors {
     /// How log efforts vary, where there is nothing to compare them with.
     pub of_nothing: ErrorPrior,
     /// How far teams differ in the log of their spread.
-    pub spread_doubt: f64,
+    pub spread_sd: f64,
     /// The share of work that takes exactly its estimate, as if so many projects had shown it.
     pub exact_share: f64,
     pub prior_count: f64,
     /// How the log odds of that change with the log of the estimate.
     pub exact_slope: f64,
-    /// The chance that a project's figures are multiples of a step that the team does not really log in.
+    /// The chance that a project's figures are multiples of a step that the team does not really log in. Round
+    /// figures are much commoner for a step of more than one unit, such as 40 hours.
     pub chance_of_round_figures: f64,
+    pub chance_of_rounder_figures: f64,
     /// Between the errors of work that is done at about the same time.
     pub correlation: f64,
     /// The prior's weight falls by a factor of e with each so many projects. A lender's lasts longer.
@@ -113,14 +115,14 @@ pub struct ColdStartPriors {
     pub lender_fade: f64,
 }
 
-/// The prior of errors in log effort. Each `doubt` is a standard deviation between usual teams.
+/// The prior of errors in log effort. Each `sd` is a standard deviation between usual teams.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ErrorPrior {
     pub bias: f64,
-    pub bias_doubt: f64,
+    pub bias_sd: f64,
     /// On the log of the size: work that is estimated as unusually large tends to take less than that.
     pub slope: f64,
-    pub slope_doubt: f64,
+    pub slope_sd: f64,
     pub spread: f64,
 }
 
@@ -184,17 +186,18 @@ impl Default for Priors {
 
 impl Default for ColdStartPriors {
     fn default() -> Self {
-        let of_lender = ErrorPrior { bias: 0.0, bias_doubt: 0.55, slope: 0.0, slope_doubt: 0.1, spread: 1.05 };
+        let of_lender = ErrorPrior { bias: 0.0, bias_sd: 0.55, slope: 0.0, slope_sd: 0.1, spread: 1.05 };
         Self {
-            of_estimates: ErrorPrior { bias: -0.05, bias_doubt: 0.1, slope: -0.15, slope_doubt: 0.1, spread: 0.83 },
-            of_anchored_lender: ErrorPrior { bias_doubt: 0.2, ..of_lender },
+            of_estimates: ErrorPrior { bias: -0.05, bias_sd: 0.1, slope: -0.15, slope_sd: 0.1, spread: 0.83 },
+            of_anchored_lender: ErrorPrior { bias_sd: 0.2, ..of_lender },
             of_lender,
-            of_nothing: ErrorPrior { bias_doubt: 30.0, spread: 1.1, ..of_lender },
-            spread_doubt: 0.28,
+            of_nothing: ErrorPrior { bias_sd: 30.0, spread: 1.1, ..of_lender },
+            spread_sd: 0.28,
             exact_share: 0.3,
             prior_count: 5.0,
             exact_slope: -0.5,
             chance_of_round_figures: 0.15,
+            chance_of_rounder_figures: 0.75,
             correlation: 0.03,
             fade: 40.0,
             lender_fade: 100.0,

@@ -56,9 +56,12 @@ struct Class {
     exact: Observed,
 }
 
-/// A figure, and how far there are enough projects to go by it, from 0 to 1.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Observed(f64, f64);
+struct Observed {
+    value: f64,
+    /// How far there are enough projects to go by it, from 0 to 1.
+    credibility: f64,
+}
 
 /// A history in order of effort, ready to be cut into classes.
 struct Sample<'a> {
@@ -139,7 +142,7 @@ impl ReferenceClasses {
 impl Observed {
     /// How far it moves a model's own figure.
     fn pull(self, own: f64) -> f64 {
-        self.1 * (self.0 - own)
+        self.credibility * (self.value - own)
     }
 }
 
@@ -183,11 +186,11 @@ impl<'a> Sample<'a> {
                 }
             }
         }
-        let observed = |value: f64, count: f64| Observed(value, count / (count + self.prior_count));
+        let observed = |value: f64, count: f64| Observed { value, credibility: count / (count + self.prior_count) };
         let knots = knot_log_odds().map(logistic).map(|probability| {
             let place = ranked.partition_point(|(below, _)| *below < probability * inexact);
             let beyond = (inexact * probability.min(1.0 - probability) - 1.0).max(0.0);
-            observed(ranked.get(place).map_or(0.0, |(_, outcome)| *outcome), beyond)
+            observed(ranked.get(place).filter(|_| beyond > 0.0).map_or(0.0, |(_, outcome)| *outcome), beyond)
         });
         Class { size, knots: knots.collect(), exact: observed(1.0 - inexact / all.max(LEAST_WEIGHT), all / 4.0) }
     }

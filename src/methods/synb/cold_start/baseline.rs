@@ -22,8 +22,8 @@ pub struct Baseline {
     pub scale: f64,
     /// The team's estimate, and the prior probability that the effort is exactly that.
     pub exact: Option<PointMass>,
-    /// How far the further end of an estimate in two or three points lies from it, on the log scale.
-    pub stated_reach: f64,
+    /// The logs of the low and the high end, of an estimate in two or three points.
+    pub stated_ends: [Option<f64>; 2],
 }
 
 impl Source {
@@ -38,20 +38,19 @@ impl Source {
 }
 
 impl Baseline {
-    /// With no estimate, it says nothing.
+    /// With no estimate, its location is 0, and the bias must then learn the whole size of the work.
     pub fn of_estimate(columns: &[Column], values: &[Value], priors: &ColdStartPriors) -> Self {
         let estimate = Column::team_estimate(columns, values);
         let location = estimate.map_or(0.0, f64::ln);
-        let reach = |point: EstimatePoint| {
+        let end = |point: EstimatePoint| {
             let place = columns.iter().position(|column| column.estimate_point == Some(point))?;
-            let end = values[place].number().filter(|end| *end > 0.0)? * Column::effort_per_unit(columns, place);
-            Some((end / estimate?).ln().abs())
+            Some((values[place].number().filter(|end| *end > 0.0)? * Column::effort_per_unit(columns, place)).ln())
         };
         Self {
             location,
             scale: 1.0,
             exact: estimate.map(|effort| PointMass { effort, probability: priors.exact_share }),
-            stated_reach: [EstimatePoint::Low, EstimatePoint::High].into_iter().filter_map(reach).fold(0.0, f64::max),
+            stated_ends: [EstimatePoint::Low, EstimatePoint::High].map(end),
         }
     }
 
@@ -61,7 +60,7 @@ impl Baseline {
             location: forecast.log_efforts().median() + unit.ln(),
             scale: forecast.log_efforts().spread(),
             exact: estimate.map(|effort| PointMass { effort, probability: forecast.exact_share() }),
-            stated_reach: 0.0,
+            stated_ends: [None; 2],
         }
     }
 }

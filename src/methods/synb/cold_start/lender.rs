@@ -11,7 +11,7 @@ use crate::history::{Column, Description, Kind, Role, Value, fold, spell};
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Lender {
     pub name: String,
-    /// Its own.
+    /// The lender's.
     columns: Vec<Column>,
     /// For each of those, the borrower's column that holds the same.
     places: Vec<Option<usize>>,
@@ -23,7 +23,7 @@ pub struct Lender {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Lent {
-    /// On the shared columns, with and without the estimate. They hold none of the lender's rows, so they can be stored.
+    /// On the shared columns, with and without the estimate. They hold figures of the lender's projects, but no ids or texts.
     Predictors([Arc<Predictor>; 2]),
     #[serde(skip)]
     Whole(Arc<SynbModel>),
@@ -68,8 +68,8 @@ impl Lender {
         self.places.contains(&Some(column))
     }
 
-    pub(super) fn may_have_to_fit(&self) -> bool {
-        matches!(self.lent, Lent::Whole(_))
+    pub(super) fn whole_model(&self) -> Option<&Arc<SynbModel>> {
+        if let Lent::Whole(model) = &self.lent { Some(model) } else { None }
     }
 
     /// Of its baselines for work that has an estimate, or for other work.

@@ -5,11 +5,11 @@
 //! are enough projects to fit the team's own model, that takes over by degrees.
 
 mod baseline;
+mod errors;
 mod lender;
 mod model;
 mod posterior;
 mod rounding;
-mod team;
 
 pub use lender::Lender;
 pub use model::ColdStartModel;

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::super::forecaster::Experience;
 use super::super::priors::ColdStartPriors;
 use super::super::{Loadings, Predictive, Predictor, SynbModel};
 use super::Lender;
 use super::baseline::{Baseline, Source};
-use super::team::Team;
+use super::errors::ErrorModel;
 use crate::history::{Column, Description, Project, Role, TrainingSet, Value};
 use crate::methods::{Caveat, MIN_PROJECTS};
 
@@ -21,10 +22,10 @@ const NOTABLE_WEIGHT: f64 = 0.3;
 pub struct ColdStartModel {
     priors: ColdStartPriors,
     columns: Vec<Column>,
-    projects: usize,
-    lender: Option<Arc<Lender>>,
+    pub projects: usize,
+    pub lender: Option<Arc<Lender>>,
     /// For work that has an estimate, and for other work.
-    teams: [Team; 2],
+    errors: [ErrorModel; 2],
     /// There is none until there are enough projects.
     pub own: Option<Arc<SynbModel>>,
 }
@@ -47,7 +48,7 @@ impl ColdStartModel {
         own: Option<Arc<SynbModel>>,
         priors: &ColdStartPriors,
     ) -> Self {
-        let team = |with_estimates: bool| {
+        let of_work = |with_estimates: bool| {
             let observed = |project: &Project| {
                 let mut described = Description::from(project);
                 if let Some(estimate) = Role::Estimate.among(columns).filter(|_| !with_estimates) {
@@ -61,19 +62,19 @@ impl ColdStartModel {
                 None if with_estimates => Source::Estimate,
                 None => Source::Nothing,
             };
-            Team::fit(&examples.map(observed).collect::<Vec<_>>(), source.prior(priors), priors)
+            ErrorModel::fit(&examples.map(observed).collect::<Vec<_>>(), source.prior(priors), priors)
         };
-        let teams = [true, false].map(team);
-        Self { priors: *priors, columns: columns.clone(), projects: projects.len(), lender, teams, own }
+        let errors = [true, false].map(of_work);
+        Self { priors: *priors, columns: columns.clone(), projects: projects.len(), lender, errors, own }
     }
 
-    pub fn lender(&self) -> Option<&Lender> {
+    fn lender(&self) -> Option<&Lender> {
         self.lender.as_deref()
     }
 
-    /// Whether a forecast may first have to fit a model of the lender's.
-    pub fn may_have_to_fit(&self) -> bool {
-        self.lender().is_some_and(Lender::may_have_to_fit)
+    /// The model whose predictor depends on what a question leaves out: the team's own, or one that is borrowed whole.
+    pub fn reducible(&self) -> Option<&Arc<SynbModel>> {
+        self.own.as_ref().or_else(|| self.lender()?.whole_model())
     }
 
     /// `own` is the team's own predictor for such a project. The forecast's `caveats` are brought up to date.
@@ -84,8 +85,8 @@ impl ColdStartModel {
         caveats: &mut Vec<Caveat>,
     ) -> (Predictive, Loadings) {
         let is_estimated = is_estimated(&self.columns, &project.values);
-        let team = &self.teams[usize::from(!is_estimated)];
-        let weight = own.map_or(1.0, |own| self.weight(team, own, &project.values));
+        let errors = &self.errors[usize::from(!is_estimated)];
+        let weight = own.map_or(1.0, |own| self.weight(errors, own, &project.values));
         if own.is_none() && self.projects > 0 {
             // So few projects show nothing of what is usual, and most features are not read at all.
             caveats.retain(|caveat| matches!(*caveat, Caveat::Unknown { column } if self.reads(column)));
@@ -94,7 +95,7 @@ impl ColdStartModel {
             let lender = self.lender().map(|lender| lender.name.as_str().into());
             caveats.insert(0, Caveat::ShortHistory { projects: self.projects, lender, is_estimated });
         }
-        let from_prior = || team.forecast(&baseline(&self.columns, self.lender(), project, &self.priors));
+        let from_prior = || errors.forecast(&baseline(&self.columns, self.lender(), project, &self.priors));
         match own.map(|own| own.forecast(project)) {
             None => from_prior(),
             Some(own) if weight < LEAST_WEIGHT => own,
@@ -110,12 +111,12 @@ impl ColdStartModel {
     }
 
     /// Of the forecast from the prior. It fades faster where the team's own model has done better.
-    fn weight(&self, team: &Team, own: &Predictor, values: &[Value]) -> f64 {
+    fn weight(&self, errors: &ErrorModel, own: &Predictor, values: &[Value]) -> f64 {
         if self.lender.is_none() && !is_estimated(&self.columns, values) {
             return 0.0;
         }
-        let (count, score) = own.experience(values);
-        let lead = (score / team.score).min(1.0);
+        let Experience { projects: count, score } = own.experience(values);
+        let lead = (score / errors.score).min(1.0);
         fading(count, self.lender.is_some(), &self.priors) * lead.powf(excess(count) / 2.0)
     }
 }
@@ -131,7 +132,7 @@ fn baseline(columns: &[Column], lender: Option<&Lender>, project: &Description, 
     )
 }
 
-/// How many projects there are past the most that give no model of their own.
+/// It is 1 for the shortest history that has a model of its own, and 0 for any shorter one.
 fn excess(projects: usize) -> f64 {
     (projects + 1).saturating_sub(MIN_PROJECTS) as f64
 }

@@ -14,10 +14,10 @@ use super::super::priors::ErrorPrior;
 
 /// Most teams are as the prior says. A few are not, and some of those are out by a steady factor.
 const KINDS: [Kind; 4] = [
-    Kind { share: 0.915, extra_doubt: 0.0, spread_factor: 1.0 },
-    Kind { share: 0.02, extra_doubt: 0.4, spread_factor: 1.0 },
-    Kind { share: 0.06, extra_doubt: 0.5, spread_factor: 0.4 },
-    Kind { share: 0.005, extra_doubt: 2.0, spread_factor: 1.0 },
+    Kind { share: 0.915, extra_sd: 0.0, spread_factor: 1.0 },
+    Kind { share: 0.02, extra_sd: 0.4, spread_factor: 1.0 },
+    Kind { share: 0.06, extra_sd: 0.5, spread_factor: 0.4 },
+    Kind { share: 0.005, extra_sd: 2.0, spread_factor: 1.0 },
 ];
 /// The grid of σ has this step on the log scale, and so many steps below and above the prior's.
 const GRID: (f64, i32, i32) = (0.15, 24, 9);
@@ -29,7 +29,7 @@ const FREEDOM: f64 = 5.0;
 struct Kind {
     share: f64,
     /// Joins the prior's standard deviation of the bias.
-    extra_doubt: f64,
+    extra_sd: f64,
     spread_factor: f64,
 }
 
@@ -49,8 +49,8 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    /// `spread_doubt` is the scale of the prior of ln σ.
-    pub fn fit(observations: &[Observation], prior: ErrorPrior, spread_doubt: f64) -> Self {
+    /// `spread_sd` is the scale of the prior of ln σ.
+    pub fn fit(observations: &[Observation], prior: ErrorPrior, spread_sd: f64) -> Self {
         let expected = Vector2::new(prior.bias, prior.slope);
         let (mut gram, mut projection, mut energy) = (Matrix2::zeros(), Vector2::zeros(), 0.0);
         for &Observation { error, size, scale } in observations {
@@ -62,16 +62,15 @@ impl Posterior {
         }
         let (step, below, above) = GRID;
         let grid = (-below..=above).flat_map(|place| KINDS.map(|kind| (f64::from(place) * step, kind)));
-        let fits = grid.filter_map(|(log_ratio, Kind { share, extra_doubt, spread_factor })| {
+        let fits = grid.filter_map(|(log_ratio, Kind { share, extra_sd, spread_factor })| {
             let noise = (prior.spread * log_ratio.exp()).powi(2);
-            let variances =
-                Vector2::new(prior.bias_doubt.hypot(extra_doubt), prior.slope_doubt).map(|doubt| doubt * doubt);
+            let variances = Vector2::new(prior.bias_sd.hypot(extra_sd), prior.slope_sd).map(|sd| sd * sd);
             let covariance = (Matrix2::from_diagonal(&variances.map(f64::recip)) + gram / noise).try_inverse()?;
             let shift = covariance * projection / noise;
             let log_evidence = (covariance.determinant() / variances.product()).ln() / 2.0
                 - observations.len() as f64 * noise.ln() / 2.0
                 - (energy - projection.dot(&shift)) / noise / 2.0;
-            let surprise = (log_ratio - spread_factor.ln()) / spread_doubt;
+            let surprise = (log_ratio - spread_factor.ln()) / spread_sd;
             let log_prior = share.ln() - (FREEDOM + 1.0) / 2.0 * (surprise.powi(2) / FREEDOM).ln_1p();
             Some((log_evidence + log_prior, shift, covariance, log_ratio))
         });
@@ -103,7 +102,7 @@ impl Posterior {
 mod tests {
     use super::*;
 
-    const PRIOR: ErrorPrior = ErrorPrior { bias: -0.1, bias_doubt: 0.25, slope: -0.2, slope_doubt: 0.1, spread: 0.8 };
+    const PRIOR: ErrorPrior = ErrorPrior { bias: -0.1, bias_sd: 0.25, slope: -0.2, slope_sd: 0.1, spread: 0.8 };
 
     #[test]
     fn with_no_observations_it_is_the_prior() {

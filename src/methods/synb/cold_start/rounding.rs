@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::super::Quantiles;
+use super::super::priors::ColdStartPriors;
 use crate::methods::distribution::ROUNDING;
 
 /// A common step is looked for among the smallest figure's parts, down to this many.
@@ -20,12 +21,13 @@ fn is_multiple(figure: f64, step: f64) -> bool {
 }
 
 impl Rounding {
-    /// From each project's estimate and effort. `chance` is that one more project fits a step that is not real.
-    pub fn of(projects: &[[f64; 2]], chance: f64) -> Option<Self> {
+    /// From each project's estimate and effort.
+    pub fn of(projects: &[[f64; 2]], priors: &ColdStartPriors) -> Option<Self> {
         let figures = projects.as_flattened();
         let least = figures.iter().copied().reduce(f64::min)?;
         let mut steps = (1..=MAX_PARTS).map(|parts| least / f64::from(parts));
         let step = steps.find(|&step| figures.iter().all(|&figure| is_multiple(figure, step)))?;
+        let chance = if step > 1.0 { priors.chance_of_rounder_figures } else { priors.chance_of_round_figures };
         Some(Self { step, certainty: 1.0 - chance.powf(projects.len() as f64 - 1.0) })
     }
 
@@ -45,7 +47,8 @@ mod tests {
 
     #[test]
     fn the_step_is_the_largest_that_all_figures_share() {
-        let step = |projects: &[[f64; 2]]| Rounding::of(projects, 0.2).map(|rounding| rounding.step);
+        let step =
+            |projects: &[[f64; 2]]| Rounding::of(projects, &ColdStartPriors::default()).map(|rounding| rounding.step);
         assert_eq!(step(&[[2.0, 3.0], [4.0, 4.0]]), Some(1.0));
         assert_eq!(step(&[[16.0, 24.0], [40.0, 8.0]]), Some(8.0));
         assert_eq!(step(&[[40.0, 52.37]]), None);

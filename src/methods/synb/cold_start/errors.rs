@@ -18,7 +18,7 @@ use crate::stats::{logistic, logit};
 const MAX_SIZE: f64 = 2.5;
 /// An error counts as no further from the median one than this many of the prior's spreads.
 const MAX_ERROR: f64 = 3.0;
-/// Past this probability, the tail is no heavier than a Pareto tail of this index.
+/// Past this probability, the tail is no heavier than a Pareto tail of this index. So few projects show nothing of it.
 const PARETO: (f64, f64) = (0.95, 2.0);
 
 /// Student's t with 7 degrees of freedom.
@@ -28,7 +28,7 @@ static SHAPE: LazyLock<Quantiles> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Team {
+pub struct ErrorModel {
     priors: ColdStartPriors,
     count: f64,
     /// How many efforts were exactly their estimate.
@@ -41,7 +41,7 @@ pub struct Team {
     pub score: f64,
 }
 
-impl Team {
+impl ErrorModel {
     /// From each finished project's baseline and effort.
     pub fn fit(projects: &[(Baseline, f64)], prior: ErrorPrior, priors: &ColdStartPriors) -> Self {
         let is_exact = |(baseline, effort): &&(Baseline, f64)| baseline.exact.is_some_and(|mass| mass.is_at(*effort));
@@ -59,8 +59,8 @@ impl Team {
             count,
             exact_count: count - inexact.len() as f64,
             usual_size,
-            posterior: Posterior::fit(&observations.collect::<Vec<_>>(), prior, priors.spread_doubt),
-            rounding: Rounding::of(&estimated.collect::<Vec<_>>(), priors.chance_of_round_figures),
+            posterior: Posterior::fit(&observations.collect::<Vec<_>>(), prior, priors.spread_sd),
+            rounding: Rounding::of(&estimated.collect::<Vec<_>>(), priors),
             score: 0.0,
         };
         let score =
@@ -72,19 +72,23 @@ impl Team {
         let ColdStartPriors { prior_count, exact_slope, correlation, .. } = self.priors;
         let size = relative_size(baseline.location - self.usual_size, self.count);
         let (bias, shared) = self.posterior.at(size);
-        // People state their ends too narrowly, so those can only widen a range, and less as the record grows.
-        let (learned, of_prior) =
-            ((self.posterior.spread * baseline.scale).powi(2), prior_count / (prior_count + self.count));
-        let own = learned + of_prior * (baseline.stated_reach.powi(2) - learned).max(0.0);
-        let scale = (own + shared).sqrt();
-        let mut log_efforts = SHAPE.map(|_, error| baseline.location + bias + scale * error);
-        if let Some((rounding, estimate)) = self.rounding.as_ref().zip(baseline.exact) {
-            log_efforts = rounding.apply(log_efforts, estimate.effort);
-        }
+        let scale = ((self.posterior.spread * baseline.scale).powi(2) + shared).sqrt();
+        let of_prior = prior_count / (prior_count + self.count);
         let exact = baseline.exact.map(|PointMass { effort, probability }| {
             let share = of_prior * probability + self.exact_count / (prior_count + self.count);
             PointMass { effort, probability: logistic(logit(share) + exact_slope * size) }
         });
+        // People state their ends too narrowly, so an end can only widen its side of the 80% range, until that reaches
+        // it. That counts for less as the record grows.
+        let location = baseline.location + bias;
+        let reach = -SHAPE.at(logit((0.1 / (1.0 - exact.map_or(0.0, |mass| mass.probability))).min(0.25)));
+        let widened = |distance: Option<f64>| scale + of_prior * (distance.unwrap_or(0.0) / reach - scale).max(0.0);
+        let [low, high] = baseline.stated_ends;
+        let scales = [widened(low.map(|low| location - low)), widened(high.map(|high| high - location))];
+        let mut log_efforts = SHAPE.map(|_, error| location + scales[usize::from(error > 0.0)] * error);
+        if let Some((rounding, estimate)) = self.rounding.as_ref().zip(baseline.exact) {
+            log_efforts = rounding.apply(log_efforts, estimate.effort);
+        }
         (
             Predictive::new(log_efforts.rising_at_most(PARETO.1.recip(), logit(PARETO.0)), exact),
             Loadings::on_level(shared.sqrt() / scale, RunCorrelation::constant(correlation)),
