@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::findings::{Findings, Named};
 use super::items::{Fields, Ids};
-use super::rows::{refusals, shares_complete};
+use super::rows::refusals;
 use super::source::Source;
 use super::table::{Row, Table};
 use super::timesheet::Summing;
@@ -171,11 +171,11 @@ impl Backlog {
             .collect();
 
         let mut findings = Findings { warnings: source.warnings.clone(), ..Findings::default() };
-        let (refusals, spent) = refusals(&source, columns, &places, &mut findings)?;
+        let (refusals, spent, shares) = refusals(&source, columns, &places, &mut findings)?;
         let mut fields = Fields::new(&source, columns, &places)?;
         let title = columns.iter().zip(&places).find_map(|(column, place)| place.filter(|_| is_title(column)));
         let (mut items, mut ids) = (Vec::new(), Ids::default());
-        let progress = spent.into_iter().zip(shares_complete(&source, columns));
+        let progress = spent.into_iter().zip(shares);
         for ((row, refusal), (spent, share)) in
             table.rows.iter().zip(refusals).zip(progress).filter(|((row, _), _)| is_picked(row, &filters))
         {

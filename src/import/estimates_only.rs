@@ -63,8 +63,11 @@ pub fn columns_of_estimates(
     } else {
         estimate = read(main, Role::Estimate)?;
     }
+    // A column such as `Spent` is found as in any backlog.
     let logged = export.and_then(|export| export.spent.find(table));
-    if let Some(place) = logged.or_else(|| first(&|name| name.is_whole_effort() && name.is_actual())) {
+    if let Some(place) =
+        logged.or_else(|| first(&|name| name.is_whole_effort() && name.is_actual() && !name.is_effort_used()))
+    {
         spent = read(place, Role::Target)?;
     }
     columns.extend([estimate, spent]);

@@ -59,6 +59,11 @@ fn a_backlog_needs_no_history_whatever_it_calls_its_estimates() {
     assert_eq!(read("", "Task,Estimated cost\nLogin,€900\nSearch,€4k\n"), (json!([900.0, 4000.0]), json!("EUR")));
     assert_eq!(read("", "Task,Low,Mid,High\nLogin,8,16,72\nSearch,1,2,3\n").0, json!([24.0, 2.0]));
     assert_eq!(read("", "Task,Estimate,% Complete\nA,1,100\nB,2,50\nC,3,\n").0, json!([2.0, 3.0]));
+    for spent in ["Spent (days)", "Actual effort"] {
+        let (estimates, _) = read("", &format!("Task,Estimate (days),{spent},% Complete\nA,2,6,40\nB,5,,\n"));
+        assert!(number(&estimates[0]) > 8.0 && estimates[1] == 5.0, "{estimates}");
+    }
+    assert_eq!(read("", "Task,Low,Mid,High\nA,8,16,72\nB,1,2,3\nC,ca. 1,2,9\n").0[0], 24.0);
     let export = "Issue key,Issue Type,Summary,Status,Original Estimate,Time Spent\nA-1,Task,Login,To Do,28800,\nA-2,Task,Search,In Progress,14400,72000\n";
     let (estimates, unit) = read("", export);
     assert!(estimates[0] == 8.0 && number(&estimates[1]) > 20.0 && unit == "hours", "{estimates}");

@@ -237,3 +237,19 @@ fn risk_lies_with_the_uncertain_and_a_budget_reaches_as_far_as_the_totals_say() 
         assert_eq!(sum.reach(1.5001 * needed, 0.85, 0.5), count);
     }
 }
+
+#[test]
+fn where_effort_is_logged_in_whole_days_so_are_the_ranges_and_a_whole_budget_has_its_true_odds() {
+    let (model, later) = &teams(World::WholeDays, 1_500, 3_000, 1)[0];
+    let shortest = Vec::from_iter(later.iter().filter(|later| later.kind == "one day"));
+    let effort = model.forecast(&shortest[0].project).effort;
+    assert_eq!([effort.quantile(0.1), effort.quantile(0.9)], [1.0, 2.0]);
+    for budget in [0.9, 1.0, 2.0, 2.9] {
+        let within = shortest.iter().filter(|later| later.effort <= budget).count() as f64 / shortest.len() as f64;
+        assert!(
+            (effort.probability(budget) - within).abs() < 0.05,
+            "{budget}: {} {within}",
+            effort.probability(budget)
+        );
+    }
+}

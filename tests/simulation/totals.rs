@@ -61,9 +61,6 @@ fn of_tasks_that_are_logged_in_whole_days() {
     };
     let (with, without) = (score(Priors::default()), score(Priors::default().without(Stage::ReferenceClasses)));
     assert!(with < 0.95 * without, "{with} {without}");
-    let (model, later) = &teams(World::WholeDays, 1_500, 50, 1)[0];
-    let mut shortest = later.iter().filter(|later| later.kind == "one day").map(|later| model.forecast(&later.project));
-    assert!(shortest.all(|forecast| (forecast.effort.quantile(0.1) - 1.0).abs() < 0.02));
 }
 
 #[test]

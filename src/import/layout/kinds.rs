@@ -23,7 +23,8 @@ pub fn infer(name: &str, cells: &[&str], is_category: bool) -> Column {
             || heading.is_estimate() && is_range(cell)
     };
     // In a new team's first few rows, one slip is more than a quarter.
-    let enough = if heading.is_estimate() && cells.len() < 4 { 0.5 } else { MOST };
+    let enough =
+        if (heading.is_estimate() || heading.estimate_point().is_some()) && cells.len() < 4 { 0.5 } else { MOST };
     let of_kind = |kind| Column::new(name, kind, Role::Feature);
     if let Some(levels) = ratings::levels_of(cells.iter().copied()).filter(|_| distinct(cells) > 1) {
         Column { levels, ..of_kind(Kind::Ordinal) }

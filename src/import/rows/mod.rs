@@ -11,4 +11,4 @@ mod totals;
 pub use evidence::dates_named;
 pub use judge::has_status;
 pub use sort::{Aside, Purpose, Sorted};
-pub use to_do::{refusals, shares_complete};
+pub use to_do::refusals;

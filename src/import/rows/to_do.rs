@@ -12,14 +12,15 @@ use crate::values::{dates, numbers};
 
 type Amounts = Vec<Option<f64>>;
 
-/// For each row, why it is not open work, and the effort that it has used. With no status, work is finished
-/// once it has an effort, unless all of it has.
+/// For each row, why it is not open work, the effort that it has used, and its share complete. With no status, work is
+/// finished once it has an effort, unless all of it has, or it is said to be partly done.
 pub fn refusals(
     source: &Source,
     columns: &[Column],
     places: &[Option<usize>],
     findings: &mut Findings,
-) -> Result<(Vec<Option<Reason>>, Amounts), Error> {
+) -> Result<(Vec<Option<Reason>>, Amounts, Amounts), Error> {
+    let shares = shares_complete(source, columns);
     let rows = &source.table.rows;
     let amounts = |is_wanted: &dyn Fn(&Column) -> bool| -> Result<Amounts, Error> {
         let Some((column, place)) =
@@ -42,7 +43,7 @@ pub fn refusals(
         _ if totals[index].is_some() => totals[index].clone(),
         _ if source.table.is_too_wide(&rows[index]) => Some(too_wide()),
         _ if source.table.lists_units(index, &rows[index]) => Some(only_units()),
-        _ if !has_status => (is_mixed && item.spent > 0.0).then(|| "it is finished".into()),
+        _ if !has_status => (is_mixed && item.spent > 0.0 && shares[index].is_none()).then(|| "it is finished".into()),
         State::Open => item.has_open_children.then(|| "its open children are listed, and carry its work".into()),
         State::Finished => Some("it is finished".into()),
         State::Dropped => Some(item.reason().into()),
@@ -54,14 +55,14 @@ pub fn refusals(
         {
             spent.iter().map(|spent| Some(spent.unwrap_or(0.0).max(0.0))).collect()
         }
-        None => vec![None; rows.len()],
+        None => spent.iter().zip(&shares).map(|(spent, share)| share.and(*spent)).collect(),
     };
-    Ok((refusals.collect(), so_far))
+    Ok((refusals.collect(), so_far, shares))
 }
 
 /// For each row, the share that a column such as `% Complete` says is done. Its figures are shares if none is above 1,
 /// as a spreadsheet stores them, and otherwise percentages.
-pub fn shares_complete(Source { table, .. }: &Source, columns: &[Column]) -> Amounts {
+fn shares_complete(Source { table, .. }: &Source, columns: &[Column]) -> Amounts {
     let is_feature =
         |name: &str| columns.iter().any(|column| column.role.predicts() && fold(&column.name) == fold(name));
     let says_it = |name: &String| (Name::of(name).is_progress() || fold(name) == SHARE_COMPLETE) && !is_feature(name);

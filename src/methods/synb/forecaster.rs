@@ -11,6 +11,7 @@ use super::location_scale::{LocationScale, Prediction, Residual};
 use super::predictive::Predictive;
 use super::reference_classes::{Case, ReferenceClasses};
 use super::shape::{self, Tails};
+use super::step::Step;
 use super::terms::{self, TermTable};
 use super::timeline::{NOW, Timeline};
 use super::validation::{Validated, validate};
@@ -42,6 +43,8 @@ pub struct Forecaster {
     age_bands: AgeBands,
     tails: Tails,
     classes: ReferenceClasses,
+    /// What the team logs effort in, if its forecasts are mostly those of the classes, and so gather at round figures.
+    step: Option<Step>,
     /// How far the team's level of log effort typically moved from one period to the next.
     drift: f64,
     pub experience: Experience,
@@ -130,6 +133,8 @@ impl Forecaster {
         share.part(0.1).finish()?;
         let experience =
             Experience { projects: projects.len(), score: mean(validated.iter().map(|result| result.score)) };
+        let step =
+            Step::common_to(projects.iter().map(|project| project.effort.get())).filter(|_| classes.weight > 0.5);
         let (priors, drift) = (*priors, ensemble.drift());
         let forecaster = Self {
             priors,
@@ -140,6 +145,7 @@ impl Forecaster {
             age_bands,
             tails,
             classes,
+            step,
             drift,
             experience,
         };
@@ -175,6 +181,9 @@ impl Forecaster {
         if novelty > 0.0 || aged != prediction {
             let widened = Prediction { log_scale: ((2.0 * aged.log_scale).exp() + novelty).ln() / 2.0, ..aged };
             effort = effort.moved_as(&plain, &Predictive::of(&self.tails, widened, estimate));
+        }
+        if let Some(step) = self.step.filter(|step| estimate.is_none_or(|estimate| step.divides(estimate))) {
+            effort = effort.in_steps(step);
         }
 
         let (whole, middle) = ((scale * scale + novelty).sqrt(), mean(votes.iter().copied()));

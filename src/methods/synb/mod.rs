@@ -27,6 +27,7 @@ mod quantiles;
 mod reference_classes;
 mod scaling;
 mod shape;
+mod step;
 mod terms;
 mod timeline;
 mod validation;

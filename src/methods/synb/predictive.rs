@@ -11,6 +11,7 @@
 use super::location_scale::Prediction;
 use super::quantiles::Quantiles;
 use super::shape::Tails;
+use super::step::Step;
 use crate::methods::distribution::mean_over_quantiles;
 use crate::methods::{Distribution, PointMass};
 use crate::stats::{logistic, logit};
@@ -27,12 +28,14 @@ pub struct Predictive {
     /// Of the efforts that differ from the estimate.
     log_efforts: Quantiles,
     exact: Option<PointMass>,
+    /// What efforts are rounded to.
+    step: Option<Step>,
 }
 
 impl Predictive {
     pub fn new(log_efforts: Quantiles, exact: Option<PointMass>) -> Self {
         let capped = |mass: PointMass| PointMass { probability: mass.probability.clamp(0.0, MAX_POINT_MASS), ..mass };
-        Self { log_efforts, exact: exact.map(capped).filter(|mass| mass.probability > 0.0) }
+        Self { log_efforts, exact: exact.map(capped).filter(|mass| mass.probability > 0.0), step: None }
     }
 
     pub fn of(tails: &Tails, prediction: Prediction, estimate: Option<f64>) -> Self {
@@ -53,7 +56,7 @@ impl Predictive {
     pub fn toward(&self, other: &Self, share: f64) -> Self {
         let probability = self.exact_share() + share * (other.exact_share() - self.exact_share());
         let exact = self.exact.or(other.exact).map(|mass| PointMass { probability, ..mass });
-        Self::new(self.log_efforts.toward(&other.log_efforts, share), exact)
+        Self { step: self.step.or(other.step), ..Self::new(self.log_efforts.toward(&other.log_efforts, share), exact) }
     }
 
     /// Changes each quantile, and the point mass's probability, by as much as it differs between the other two.
@@ -65,6 +68,15 @@ impl Predictive {
             Quantiles::from_knots(knots),
             self.exact.or(after.exact).map(|mass| PointMass { probability, ..mass }),
         )
+    }
+
+    /// Adds to each quantile of log effort what `change` gives for it.
+    pub(super) fn moved(self, change: impl Fn(f64) -> f64) -> Self {
+        Self { log_efforts: self.log_efforts.map(|_, log_effort| log_effort + change(log_effort)), ..self }
+    }
+
+    pub(super) fn in_steps(self, step: Step) -> Self {
+        Self { step: Some(step), ..self }
     }
 
     pub fn log_efforts(&self) -> &Quantiles {
@@ -84,10 +96,12 @@ impl Predictive {
 
     /// Without the point mass: the quantile at a probability with these log odds.
     fn continuous_quantile(&self, log_odds: f64) -> f64 {
-        self.log_efforts.at(log_odds).clamp(-MAX_LOG, MAX_LOG).exp()
+        let effort = self.log_efforts.at(log_odds).clamp(-MAX_LOG, MAX_LOG).exp();
+        self.step.map_or(effort, |step| step.round(effort))
     }
 
     fn continuous_probability(&self, effort: f64) -> f64 {
+        let effort = self.step.map_or(effort, |step| step.limit(effort));
         logistic(self.log_efforts.log_odds(effort.max(0.0).ln()))
     }
 }

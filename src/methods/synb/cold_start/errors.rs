@@ -85,14 +85,12 @@ impl ErrorModel {
         let widened = |distance: Option<f64>| scale + of_prior * (distance.unwrap_or(0.0) / reach - scale).max(0.0);
         let [low, high] = baseline.stated_ends;
         let scales = [widened(low.map(|low| location - low)), widened(high.map(|high| high - location))];
-        let mut log_efforts = SHAPE.map(|_, error| location + scales[usize::from(error > 0.0)] * error);
+        let log_efforts = SHAPE.map(|_, error| location + scales[usize::from(error > 0.0)] * error);
+        let mut effort = Predictive::new(log_efforts.rising_at_most(PARETO.1.recip(), logit(PARETO.0)), exact);
         if let Some((rounding, estimate)) = self.rounding.as_ref().zip(baseline.exact) {
-            log_efforts = rounding.apply(log_efforts, estimate.effort);
+            effort = rounding.apply(effort, estimate.effort);
         }
-        (
-            Predictive::new(log_efforts.rising_at_most(PARETO.1.recip(), logit(PARETO.0)), exact),
-            Loadings::on_level(shared.sqrt() / scale, RunCorrelation::constant(correlation)),
-        )
+        (effort, Loadings::on_level(shared.sqrt() / scale, RunCorrelation::constant(correlation)))
     }
 }
 
