@@ -38,7 +38,9 @@ fn a_datasets_open_items_are_its_backlog_until_they_finish() {
 fn estimates_that_a_file_has_in_seconds_are_converted_once() {
     let app = App::start();
     let row = |id: usize| format!("T{id},{},{}\n", 7_200 << (id % 4), (6_300 + 900 * (id % 3)) << (id % 4));
-    app.learn("seconds", "id,Estimate,effort\n".to_owned() + &(0..40).map(row).collect::<String>());
+    let file = "id,Estimate,effort\n".to_owned() + &(0..40).map(row).collect::<String>();
+    app.post("/datasets?name=seconds", file).expect(201);
+    app.train(json!({"dataset": "seconds"}));
     let asked = app.get("/estimate?Estimate=8").expect(200)["estimate"].take();
     let plan = app.post("/backlog", "id,Estimate\nN1,28800\n").expect(200);
     assert!((7.0..9.0).contains(&asked.as_f64().unwrap()) && plan["estimates"][0]["estimate"] == asked, "{plan}");
