@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::methods::distribution::ROUNDING;
+
 /// A step is looked for among the smallest figure's parts, down to this many.
 const MAX_PARTS: u32 = 16;
-/// In steps.
+/// A figure is a multiple of a step if it is within this many steps of one.
 const TOLERANCE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +31,7 @@ impl Step {
 
     /// Efforts below the one that this gives are rounded to `effort` or less.
     pub fn limit(self, effort: f64) -> f64 {
-        match (effort / self.0 + TOLERANCE).floor() {
+        match (effort / self.0 * (1.0 + ROUNDING)).floor() {
             ..1.0 => 0.0,
             steps => (steps + 0.5) * self.0,
         }
