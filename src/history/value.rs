@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
 use unicode_normalization::UnicodeNormalization;
 
 /// One cell. A date is a number: days since 1970-01-01.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value {
     Number(f64),
@@ -38,6 +39,19 @@ impl Value {
     }
 }
 
+/// The derived form would try each variant in turn, and word an error for each that fails.
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(cell: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .f64(|number| Ok(Self::Number(number)))
+            .i64(|number| Ok(Self::Number(number as f64)))
+            .string(|text| Ok(Self::Text(text.into())))
+            .seq(|labels| labels.deserialize().map(Self::Labels))
+            .unit(|| Ok(Self::Missing))
+            .deserialize(cell)
+    }
+}
+
 /// The form in which names and categories are compared: letter case and stray spaces do not count,
 /// nor does the `.0` that some programs write after a whole number, a full stop after a word, or which
 /// of Unicode's ways to write a letter was used.
@@ -47,6 +61,9 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     let text = text.strip_suffix('.').filter(|word| word.ends_with(char::is_alphabetic)).unwrap_or(text);
     if text.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
         return text.into();
+    }
+    if text.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') && !text.contains("  ") {
+        return text.to_ascii_lowercase().into();
     }
     let text: String = text.nfkc().map(|mark| if mark == '’' { '\'' } else { mark }).collect();
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().into()

@@ -3,6 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+use super::finite::is_finite;
 use super::{DatesReport, Method, Model, Recipe, Report, Trained, Unlearnable};
 use crate::error::{Code, Error};
 use crate::history::{History, Role};
@@ -78,6 +79,15 @@ impl Learned {
         }
         report.dates = Some(DatesReport { overview, backtest });
         Ok((Self { format: FORMAT, effort, dates: Some(forecaster) }, report))
+    }
+
+    /// Refuses a model that could not be read back, since JSON has no infinity.
+    pub fn to_stored(&self) -> serde_json::Result<String> {
+        let stored = serde_json::to_string(self)?;
+        if !is_finite(self) {
+            serde_json::from_str::<Self>(&stored)?;
+        }
+        Ok(stored)
     }
 
     pub fn from_stored(stored: &str) -> Result<Self, Unopenable> {

@@ -2,6 +2,7 @@
 
 mod cold_start;
 mod drivers;
+mod finite;
 mod fitted;
 mod guessing;
 mod held_out;

@@ -19,13 +19,23 @@ impl Model {
         let forward = held_out::splits_in_time_order(history);
         let checking =
             if !forward.is_empty() || matches!(recipe.method.params, Params::Baseline(_)) { 0.3 } else { 0.0 };
-        let (model, method, crossed) = Self::learn(history, recipe, forward.is_empty(), whole.part(0.95 - checking))?;
-        let (settled, share) = (Recipe { method, seed: recipe.seed }, whole.part(checking));
+        let share = whole.part(checking);
         // New work comes after all that a model has seen, so a check that knows the future would flatter it.
+        let in_time_order = |recipe: &Recipe| {
+            held_out::check(history, recipe, &forward, share).map(|results| HeldOut { in_time_order: true, ..results })
+        };
+        // The default method tunes nothing, so its check need not wait for the fit.
+        let can_check_now = !forward.is_empty() && matches!(recipe.method.params, Params::SynbRvm(_));
+        let (learned, checked) = rayon::join(
+            || Self::learn(history, recipe, forward.is_empty(), whole.part(0.95 - checking)),
+            || can_check_now.then(|| in_time_order(recipe)),
+        );
+        let (model, method, crossed) = learned?;
+        let settled = Recipe { method, seed: recipe.seed };
         let held_out = if forward.is_empty() {
             crossed.map_or_else(|| held_out::cross_validate(history, &settled, share), Ok)?
         } else {
-            HeldOut { in_time_order: true, ..held_out::check(history, &settled, &forward, share)? }
+            checked.unwrap_or_else(|| in_time_order(&settled))?
         };
         let drivers = drivers::find(history, model.log_estimator(), whole.part(0.05))?;
         let report = Report { prior: model.prior(), ..Report::new(history, held_out, drivers, settled.method) };

@@ -1,14 +1,32 @@
 //! The few dense operations in which a large fit spends its time.
 
-use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use std::ops::Range;
+
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, Dyn};
+
+use super::vector::add_scaled;
 
 /// nalgebra factors and solves a column at a time. Halving a matrix down to this size leaves most of the work to
 /// matrix products, which are several times as fast.
 const BLOCK: usize = 24;
 
-/// `first * secondᵀ`
-pub fn outer(first: DMatrixView<f64>, second: DMatrixView<f64>) -> DMatrix<f64> {
-    first * second.transpose()
+/// Adds `factor` times a block of XXᵀ to the same block of `sum`. X has as many rows as `sum`, and is listed column by column.
+pub fn add_outer(sum: &mut DMatrix<f64>, factor: f64, listed: &[f64], rows: Range<usize>, columns: Range<usize>) {
+    if rows.is_empty() {
+        return;
+    }
+    let (height, width) = (sum.nrows(), listed.len() / sum.nrows());
+    let transposed = DMatrixView::<f64, Dyn, Dyn>::from_slice_with_strides(listed, width, height, height, 1);
+    let left = DMatrixView::from_slice(listed, height, width);
+    let mut block = sum.view_range_mut(rows.clone(), columns.clone());
+    block.gemm(factor, &left.rows_range(rows), &transposed.columns_range(columns), 1.0);
+}
+
+/// A column at a time. nalgebra's `into_owned` goes cell by cell, which takes several times as long.
+pub fn copy_of(block: DMatrixView<f64>) -> DMatrix<f64> {
+    let mut cells = Vec::with_capacity(block.len());
+    block.column_iter().for_each(|column| cells.extend_from_slice(column.as_slice()));
+    DMatrix::from_vec(block.nrows(), block.ncols(), cells)
 }
 
 /// The lower triangle L of a positive definite matrix LLᵀ.
@@ -39,12 +57,6 @@ impl Cholesky {
         self.0.tr_solve_lower_triangular_mut(&mut right);
         right
     }
-
-    /// (LLᵀ)⁻¹
-    pub fn inverse(&self) -> DMatrix<f64> {
-        let root = self.forward(DMatrix::identity(self.0.nrows(), self.0.nrows()));
-        root.transpose() * root
-    }
 }
 
 /// Only the lower triangle of the matrix is read.
@@ -54,16 +66,33 @@ fn factor(mut matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
         return matrix.cholesky().map(nalgebra::Cholesky::unpack);
     }
     let (top, bottom) = (..size / 2, size / 2..);
-    let first = factor(matrix.view_range(top, top).into_owned())?;
+    let first = factor(copy_of(matrix.view_range(top, top)))?;
     let mut coupling = matrix.view_range(bottom.clone(), top).transpose();
     solve(first.as_view(), coupling.as_view_mut());
     let below = coupling.transpose();
-    let second = factor(matrix.view_range(bottom.clone(), bottom.clone()) - &below * coupling)?;
+    let mut rest = copy_of(matrix.view_range(bottom.clone(), bottom.clone()));
+    rest.gemm(-1.0, &below, &coupling, 1.0);
+    let second = factor(rest)?;
     matrix.view_range_mut(top, top).copy_from(&first);
     matrix.view_range_mut(top, bottom.clone()).fill(0.0);
     matrix.view_range_mut(bottom.clone(), top).copy_from(&below);
     matrix.view_range_mut(bottom.clone(), bottom).copy_from(&second);
     Some(matrix)
+}
+
+/// Of a lower triangle whose diagonal is not zero. It skips the zeros that nalgebra would work through.
+pub fn inverse_of_lower(lower: DMatrixView<f64>) -> DMatrix<f64> {
+    let (size, lower) = (lower.nrows(), copy_of(lower));
+    let mut inverse = DMatrix::identity(size, size);
+    for (pivot, below) in lower.as_slice().chunks_exact(size.max(1)).enumerate() {
+        let scale = below[pivot].recip();
+        for column in inverse.as_mut_slice().chunks_exact_mut(size).take(pivot + 1) {
+            let value = scale * column[pivot];
+            column[pivot] = value;
+            add_scaled(&mut column[pivot + 1..], -value, &below[pivot + 1..]);
+        }
+    }
+    inverse
 }
 
 /// Turns `right` into `lower`⁻¹ `right`.
@@ -72,9 +101,7 @@ fn solve(lower: DMatrixView<f64>, mut right: DMatrixViewMut<f64>) {
     if right.ncols() <= BLOCK {
         lower.solve_lower_triangular_mut(&mut right);
     } else if size <= BLOCK {
-        let mut inverse = DMatrix::identity(size, size);
-        lower.solve_lower_triangular_mut(&mut inverse);
-        right.gemm(1.0, &inverse, &right.clone_owned(), 0.0);
+        right.gemm(1.0, &inverse_of_lower(lower), &copy_of(right.as_view()), 0.0);
     } else {
         let (top, bottom) = (..size / 2, size / 2..);
         let (mut first, mut second) = right.rows_range_pair_mut(top, bottom.clone());

@@ -40,6 +40,18 @@ pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values
 }
 
+/// The places of the few values that come first by `precedes`, in order. Among equals, the earlier place comes first.
+pub fn first_by(values: Vec<f64>, count: usize, precedes: impl Fn(f64, f64) -> bool) -> Vec<usize> {
+    let mut first = Vec::<(f64, usize)>::with_capacity(count + 1);
+    for (place, value) in values.into_iter().enumerate() {
+        if first.len() < count || first.last().is_some_and(|(last, _)| precedes(value, *last)) {
+            first.insert(first.partition_point(|(other, _)| !precedes(value, *other)), (value, place));
+            first.truncate(count);
+        }
+    }
+    first.into_iter().map(|(_, place)| place).collect()
+}
+
 /// Interpolates between the order statistics of a sorted sample.
 pub fn quantile(sorted: &[f64], probability: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };

@@ -13,14 +13,19 @@ pub fn wide<T>(work: impl FnOnce() -> T) -> T {
 
 #[inline(always)]
 pub fn dot(first: &[f64], second: &[f64]) -> f64 {
+    sum_in_lanes(first, second, |a, b| a * b)
+}
+
+#[inline(always)]
+fn sum_in_lanes(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (first, second) in first.iter().zip(second) {
         for lane in 0..LANES {
-            sums[lane] += first[lane] * second[lane];
+            sums[lane] += term(first[lane], second[lane]);
         }
     }
-    lane_sum(sums) + first_rest.iter().zip(second_rest).map(|(a, b)| a * b).sum::<f64>()
+    lane_sum(sums) + first_rest.iter().zip(second_rest).map(|(a, b)| term(*a, *b)).sum::<f64>()
 }
 
 /// Adds up in halves, which vectors do in a few steps. `N` is a power of two.
@@ -82,7 +87,10 @@ pub fn decay(x: f64) -> f64 {
 }
 
 pub fn squared_distance(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum()
+    wide(
+        #[inline(always)]
+        || sum_in_lanes(first, second, |a, b| (a - b) * (a - b)),
+    )
 }
 
 #[cfg(test)]

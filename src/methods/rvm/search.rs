@@ -4,7 +4,8 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::{Posterior, Problem, Settings};
-use crate::stats::vector::{add_all_scaled, wide};
+use crate::stats::linear::inverse_of_lower;
+use crate::stats::vector::{add_all_scaled, add_scaled, wide};
 
 /// A basis at a cosine above this to one in the model is not added: histories are full of repeated rows.
 /// A looser test would shut out most bases of a wide kernel, which are all alike.
@@ -115,10 +116,9 @@ impl<'a> Search<'a> {
         let (s, q) = (1.0 / variance - alpha, self.mu[member] / variance);
         let share = |alpha: f64| 0.5 * ((alpha / (alpha + s)).ln() + q * q / (alpha + s)) - self.settings.penalty;
         let best = s * s / (q * q - s);
-        if s > 0.0 && q * q > s && share(best) > 0.0 {
-            (share(best) - share(alpha), Step::Reestimate { member, alpha: best })
-        } else {
-            (-share(alpha), Step::Delete { member })
+        match (s > 0.0 && q * q > s).then(|| share(best)) {
+            Some(at_best) if at_best > 0.0 => (at_best - share(alpha), Step::Reestimate { member, alpha: best }),
+            _ => (-share(alpha), Step::Delete { member }),
         }
     }
 
@@ -158,7 +158,14 @@ impl<'a> Search<'a> {
 
     /// Σ −= κ·ddᵀ and μ −= shift·d, with what follows for every S and Q.
     fn update(&mut self, direction: &DVector<f64>, kappa: f64, shift: f64) {
-        self.sigma.ger(-kappa, direction, direction, 1.0);
+        wide(
+            #[inline(always)]
+            || {
+                for (column, own) in self.sigma.as_mut_slice().chunks_exact_mut(direction.len()).zip(direction) {
+                    add_scaled(column, -kappa * own, direction.as_slice());
+                }
+            },
+        );
         self.mu.axpy(-shift, direction, 1.0);
         self.project(direction.as_slice(), kappa, shift);
     }
@@ -211,9 +218,7 @@ impl<'a> Search<'a> {
             let member = &self.members[row];
             beta * member.gram[self.members[column].basis] + if row == column { member.alpha } else { 0.0 }
         });
-        let inverse = |lower: DMatrix<f64>| lower.solve_lower_triangular(&DMatrix::identity(size, size));
-        let Some(root) =
-            precision.cholesky().and_then(|factor| inverse(factor.unpack())).map(|lower| lower.transpose())
+        let Some(root) = precision.cholesky().map(|factor| inverse_of_lower(factor.l_dirty().as_view()).transpose())
         else {
             return false;
         };

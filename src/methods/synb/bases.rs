@@ -83,6 +83,11 @@ impl Bases {
         start..start + self.indicator_count + self.product.len()
     }
 
+    /// The first of the linear ones.
+    pub fn indicators(&self) -> Range<usize> {
+        self.linear().start..self.linear().start + self.indicator_count
+    }
+
     pub fn period_effects(&self) -> Range<usize> {
         1 + self.periods.steps()..1 + 2 * self.periods.steps()
     }

@@ -5,7 +5,7 @@
 //!
 //! Projects have robust weights, by iteratively reweighted least squares: w = σ² / max(σ² + blank variance, (error / k)²).
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,13 +14,14 @@ use super::Priors;
 use super::bases::{Bases, MAX_SAMPLE};
 use super::encoder::Encoder;
 use super::periods::Periods;
-use super::pooled::{self, Pool, Sample};
+use super::pooled::{self, Pool};
+use super::sample::{Blend, Design, Sample};
 use crate::history::Value;
 use crate::methods::bag::{self, Member};
 use crate::methods::{Cancelled, Subtask};
 use crate::stats::random::{Random, spaced, stream};
 use crate::stats::summary::{mean, robust_rms};
-use crate::stats::vector::{add_scaled, squared_distance, wide};
+use crate::stats::vector::{add_all_scaled, dot, squared_distance, wide};
 
 /// Bags of a long history differ little, so there are as many as draw [`MAX_DRAWS`] projects in all, within these bounds.
 const BAGS: (usize, usize) = (16, 48);
@@ -65,11 +66,10 @@ impl InBag {
     }
 }
 
-struct Design<'a> {
+/// The projects that bags draw from.
+struct Population<'a> {
     points: Vec<Vec<f64>>,
-    /// A column for each project.
-    bases: DMatrix<f64>,
-    targets: Vec<f64>,
+    design: Design,
     weights: Vec<f64>,
     priors: &'a Priors,
 }
@@ -92,15 +92,17 @@ impl Ensemble {
         let periods = Periods::of(&times, priors.periods);
         let bases = Bases::new(encoder, &points, periods, priors, &mut stream(seed, BAGS.1 as u64));
         let targets = examples.iter().map(|example| example.target - mean_target).collect();
-        let mut design = Design::new(&bases, points, &times, targets, priors);
+        let mut pools = bases.pools(encoder, priors);
+        let design = design(&bases, &pools, (&points, &times), targets);
+        let mut population = Population { weights: vec![1.0; points.len()], points, design, priors };
 
         // The more bases are on offer, the likelier that one fits by chance.
         let penalty = (bases.len() as f64).ln();
-        let pools = design.reweight(encoder, &bases, &examples, penalty, share.part(0.3))?;
+        population.reweight(encoder, (&bases, &mut pools), &examples, penalty, share.part(0.3))?;
         let count = (MAX_DRAWS / examples.len()).clamp(BAGS.0, BAGS.1);
         let bags = (0..count).into_par_iter().map(|index| {
-            let members = design.draw(&mut stream(seed, index as u64));
-            let mut weights = pooled::fit(&design.sample(&members), &pools, priors.bag_penalty * penalty).weights;
+            let members = population.draw(&mut stream(seed, index as u64));
+            let mut weights = pooled::fit(&population.sample(&members), &pools, priors.bag_penalty * penalty).weights;
             // No forecast knows the effect of its own period, so the errors that calibrate it must not either.
             weights.as_mut_slice()[bases.period_effects()].fill(0.0);
             share.part(0.7).one_of(count).finish().map(|()| (weights, members))
@@ -135,10 +137,9 @@ impl Ensemble {
             || {
                 let mut bases = vec![0.0; self.bases.len()];
                 self.bases.evaluate(point, time, &mut bases);
-                let mut votes = vec![self.mean_target; self.weights.len() / bases.len()];
-                for (basis, weights) in bases.iter().zip(self.weights.chunks_exact(votes.len())) {
-                    add_scaled(&mut votes, *basis, weights);
-                }
+                let bags = self.weights.len() / bases.len();
+                let mut votes = vec![self.mean_target; bags];
+                add_all_scaled(&mut votes, bases.len(), |basis| (bases[basis], &self.weights[basis * bags..][..bags]));
                 votes
             },
         )
@@ -152,42 +153,50 @@ impl Ensemble {
     }
 }
 
-impl<'a> Design<'a> {
-    fn new(bases: &Bases, points: Vec<Vec<f64>>, times: &[f64], targets: Vec<f64>, priors: &'a Priors) -> Self {
-        let mut values = DMatrix::zeros(bases.len(), points.len());
-        values.as_mut_slice().par_chunks_mut(bases.len()).zip(&points).zip(times).for_each(|((out, point), time)| {
-            wide(
-                #[inline(always)]
-                || bases.evaluate(point, *time, out),
-            );
-        });
-        Self { bases: values, weights: vec![1.0; targets.len()], points, targets, priors }
-    }
+fn design(bases: &Bases, pools: &[Pool], (points, times): (&[Vec<f64>], &[f64]), targets: Vec<f64>) -> Design {
+    let mut values = DMatrix::zeros(bases.len(), points.len());
+    values.as_mut_slice().par_chunks_mut(bases.len()).zip(points).zip(times).for_each(|((out, point), time)| {
+        wide(
+            #[inline(always)]
+            || bases.evaluate(point, *time, out),
+        );
+    });
+    let pooled = pools.last().map_or(0, |pool| pool.span.end);
+    Design { bases: values, targets, pooled, indicators: bases.indicators() }
+}
 
+impl Population<'_> {
     /// Finds the pools' variances and the projects' weights. This is done once, on real projects: in a bag,
     /// near-copies would pass for a history with little noise.
     fn reweight(
         &mut self,
         encoder: &Encoder,
-        bases: &Bases,
+        (bases, pools): (&Bases, &mut [Pool]),
         examples: &[&Example],
         penalty: f64,
         share: Subtask,
-    ) -> Result<Vec<Pool>, Cancelled> {
-        let mut pools = bases.pools(encoder, self.priors);
-        let members: Vec<_> = spaced(examples.len(), MAX_SAMPLE).map(|row| Member { row, toward: None }).collect();
+    ) -> Result<(), Cancelled> {
+        let real = |row: usize, weight: f64| [(row, weight.sqrt()), (row, 0.0)];
+        let rows = || spaced(examples.len(), MAX_SAMPLE);
+        let unweighted = Sample::of(&self.design, &rows().map(|row| real(row, 1.0)).collect::<Vec<_>>());
         for _ in 0..REWEIGHTING_ROUNDS {
-            let fit = pooled::fit(&self.sample(&members), &pools, penalty);
-            fit.reestimate(&mut pools);
-            let (fitted, slopes) = (self.bases.tr_mul(&fit.weights), &fit.weights.as_slice()[bases.linear()]);
-            for (row, weight) in self.weights.iter_mut().enumerate() {
+            // Most projects keep their whole weight, and cost nothing more.
+            let lost = rows().filter(|&row| self.weights[row] < 1.0).map(|row| real(row, 1.0 - self.weights[row]));
+            let fit = pooled::fit(&unweighted.less(&lost.collect::<Vec<_>>()), pools, penalty);
+            fit.reestimate(pools);
+            let slopes = &fit.weights.as_slice()[bases.linear()];
+            self.weights.par_iter_mut().enumerate().with_min_len(500).for_each(|(row, weight)| {
+                let fitted = wide(
+                    #[inline(always)]
+                    || dot(self.design.project(row), fit.weights.as_slice()),
+                );
                 let variance = fit.noise + encoder.blank_variance(examples[row].values, slopes);
-                let excess = ((self.targets[row] - fitted[row]) / self.priors.robust_threshold).powi(2);
+                let excess = ((self.design.targets[row] - fitted) / self.priors.robust_threshold).powi(2);
                 *weight = (fit.noise / variance.max(excess)).max(1e-3);
-            }
+            });
             share.one_of(REWEIGHTING_ROUNDS).finish()?;
         }
-        Ok(pools)
+        Ok(())
     }
 
     /// A partner from outside the bag would leak into its out-of-bag errors, and the furthest of all projects would
@@ -203,16 +212,14 @@ impl<'a> Design<'a> {
     }
 
     /// Synthetic projects are mixed from bases, not from features, so that a true curve is not pulled straight.
-    fn sample(&self, members: &[Member]) -> Sample {
-        let (mut bases, displacement) = (DMatrix::zeros(self.bases.nrows(), members.len()), self.priors.displacement);
-        let targets = members.iter().zip(bases.column_iter_mut()).map(|(member, mut bases)| {
+    fn sample(&self, members: &[Member]) -> Sample<'_> {
+        let displacement = self.priors.displacement;
+        let blend = |member: &Member| -> Blend {
             let root = member.mix(displacement, |row| self.weights[row].recip()).recip().sqrt();
             let (toward, part) = member.toward.map_or((member.row, 0.0), |other| (other, displacement));
-            bases.axpy(root * (1.0 - part), &self.bases.column(member.row), 0.0);
-            bases.axpy(root * part, &self.bases.column(toward), 1.0);
-            root * member.mix(displacement, |row| self.targets[row])
-        });
-        Sample { targets: DVector::from_iterator(members.len(), targets), bases }
+            [(member.row, root * (1.0 - part)), (toward, root * part)]
+        };
+        Sample::of(&self.design, &members.iter().map(blend).collect::<Vec<_>>())
     }
 }
 

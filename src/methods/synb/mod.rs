@@ -25,6 +25,7 @@ mod predictor;
 mod priors;
 mod quantiles;
 mod reference_classes;
+mod sample;
 mod scaling;
 mod shape;
 mod step;

@@ -11,9 +11,10 @@ use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::sample::Sample;
 use crate::methods::rvm::{self, Posterior, Problem, Settings};
-use crate::stats::linear::{Cholesky, outer};
-use crate::stats::vector::{add_scaled, dot, wide};
+use crate::stats::linear::{Cholesky, copy_of};
+use crate::stats::vector::{dot, wide};
 
 const MAX_OWN_PRIORS: usize = 60;
 /// The variance of a pool that has no prior to speak of.
@@ -46,13 +47,6 @@ impl Pool {
     }
 }
 
-/// Projects as weighted bases and targets: each is multiplied by the root of its weight.
-pub struct Sample {
-    /// A column for each project.
-    pub bases: DMatrix<f64>,
-    pub targets: DVector<f64>,
-}
-
 pub struct Fit {
     pub weights: DVector<f64>,
     pub noise: f64,
@@ -65,23 +59,17 @@ pub struct Fit {
 
 /// A basis gets a prior of its own only if that raises the log evidence by `penalty`.
 pub fn fit(sample: &Sample, pools: &[Pool], penalty: f64) -> Fit {
-    let Sample { bases, targets } = sample;
-    let pooled = pools.last().map_or(0, |pool| pool.span.end);
-    let cross = outer(bases.rows(0, pooled), bases.as_view());
-    let mut precision = cross.columns(0, pooled).into_owned();
+    let Sample { rows, cross, squared_lengths: raw_lengths, projections: raw_projections, .. } = sample;
+    let (count, pooled) = cross.shape();
+    let mut precision = copy_of(cross.rows(0, pooled));
     for Pool { span, penalty, variance, .. } in pools {
         let mut block = precision.view_mut((span.start, span.start), penalty.shape());
         block += penalty / *variance;
     }
     let factor = Cholesky::of(precision);
-    let raw_projections = bases * targets;
     let explained = factor.forward(DMatrix::from_column_slice(pooled, 1, &raw_projections.as_slice()[..pooled]));
-    let whitened = factor.forward(cross);
+    let whitened = factor.forward(cross.transpose());
 
-    let mut raw_lengths = vec![0.0; bases.nrows()];
-    for project in bases.column_iter() {
-        raw_lengths.iter_mut().zip(project.as_slice()).for_each(|(length, value)| *length += value * value);
-    }
     // A basis needs one project's worth of length that the pools leave unexplained. On less it would take a huge weight.
     let left_of = |raw: &f64, whitened: &[f64]| {
         Some(raw - dot(whitened, whitened)).filter(|left| *left > (1e-7 * raw).max(1.0)).unwrap_or(0.0)
@@ -94,27 +82,27 @@ pub fn fit(sample: &Sample, pools: &[Pool], penalty: f64) -> Fit {
         wide(
             #[inline(always)]
             || {
+                sample.products_of(basis, row);
                 let own = &whitened.as_slice()[basis * pooled..][..pooled];
-                row.iter_mut().zip(columns()).for_each(|(product, other)| *product = -dot(own, other));
-                for project in bases.as_slice().chunks_exact(row.len()) {
-                    add_scaled(row, project[basis], project);
+                for (product, other) in row.iter_mut().zip(columns()) {
+                    *product -= dot(own, other);
                 }
             },
         );
     };
-    let energy = (targets.norm_squared() - explained.norm_squared()).max(0.0);
+    let energy = (sample.energy - explained.norm_squared()).max(0.0);
     let problem = Problem {
-        rows: targets.len(),
+        rows: *rows,
         energy,
         projections: &projections,
         squared_lengths: &squared_lengths,
         gram_row: &gram_row,
     };
-    let own = rvm::fit(&problem, Settings { penalty, max_bases: MAX_OWN_PRIORS.min(targets.len() / 3) });
+    let own = rvm::fit(&problem, Settings { penalty, max_bases: MAX_OWN_PRIORS.min(rows / 3) });
 
     let overlap = whitened.select_columns(&own.bases);
     let background = factor.backward(explained - &overlap * own.mean.clone().resize_horizontally(1, 0.0));
-    let mut weights = DVector::from_iterator(pooled, background.iter().copied()).resize_vertically(bases.nrows(), 0.0);
+    let mut weights = DVector::from_iterator(pooled, background.iter().copied()).resize_vertically(count, 0.0);
     own.bases.iter().zip(&own.mean).for_each(|(&basis, weight)| weights[basis] += weight);
     Fit { weights, noise: own.noise, factor, overlap, own }
 }
@@ -125,13 +113,17 @@ impl Fit {
     pub fn reestimate(&self, pools: &mut [Pool]) {
         let mut background = self.weights.clone();
         self.own.bases.iter().zip(&self.own.mean).for_each(|(&basis, weight)| background[basis] -= weight);
-        let coupling = self.factor.backward(self.overlap.clone());
-        let covariance = self.factor.inverse() + &coupling * (&self.own.covariance / self.noise) * coupling.transpose();
+        // The background's covariance is RᵀR + CΣCᵀ, of which only each pool's own block is needed.
+        let root = self.factor.forward(DMatrix::identity(self.overlap.nrows(), self.overlap.nrows()));
+        let coupling = (self.overlap.transpose() * &root).transpose();
+        let spread = &coupling * (&self.own.covariance / self.noise);
         for Pool { span, penalty, variance, usual } in pools.iter_mut().filter(|pool| pool.variance < FLAT) {
+            let root = root.view_range(span.start.., span.clone());
+            let trace = (root * &*penalty).dot(&root)
+                + (&*penalty * coupling.rows_range(span.clone())).dot(&spread.rows_range(span.clone()));
             let weights = background.rows(span.start, span.len());
             let size = (&*penalty * weights).dot(&weights) / self.noise;
-            let determined =
-                span.len() as f64 - covariance.view((span.start, span.start), penalty.shape()).dot(penalty) / *variance;
+            let determined = span.len() as f64 - trace / *variance;
             *variance = ((size + *usual) / (determined.max(0.0) + 1.0)).min(FLAT / 2.0);
         }
     }
@@ -139,13 +131,15 @@ impl Fit {
 
 #[cfg(test)]
 mod tests {
+    use super::super::sample::Design;
     use super::*;
 
     /// scikit-learn 1.9.1: `Ridge(alpha=5, fit_intercept=False)`.
     #[test]
     fn with_no_basis_of_its_own_it_is_ridge_regression() {
         let bases = DMatrix::from_column_slice(2, 5, &[1.0, 0.5, 1.0, -1.0, 1.0, 2.0, 1.0, 0.0, 1.0, 1.5]);
-        let sample = Sample { bases, targets: DVector::from_row_slice(&[1.2, -0.4, 2.9, 0.3, 2.0]) };
+        let design = Design { bases, targets: vec![1.2, -0.4, 2.9, 0.3, 2.0], pooled: 2, indicators: 2..2 };
+        let sample = Sample::of(&design, &[0, 1, 2, 3, 4].map(|row| [(row, 1.0), (row, 0.0)]));
         let weights = fit(&sample, &[Pool::independent(0..2, 1.0, 0.2)], 1e9).weights;
         assert!((weights - DVector::from_row_slice(&[0.393_103_45, 0.689_655_17])).amax() < 1e-7);
     }

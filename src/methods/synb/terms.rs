@@ -18,6 +18,8 @@ const MAX_VOCABULARY: usize = 300_000;
 /// To bound memory, words and pairs count only in the latest projects that hold this many terms. The vocabulary is
 /// gathered from a quarter of those.
 const MAX_TERMS: usize = 16_000_000;
+/// The terms of so many projects are listed at a time.
+const CHUNK: usize = 256;
 /// A z-score is cut to this size.
 const MAX_SCORE: f64 = 2.5;
 
@@ -122,7 +124,7 @@ pub fn list(encoder: &Encoder, values: &[Value], point: &[f64], size: f64, is_pa
 
 /// A text's distinct words, their first four letters (so that `report` meets `reports`), and neighbouring pairs, in order.
 fn word_keys(text: &str) -> IndexSet<u64, FxBuildHasher> {
-    let (mut keys, mut before) = (IndexSet::default(), 0);
+    let (mut keys, mut before) = (IndexSet::with_capacity_and_hasher(text.len().min(MAX_WORDS), FxBuildHasher), 0);
     for word in text.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty()).take(MAX_WORDS) {
         let key = xxh3_64(word.as_bytes());
         let stem = word.char_indices().nth(4).map_or(key, |(end, _)| xxh3_64(&word.as_bytes()[..end]));
@@ -137,37 +139,25 @@ pub struct TermTable {
     pub vocabulary: Vec<(u64, Group)>,
     /// For each group, the usual sum of its squared values in a project that has it; 0 if none has.
     pub loads: [f64; GROUPS],
-    rows: Vec<Box<[(u32, f32)]>>,
+    rows: Vec<Vec<(u32, f32)>>,
 }
 
 impl TermTable {
     /// A word or pair that only one project has is left out.
     pub fn new(count: usize, terms_of: impl Fn(usize) -> Vec<Term> + Sync) -> Self {
         let usual = mean(spaced(count, 200).map(|row| terms_of(row).len() as f64)).ceil() as usize;
-        let within = |budget: usize, row: usize| {
-            terms_of(row).into_iter().filter(move |term| (count - row) * usual <= budget || !term.group.is_plentiful())
-        };
-        type Counts = FxHashMap<u64, (u32, Group)>;
-        let note = |mut counts: Counts, (key, (count, group))| {
-            counts.entry(key).or_insert((0, group)).0 += count;
-            counts
-        };
-        let counts = (0..count)
-            .into_par_iter()
-            .with_min_len(count / 4 + 1)
-            .flat_map_iter(|row| within(MAX_TERMS / 4, row))
-            .map(|term| (term.key, (1, term.group)));
-        let counts =
-            counts.fold(Counts::default, note).reduce(Counts::default, |all, more| more.into_iter().fold(all, note));
-        let mut kept: Vec<_> =
-            counts.into_iter().filter(|(_, (count, group))| *count > 1 || !group.is_plentiful()).collect();
-        kept.sort_unstable_by_key(|&(key, (count, _))| (std::cmp::Reverse(count), key));
-        let vocabulary: Vec<_> = kept.into_iter().take(MAX_VOCABULARY).map(|(key, (_, group))| (key, group)).collect();
-        let numbers: FxHashMap<_, _> = vocabulary.iter().map(|(key, _)| *key).zip(0..).collect();
-        let numbered = |row| {
-            within(MAX_TERMS, row).filter_map(|term| Some((*numbers.get(&term.key)?, term.value as f32))).collect()
-        };
-        let rows: Vec<Box<[(u32, f32)]>> = (0..count).into_par_iter().map(numbered).collect();
+        let (mut found, mut rows) = (Found::default(), Vec::with_capacity(count));
+        // From the latest, so that those have made the vocabulary by the time that older projects look it up.
+        for chunk in Vec::from_iter((0..count).rev()).chunks(CHUNK) {
+            let lists: Vec<_> = chunk.par_iter().map(|&row| terms_of(row)).collect();
+            rows.extend(lists.into_iter().zip(chunk).map(|(terms, row)| found.number(&terms, (count - row) * usual)));
+        }
+        rows.reverse();
+        let (vocabulary, places) = found.into_vocabulary();
+        rows.par_iter_mut().for_each(|row| {
+            row.retain_mut(|(term, _)| places[*term as usize].map(|place| *term = place).is_some());
+            row.shrink_to_fit();
+        });
 
         let (mut sums, mut holders) = ([0.0; GROUPS], [0.0f64; GROUPS]);
         for row in &rows {
@@ -182,7 +172,52 @@ impl TermTable {
         Self { vocabulary, loads: std::array::from_fn(|group| sums[group] / holders[group].max(1.0)), rows }
     }
 
-    pub fn rows(&self) -> &[Box<[(u32, f32)]>] {
+    pub fn rows(&self) -> &[Vec<(u32, f32)>] {
         &self.rows
+    }
+}
+
+/// The terms that have been seen, numbered as they came.
+#[derive(Default)]
+struct Found {
+    numbers: FxHashMap<u64, u32>,
+    /// Each one's key, group and count.
+    terms: Vec<(u64, Group, u32)>,
+}
+
+impl Found {
+    /// `age` is about how many terms the projects from this one on have.
+    fn number(&mut self, terms: &[Term], age: usize) -> Vec<(u32, f32)> {
+        let mut numbered = Vec::with_capacity(if age > MAX_TERMS { 0 } else { terms.len() });
+        for &Term { group, key, value } in terms {
+            let number = match age {
+                _ if age <= MAX_TERMS / 4 || !group.is_plentiful() => Some(self.count(key, group)),
+                ..=MAX_TERMS => self.numbers.get(&key).copied(),
+                _ => None,
+            };
+            numbered.extend(number.map(|number| (number, value as f32)));
+        }
+        numbered
+    }
+
+    fn count(&mut self, key: u64, group: Group) -> u32 {
+        let number = *self.numbers.entry(key).or_insert_with(|| {
+            self.terms.push((key, group, 0));
+            self.terms.len() as u32 - 1
+        });
+        self.terms[number as usize].2 += 1;
+        number
+    }
+
+    /// The commonest first. Also gives each term's place in it, if it has one.
+    fn into_vocabulary(self) -> (Vec<(u64, Group)>, Vec<Option<u32>>) {
+        let mut places = vec![None; self.terms.len()];
+        let kept =
+            self.terms.into_iter().enumerate().filter(|(_, (_, group, count))| *count > 1 || !group.is_plentiful());
+        let mut kept: Vec<_> = kept.collect();
+        kept.sort_unstable_by_key(|&(_, (key, _, count))| (std::cmp::Reverse(count), key));
+        kept.truncate(MAX_VOCABULARY);
+        kept.iter().zip(0..).for_each(|((number, _), place)| places[*number] = Some(place));
+        (kept.into_iter().map(|(_, (key, group, _))| (key, group)).collect(), places)
     }
 }

@@ -59,21 +59,30 @@ impl Machine {
                     .for_each(|(row, basis)| add_scaled(&mut spread, *basis, row))
             },
         );
-        ClippedNormal {
-            mean: dot(&bases, &self.weights),
-            deviation: (self.noise + dot(&spread, &bases).max(0.0)).sqrt(),
-        }
+        self.with_noise(dot(&bases, &self.weights), dot(&spread, &bases))
     }
 
-    /// The mean at each row of `points`.
-    pub fn predict_means(&self, points: &DMatrix<f64>) -> Vec<f64> {
-        let (mut means, mut basis) = (vec![0.0; points.nrows()], vec![0.0; points.nrows()]);
+    /// The mean at each row of `points`, and the whole prediction at the `chosen` ones.
+    pub fn predict_all(&self, points: &DMatrix<f64>, chosen: &[usize]) -> (Vec<f64>, Vec<ClippedNormal>) {
+        let (count, rows) = (self.weights.len(), points.nrows());
+        let (mut means, mut basis) = (vec![0.0; rows], vec![0.0; rows]);
+        let mut at_chosen = Vec::with_capacity(count * chosen.len());
         for (index, weight) in self.weights.iter().enumerate() {
-            let centre: Vec<_> = self.centres.iter().skip(index).step_by(self.weights.len()).copied().collect();
+            let centre: Vec<_> = self.centres.iter().skip(index).step_by(count).copied().collect();
             gaussians(&centre, points.as_slice(), self.sharpness, &mut basis);
             add_scaled(&mut means, *weight, &basis);
+            at_chosen.extend(chosen.iter().map(|&row| basis[row]));
         }
-        means
+        let bases = DMatrix::from_vec(chosen.len(), count, at_chosen);
+        let spread = &bases * DMatrix::from_column_slice(count, count, &self.covariance);
+        let variances = spread.component_mul(&bases).column_sum();
+        let predictions = chosen.iter().zip(&variances).map(|(&row, variance)| self.with_noise(means[row], *variance));
+        let predictions = predictions.collect();
+        (means, predictions)
+    }
+
+    fn with_noise(&self, mean: f64, variance: f64) -> ClippedNormal {
+        ClippedNormal { mean, deviation: (self.noise + variance.max(0.0)).sqrt() }
     }
 
     fn bases(&self, point: &[f64]) -> Vec<f64> {

@@ -11,7 +11,6 @@ pub use combine::Combine;
 pub use kernel::Kernel;
 pub use machine::Machine;
 pub use params::PaperParams;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use training::{EncodedSet, prune};
 pub use tuning::{BAGS, settle, widths};
@@ -53,11 +52,10 @@ impl PaperModel {
         let bags =
             set.fit_bags(settings.width, settings.displacement, settings.bags, seed, share.part(1.0 - tuning))?;
         let kept = prune(&bags, settings.prune);
-        let trials = (0..projects.len()).into_par_iter().filter_map(|row| {
-            let unseen: Vec<_> =
-                kept.iter().filter(|bag| !bag.used[row]).map(|bag| bag.machine.predict(&set.points[row])).collect();
-            (!unseen.is_empty())
-                .then(|| Trial::new(&settings.combine.apply(&unseen, settings.pruning), projects[row].effort.get()))
+        let mut unseen = vec![Vec::new(); projects.len()];
+        kept.iter().flat_map(|bag| &bag.out_of_bag).for_each(|&(row, prediction)| unseen[row].push(prediction));
+        let trials = unseen.iter().zip(&projects).filter(|(unseen, _)| !unseen.is_empty()).map(|(unseen, project)| {
+            Trial::new(&settings.combine.apply(unseen, settings.pruning), project.effort.get())
         });
         let held_out = HeldOut::of(&trials.collect::<Vec<_>>());
         let model = Self {

@@ -7,10 +7,11 @@ use super::kernel::Kernel;
 use super::machine::Machine;
 use crate::history::{Column, Project};
 use crate::methods::bag::{self, Member};
+use crate::methods::distribution::ClippedNormal;
 use crate::methods::progress::{Cancelled, Subtask};
 use crate::research::encoding::Encoding;
 use crate::stats::random::stream;
-use crate::stats::summary::mean;
+use crate::stats::summary::{first_by, mean};
 use crate::stats::vector::squared_distances;
 
 /// No project is drawn more often than this, but for a chance of one in 10¹⁴.
@@ -28,8 +29,8 @@ pub struct EncodedSet {
 
 pub struct Bag {
     pub machine: Machine,
-    /// Whether each project was drawn, or lent itself to a synthetic one.
-    pub used: Vec<bool>,
+    /// For each project that was neither drawn nor lent itself to a synthetic one: its row, and its prediction.
+    pub out_of_bag: Vec<(usize, ClippedNormal)>,
     /// The mean absolute error on the training projects.
     error: f64,
 }
@@ -69,13 +70,13 @@ impl EncodedSet {
             let counts = bag::resample(rows, rows, &mut stream(seed, index as u64));
             let members = bag::displace(&counts, |row, repeat| self.furthest[row][repeat % self.furthest[row].len()]);
             let machine = self.fit(&members, width, displacement, kernel);
-            let predictions = machine.predict_means(&self.by_axis);
-            let error =
-                mean(predictions.iter().zip(&self.efforts).map(|(predicted, effort)| (predicted - effort).abs()));
-            let mut used: Vec<_> = counts.iter().map(|count| *count > 0).collect();
-            members.iter().filter_map(|member| member.toward).for_each(|lender| used[lender] = true);
+            let mut is_used: Vec<_> = counts.iter().map(|count| *count > 0).collect();
+            members.iter().filter_map(|member| member.toward).for_each(|lender| is_used[lender] = true);
+            let unseen: Vec<_> = (0..rows).filter(|&row| !is_used[row]).collect();
+            let (means, predictions) = machine.predict_all(&self.by_axis, &unseen);
+            let error = mean(means.iter().zip(&self.efforts).map(|(predicted, effort)| (predicted - effort).abs()));
             share.one_of(count).finish()?;
-            Ok(Bag { machine, used, error })
+            Ok(Bag { machine, out_of_bag: unseen.into_iter().zip(predictions).collect(), error })
         });
         bags.collect()
     }
@@ -91,12 +92,8 @@ impl EncodedSet {
 fn furthest(point: &[f64], by_axis: &DMatrix<f64>) -> Vec<usize> {
     let mut distances = vec![0.0; by_axis.nrows()];
     squared_distances(point, by_axis.as_slice(), &mut distances);
-    let further = |a: &usize, b: &usize| distances[*b].total_cmp(&distances[*a]).then(a.cmp(b));
-    let mut rows: Vec<_> = (0..distances.len()).collect();
-    let kept = MAX_REPEATS.min(rows.len() - 1);
-    rows.select_nth_unstable_by(kept, further);
-    rows[..kept].sort_unstable_by(further);
-    rows[..kept].to_vec()
+    let count = MAX_REPEATS.min(distances.len() - 1);
+    first_by(distances, count, |own, other| own > other)
 }
 
 /// Section 5.2.2: drops the share of bags with the largest training error, but never the last one.
