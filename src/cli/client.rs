@@ -8,10 +8,11 @@ use reqwest::blocking::RequestBuilder;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Url, redirect};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use uuid::Uuid;
 
 use super::home::Home;
+use super::interrupt::{Interrupt, Interrupted};
 use super::output::Bar;
 use super::settings::{ADMIN_KEY_VARIABLE, given};
 use crate::api::{Listing, Problem, WORKSPACE_HEADER};
@@ -160,7 +161,7 @@ impl Client {
         serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).with_context(stranger)
     }
 
-    /// Shows a job's progress until it ends, and gives it as it then stands.
+    /// Shows a job's progress until it ends, and gives it as it then stands. Ctrl-C cancels it.
     pub fn follow<T: DeserializeOwned>(
         &self,
         doing: &'static str,
@@ -168,11 +169,21 @@ impl Client {
         mut job: T,
         state: fn(&T) -> (Uuid, Status, f64),
     ) -> Result<T> {
-        let bar = Bar::new(doing);
+        let (interrupt, bar) = (Interrupt::catch()?, Bar::new(doing));
         loop {
             let (id, status, progress) = state(&job);
             if status.has_ended() {
                 return Ok(job);
+            }
+            if interrupt.has_come() {
+                let cancel = self.request(Method::POST, &[collection, &id.to_string(), "cancel"]);
+                match self.send::<IgnoredAny>(cancel) {
+                    Err(error) if error.downcast_ref().is_some_and(|error: &Error| error.code == Code::JobEnded) => {}
+                    cancelled => {
+                        cancelled.context("the job could not be cancelled, and may still be running")?;
+                        return Err(Interrupted.into());
+                    }
+                }
             }
             bar.set(progress);
             job = self.send(self.request(Method::GET, &[collection, &id.to_string()]).header("Prefer", "wait=1"))?;

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use super::interrupt::Interrupted;
 use super::output::{Output, remark};
 use super::require::TooUnlikely;
 use crate::api::Problem;
@@ -46,6 +47,8 @@ pub fn report(error: &anyhow::Error, output: &Output) -> ExitCode {
     }
     if error.is::<TooUnlikely>() {
         return ExitCode::from(8);
+    } else if error.is::<Interrupted>() {
+        return ExitCode::from(130);
     }
     ExitCode::from(match problem.map(|problem| problem.status) {
         Some(400 | 413 | 422) => 3,

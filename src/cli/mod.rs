@@ -16,6 +16,7 @@ mod evaluate;
 mod failure;
 mod forecasts;
 mod home;
+mod interrupt;
 mod keys;
 mod least_risky;
 mod loans;
@@ -54,7 +55,7 @@ const EXAMPLES: &str = "Examples:
   effortcast serve --demo                                      the service, with a model to try
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 input refused, 4 not found, 5 conflict, 6 key refused, 7 no server,
-8 the chance is below --require";
+8 the chance is below --require, 130 interrupted";
 
 /// Learns from a team's finished work and says what new work will take, and when it will be done, as a range that can be trusted.
 #[derive(Parser)]

@@ -177,8 +177,7 @@ impl App {
 
     #[cfg(unix)]
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.process.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        signal(&self.process, name);
     }
 
     /// Sends the head of a POST with the admin key, and leaves the body to the caller.
@@ -329,6 +328,12 @@ impl Reply {
         assert_eq!(self.headers["content-type"], "application/problem+json");
         assert!(self.body["detail"].as_str().unwrap().contains(words), "{} lacks {words}", self.body);
     }
+}
+
+#[cfg(unix)]
+pub fn signal(process: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", process.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 /// Asks until there is an answer. The deadline only keeps a broken test from hanging.

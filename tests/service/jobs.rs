@@ -119,3 +119,25 @@ fn deleting_its_dataset_ends_a_training() {
     app.get(&path).refused(404, "not_found", "model");
     app.learn("slow", bids(20));
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_cancels_the_job_that_the_command_started() {
+    let app = App::start();
+    app.upload("slow", bids(20));
+    app.hold_jobs("slow");
+    for (line, collection) in [("train", "/models"), ("evaluate", "/evaluations")] {
+        let mut command = app.home.command();
+        command.env("EFFORTCAST_KEY", crate::harness::ADMIN_KEY).args([line, "slow"]);
+        let command = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        let id = eventually(|| app.get(collection).expect(200)["items"][0]["id"].as_str().map(String::from));
+        app.under_way(&format!("{collection}/{id}"));
+        crate::harness::signal(&command, "INT");
+        let ended = command.wait_with_output().unwrap();
+        assert_eq!(
+            (ended.status.code(), &*ended.stderr),
+            (Some(130), &b"error: interrupted; the job was cancelled\n"[..])
+        );
+        assert_eq!(app.get(&format!("{collection}/{id}")).expect(200)["status"], "cancelled");
+    }
+}
