@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::client::{Client, pairs};
 use super::datasets::read_history;
 use super::output::{remark, with_progress};
-use crate::api::Reply;
+use crate::api::{Listing, ModelReply, Reply};
 use crate::error::{Code, Error};
 use crate::history::Column;
 use crate::import::{BacklogOptions, Describer, Dialect, Options, Work};
@@ -72,19 +72,13 @@ impl Estimator {
     }
 
     pub fn find(client: Client, model: Option<&str>, is_borrowed: bool) -> Result<Self> {
-        // Only an estimate finds the one model when none is named.
-        let probe: Reply<Value> = client.send(client.request(Method::GET, &["estimate"]).query(&[("model", model)]))?;
-        let ModelFields { unit, columns, dialect, records_more, .. } =
-            client.get(&["models", &probe.model.id.to_string(), "fields"])?;
+        let name = match model.filter(|name| !name.is_empty()) {
+            Some(name) => name.to_owned(),
+            None => only_model(&client)?,
+        };
+        let ModelFields { model, unit, columns, dialect, records_more } = client.get(&["models", &name, "fields"])?;
         let records_more = !is_borrowed && records_more;
-        Ok(Self {
-            columns,
-            dialect,
-            unit,
-            records_more,
-            model: probe.model.into_owned(),
-            source: Source::Server { client, is_borrowed },
-        })
+        Ok(Self { columns, dialect, unit, records_more, model, source: Source::Server { client, is_borrowed } })
     }
 
     pub fn reply<T>(&self, answer: T) -> Reply<'_, T> {
@@ -139,6 +133,18 @@ impl Estimator {
         json!(asked).as_object().into_iter().flatten().for_each(|(name, value)| request[name] = value.clone());
         client.send(client.request(Method::POST, &[path]).json(&request))
     }
+}
+
+/// The name that is meant when none is given.
+fn only_model(client: &Client) -> Result<String> {
+    let Listing::<ModelReply> { items, next } = client.get(&["models"])?;
+    if let (Some(first), None) = (items.first(), next)
+        && items.iter().all(|model| model.name == first.name)
+    {
+        return Ok(first.name.clone());
+    }
+    // An estimate settles every other case, or says why it cannot. It is slower, since it fits a model with no features.
+    Ok(client.get::<Reply<Value>>(&["estimate"])?.model.id.to_string())
 }
 
 fn inquiry(served: &Arc<Served>, precedents: &Option<Arc<Precedents>>, asked: &Asked) -> Result<Inquiry, Error> {
