@@ -14,37 +14,66 @@ use super::extract::Current;
 use super::observe::RequestId;
 use super::{csv, retries};
 use crate::error::{Code, Result};
-use crate::service::Service;
+use crate::service::{Caller, Service, Workspace};
 use crate::store::Access;
 
 /// Names the workspace, for a key that may act in several.
 pub const WORKSPACE_HEADER: &str = "Effortcast-Workspace";
 
+/// What a route needs before it is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    /// A key with this role, and the database.
+    Role(Access),
+    /// Only a key that may read. It answers from memory where it can, and must itself give up on a database that is
+    /// out of reach.
+    KeyAlone,
+}
+
+impl Needs {
+    pub fn role(self) -> Access {
+        match self {
+            Self::Role(role) => role,
+            Self::KeyAlone => Access::Read,
+        }
+    }
+}
+
 /// Leaves the caller and the workspace among the request's extensions, and the response's, for the log.
 pub async fn guard(
-    State((service, role)): State<(Arc<Service>, Access)>,
+    State((service, needs)): State<(Arc<Service>, Needs)>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
-    let caller = service.authorize(key(request.headers())?, role).await?;
+    let caller = service.authorize(key(request.headers())?, needs.role()).await?;
     let workspace = service.workspace(&caller, named_workspace(request.headers()).as_deref()).await?;
     request.extensions_mut().insert(Current(workspace.clone()));
     request.extensions_mut().insert(caller.clone());
-    let author = |request: &Request| caller.author(RequestId::of(request));
-    let response = match role {
-        _ if (role == Access::Read || request.method() == Method::GET) && csv::is_wanted(request.headers()) => {
-            service.unless_cut_off(Box::pin(csv::answer(service.admission(), request, next))).await
-        }
-        Access::Read => service.unless_cut_off(async { Ok(next.run(request).await) }).await,
-        Access::Write => {
-            service.unless_cut_off(Box::pin(retries::once(&workspace, author(&request), request, next))).await
-        }
-        // A new key's secret is never stored, so its reply cannot be given again. Nor is a hash of a token kept.
-        Access::Admin => {
-            service.unless_cut_off(Box::pin(author(&request).does(async { Ok(next.run(request).await) }))).await
-        }
+    let response = match needs {
+        Needs::KeyAlone if !csv::is_wanted(request.headers()) => Ok(next.run(request).await),
+        Needs::KeyAlone => Box::pin(csv::answer(service.admission(), request, next)).await,
+        Needs::Role(role) => Box::pin(service.unless_cut_off(pass_on(&workspace, &caller, role, request, next))).await,
     };
     Ok((Extension((caller, Current(workspace))), response).into_response())
+}
+
+async fn pass_on(
+    workspace: &Arc<Workspace>,
+    caller: &Caller,
+    role: Access,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    let author = |request: &Request| caller.author(RequestId::of(request));
+    match role {
+        _ if (role == Access::Read || request.method() == Method::GET) && csv::is_wanted(request.headers()) => {
+            csv::answer(workspace.admission(), request, next).await
+        }
+        Access::Read => Ok(next.run(request).await),
+        Access::Write => retries::once(workspace, author(&request), request, next).await,
+        // A new key's secret is never stored, so its reply cannot be given again. Nor is a hash of a token kept.
+        Access::Admin => author(&request).does(async { Ok(next.run(request).await) }).await,
+    }
 }
 
 pub fn named_workspace(headers: &HeaderMap) -> Option<Cow<'_, str>> {

@@ -85,29 +85,29 @@ impl<'a, T: Serialize> Reply<'a, T> {
             example = json!({"kloc": "40", "kind": "new", "experience": "high", "integrations": "2"}))),
     responses((status = 200, description = "The estimate.", body = Reply<Answer>)))]
 pub async fn one(Current(workspace): Current, uri: Uri) -> Result<Response> {
-    let (mut model, mut asked, mut work) = (None, Asked::default(), Work::default());
+    let (mut model, mut asked, mut spent) = (None, Asked::default(), None);
     let (mut no_history, query) = (NoHistory::default(), uri.query().unwrap_or_default());
-    work.features.reserve(query.split('&').count());
+    let mut features = Vec::with_capacity(query.bytes().filter(|byte| *byte == b'&').count() + 1);
     for (name, value) in form_urlencoded::parse(query.as_bytes()) {
         match &*name {
-            "model" => once(&mut model, &name, value.into_owned())?,
+            "model" => once(&mut model, &name, value)?,
             "no_history" => no_history.no_history = parameter(&name, &value)?,
-            "spent" => once(&mut work.spent, &name, parameter::<Amount>(&name, &value)?.0)?,
+            "spent" => once(&mut spent, &name, parameter::<Amount>(&name, &value)?.0)?,
             _ if asked.set(&name, &value)? => {}
-            _ => work.features.push((name.into_owned(), value.into_owned())),
+            _ => features.push((name, value)),
         }
     }
     // Otherwise `unit` is a feature like any other.
-    let units = work.features.extract_if(.., |(name, _)| no_history.no_history && name == "unit");
+    let units = features.extract_if(.., |(name, _)| no_history.no_history && name == "unit");
     for (name, unit) in units.collect::<Vec<_>>() {
-        once(&mut no_history.unit, &name, unit)?;
+        once(&mut no_history.unit, &name, unit.into_owned())?;
     }
     let inquiry = no_history.inquire(&workspace, model.as_deref(), &asked, None).await?;
-    work.features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
-    let project = inquiry.served.describe(&work)?;
+    features.iter_mut().for_each(|(name, _)| unprefix(&inquiry.served.describer, name));
+    let project = inquiry.served.describe_parts(&features, spent)?;
     let is_slow = inquiry.is_slow(&project);
     let reply = move || {
-        let answer = with_hints(inquiry.answer(&project, work.spent)?);
+        let answer = with_hints(inquiry.answer(&project, spent)?);
         Ok(Json(Reply::new(&inquiry.served, answer)).into_response())
     };
     if is_slow { blocking(reply).await } else { reply() }
@@ -164,9 +164,9 @@ pub async fn batch(Current(workspace): Current, request: Request) -> Result<Resp
     .await
 }
 
-fn unprefix(describer: &Describer, name: &mut String) {
+fn unprefix(describer: &Describer, name: &mut Cow<str>) {
     if name.strip_prefix(FEATURE_PREFIX).is_some_and(|bare| describer.knows(bare) || !describer.knows(name)) {
-        name.drain(..FEATURE_PREFIX.len());
+        name.to_mut().drain(..FEATURE_PREFIX.len());
     }
 }
 

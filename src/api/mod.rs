@@ -37,6 +37,7 @@ mod workspaces;
 
 use std::sync::Arc;
 
+use access::Needs;
 pub use access::{WORKSPACE_HEADER, named_workspace};
 use axum::Router;
 use axum::middleware::from_fn_with_state;
@@ -69,21 +70,22 @@ use crate::store::Access;
 
 type Routes = OpenApiRouter<Arc<Service>>;
 
-/// Routes under the role that they need. The guards and the document are both made from this.
-type Table = Vec<(Option<Access>, Routes)>;
+/// Routes under what they need. The guards and the document are both made from this.
+type Table = Vec<(Option<Needs>, Routes)>;
 
 /// All that an instance answers if it only works on jobs.
 fn probes() -> Table {
     let open = Routes::new().routes(routes!(health::live)).routes(routes!(health::ready));
-    vec![(None, open), (Some(Access::Read), Routes::new().routes(routes!(health::metrics)))]
+    vec![(None, open), (Some(Needs::KeyAlone), Routes::new().routes(routes!(health::metrics)))]
 }
 
 fn routes() -> Table {
     let open = Routes::new().routes(routes!(connections::webhook)).routes(routes!(connections::workspace_webhook));
-    let read = Routes::new()
+    let from_memory = Routes::new()
         .routes(routes!(estimates::one, estimates::batch))
         .routes(routes!(backlogs::stored, backlogs::of_file))
-        .routes(routes!(schedules::ask))
+        .routes(routes!(schedules::ask));
+    let read = Routes::new()
         .routes(routes!(briefs::make))
         .routes(routes!(schedules::list))
         .routes(routes!(schedules::show))
@@ -148,15 +150,14 @@ fn routes() -> Table {
         .routes(routes!(workspaces::create))
         .routes(routes!(workspaces::delete))
         .routes(routes!(keys::audit));
-    [(Some(Access::Read), read), (Some(Access::Write), write), (Some(Access::Admin), admin), (None, open)]
-        .into_iter()
-        .chain(probes())
-        .collect()
+    let stored = [(Access::Read, read), (Access::Write, write), (Access::Admin, admin)];
+    let stored = stored.map(|(role, routes)| (Some(Needs::Role(role)), routes));
+    [(Some(Needs::KeyAlone), from_memory)].into_iter().chain(stored).chain([(None, open)]).chain(probes()).collect()
 }
 
 /// The OpenAPI document.
 pub fn openapi() -> OpenApi {
-    document::assemble(routes().into_iter().map(|(role, routes)| (role, routes.into_openapi())))
+    document::assemble(routes().into_iter().map(|(needs, routes)| (needs.map(Needs::role), routes.into_openapi())))
 }
 
 /// With the web page's routes and the Model Context Protocol's, so that all share one way to refuse.
@@ -169,7 +170,7 @@ pub fn router(
     // By default the page would send the document's address to an outside validator.
     let docs = SwaggerUi::new("/docs").url("/openapi.json", openapi()).config(Config::default().validator_url("none"));
     let mut table = routes();
-    table.push((Some(Access::Read), Routes::new().route("/mcp", mcp)));
+    table.push((Some(Needs::KeyAlone), Routes::new().route("/mcp", mcp)));
     let mut api = guarded(&service, table);
     if let Some(cors) = origins.cors() {
         api = api.layer(cors);
@@ -185,8 +186,8 @@ pub fn worker_router(service: Arc<Service>) -> Router {
 }
 
 fn guarded(service: &Arc<Service>, table: Table) -> Router<Arc<Service>> {
-    let guarded = table.into_iter().map(|(role, routes)| match role {
-        Some(role) => Router::from(routes).route_layer(from_fn_with_state((service.clone(), role), access::guard)),
+    let guarded = table.into_iter().map(|(needs, routes)| match needs {
+        Some(needs) => Router::from(routes).route_layer(from_fn_with_state((service.clone(), needs), access::guard)),
         None => routes.into(),
     });
     guarded.fold(Router::new(), Router::merge).method_not_allowed_fallback(problem::wrong_method)

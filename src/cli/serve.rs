@@ -16,7 +16,7 @@ use tokio_util::task::TaskTracker;
 use super::home::Home;
 use super::logging;
 use super::settings::{ADMIN_KEY_VARIABLE, Connections, Database, Operator};
-use crate::service::{AdminKey, DEMO, Limits, Service};
+use crate::service::{AdminKey, DEMO, Limits, Service, keep_giving_memory_back};
 use crate::store::Status;
 use crate::{api, mcp, web};
 
@@ -99,6 +99,7 @@ impl Serve {
 
         let (tasks, watched) = (TaskTracker::new(), store.clone());
         tokio::spawn(async move { watched.watch_reachability().await });
+        tokio::spawn(keep_giving_memory_back());
         if self.role != Role::Serve {
             tasks.spawn(service.clone().work());
         }

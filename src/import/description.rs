@@ -69,7 +69,12 @@ impl Describer {
         self.positions.contains_key(fold(name).as_ref())
     }
 
-    pub fn describe(&self, Work { features, spent, .. }: &Work) -> Result<Description, Error> {
+    pub fn describe(&self, work: &Work) -> Result<Description, Error> {
+        self.describe_parts(&work.features, work.spent)
+    }
+
+    /// The same, for text that need not be copied into a [`Work`].
+    pub fn describe_parts<T: AsRef<str>>(&self, features: &[(T, T)], spent: Option<f64>) -> Result<Description, Error> {
         let description = self.read(features.iter().map(|(name, value)| (name, value)))?;
         match spent.unwrap_or_default() {
             0.0 if description.share_complete.is_some() => Err(Code::InvalidValue

@@ -8,6 +8,7 @@ use csv::StringRecord;
 use crate::error::{Code, Error};
 use crate::history::{TimeUnit, excerpt, fold, suggest};
 use crate::language::english_headings;
+use crate::methods::stop_if_abandoned;
 use crate::stats::random::spaced;
 use crate::values::{is_blank, is_number};
 
@@ -97,6 +98,7 @@ impl Table {
         let named = header.cells.len() - header.cells.iter().rev().take_while(|name| name.trim().is_empty()).count();
         header.cells.iter().take(named).try_for_each(|name| table.add_column(name).map(drop))?;
         for row in below.into_iter().map(Ok).chain(rows) {
+            stop_if_abandoned();
             let row = row?;
             if !row.filled().eq(header.filled()) {
                 table.add_row(row)?;

@@ -52,11 +52,12 @@ impl<T: Toolbox> ServerHandler for Server<T> {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = |_| ErrorData::invalid_params(format!("there is no tool `{}`", excerpt(&request.name)), None);
         let tool = request.name.parse().map_err(unknown)?;
-        let result = match self.0.call(tool, request.arguments.unwrap_or_default()).await {
+        let answer = context.ct.run_until_cancelled(self.0.call(tool, request.arguments.unwrap_or_default())).await;
+        let result = match answer.unwrap_or_else(|| Err("the call was cancelled".into())) {
             Ok(answer) => CallToolResult::structured(answer),
             Err(why) => CallToolResult::error(vec![ContentBlock::text(why)]),
         };

@@ -25,14 +25,14 @@ impl Toolbox for Arc<Workspace> {
         let arguments = Value::Object(arguments).to_string().into_bytes();
         let answer = async {
             match tool {
-                Tool::ListModels => list_models(self, parse_json(&arguments)?).await,
+                Tool::ListModels => self.unless_cut_off(list_models(self, parse_json(&arguments)?)).await,
                 Tool::Estimate => estimate(self, parse_with_question(&arguments)?).await,
                 Tool::TotalBacklog => total_backlog(self, parse_with_question(&arguments)?).await,
                 Tool::Schedule => schedule(self, &arguments).await,
-                Tool::TrackRecord => track_record(self, parse_json(&arguments)?).await,
+                Tool::TrackRecord => self.unless_cut_off(track_record(self, parse_json(&arguments)?)).await,
                 Tool::Portfolio => {
                     let Nothing {} = parse_json(&arguments)?;
-                    Ok(json!({"items": self.portfolio().await?}))
+                    Ok(json!({"items": self.unless_cut_off(self.portfolio()).await?}))
                 }
             }
         };

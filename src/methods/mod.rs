@@ -1,5 +1,6 @@
 //! The default method, and the parts that it shares with those in `research`. It knows only histories, and does no I/O.
 
+mod abandonment;
 pub mod bag;
 pub mod distribution;
 mod name;
@@ -10,6 +11,7 @@ pub mod sprints;
 pub mod synb;
 mod trial;
 
+pub use abandonment::{Abandonment, stop_if_abandoned};
 pub use distribution::{ByQuantiles, Confidence, Distribution, Interval, PointMass, null_as_infinite};
 pub use name::MethodName;
 pub use progress::{Cancelled, Progress, Subtask};

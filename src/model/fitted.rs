@@ -15,7 +15,7 @@ use crate::methods::progress::Subtask;
 use crate::methods::scope::Scope;
 use crate::methods::sprints::SprintModel;
 use crate::methods::synb::{ColdStartModel, Fitting, Lender, Loadings, Predictor, SynbModel};
-use crate::methods::{Cancelled, Caveat, Distribution, HeldOut, MIN_PROJECTS};
+use crate::methods::{Cancelled, Caveat, Distribution, HeldOut, MIN_PROJECTS, stop_if_abandoned};
 use crate::research::baseline;
 use crate::research::baseline::BaselineModel;
 use crate::research::paper::PaperModel;
@@ -141,6 +141,11 @@ impl Model {
         self.synb().is_some_and(|model| !model.is_fitted(&model.lacking(project)))
     }
 
+    /// Makes that fit, which callers share. Do not call it from parallel work.
+    pub fn prepare_for(&self, project: &Description) {
+        self.synb().inspect(|model| model.prepare(&model.lacking(project)));
+    }
+
     fn answering(&self, lacking: &[usize]) -> Answering<'_> {
         match &self.fitted {
             Fitted::SynbRvm(model) => Answering::SynbRvm(model.predictor(lacking)),
@@ -167,6 +172,7 @@ impl Model {
             .enumerate()
             .for_each(|(place, project)| groups.entry(self.lacking(project)).or_default().push(place));
         let forecasts = Vec::from_iter(groups).into_par_iter().flat_map(|(lacking, places)| {
+            stop_if_abandoned();
             let answering = self.answering(&lacking);
             places.into_par_iter().map(move |place| (place, self.forecast_by(&answering, &projects[place])))
         });
@@ -176,6 +182,7 @@ impl Model {
     }
 
     fn forecast_by(&self, answering: &Answering, project: &Description) -> Forecast {
+        stop_if_abandoned();
         let mut forecast = Forecast { spent: project.spent, ..self.before_work(answering, project) };
         let chance;
         if project.guesses.is_empty() {
@@ -183,7 +190,7 @@ impl Model {
         } else {
             // What is spent already makes the larger variants likelier.
             let variants = guessing::variants(project)
-                .map(|variant| given_spent(self.before_work(answering, &variant).effort, project.spent));
+                .map(|variant| given_spent(answering.forecast(&variant, Vec::new()).effort, project.spent));
             let variants: Vec<_> = variants.collect();
             (forecast.effort, chance) =
                 (Arc::new(guessing::mixture(&variants)), mean(variants.iter().map(|(_, chance)| *chance)));
@@ -207,31 +214,7 @@ impl Model {
 
     /// Takes each guess at its middle.
     fn before_work(&self, answering: &Answering, project: &Description) -> Forecast {
-        let mut caveats = self.scope.check(project);
-        let (point, effort, loadings): (_, Arc<dyn Distribution>, _) = match answering {
-            Answering::SynbRvm(model) => {
-                let (effort, loadings) = model.forecast(project);
-                (effort.median(), Arc::new(effort), Some(loadings))
-            }
-            Answering::ColdStart(model, own) => {
-                let (effort, loadings) = model.forecast(own.as_deref(), project, &mut caveats);
-                (effort.median(), Arc::new(effort), Some(loadings))
-            }
-            Answering::Sprints(model) => {
-                let (effort, loadings) = model.forecast(&project.values);
-                (effort.median(), Arc::new(effort), Some(loadings))
-            }
-            Answering::SynbRvmPaper(model) => {
-                let effort = model.forecast(&project.values);
-                caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
-                (effort.mean, Arc::new(effort), None)
-            }
-            Answering::Baseline(model) => {
-                let (point, effort) = model.forecast(&project.values, &mut caveats);
-                (point, Arc::new(effort), None)
-            }
-        };
-        Forecast { point, effort, caveats, spent: 0.0, loadings }
+        answering.forecast(project, self.scope.check(project))
     }
 
     /// The log of the learner's own estimate, for values that lack no column.
@@ -240,10 +223,10 @@ impl Model {
         move |values| answering.log_estimate(values)
     }
 
-    /// The median of new work, for values that lack these columns.
-    pub(super) fn median_of(&self, lacking: &[usize]) -> impl Fn(&[Value]) -> f64 + Sync + use<'_> {
+    /// The median of new work, for projects that lack these columns.
+    pub(super) fn median_of(&self, lacking: &[usize]) -> impl Fn(&Description) -> f64 + use<'_> {
         let answering = self.answering(lacking);
-        move |values| self.before_work(&answering, &Description::of(values)).effort.median()
+        move |project| answering.forecast(project, Vec::new()).effort.median()
     }
 }
 
@@ -270,6 +253,34 @@ impl Fitted {
 }
 
 impl Answering<'_> {
+    /// Of work that has not begun. The `caveats` are those that are known so far.
+    fn forecast(&self, project: &Description, mut caveats: Vec<Caveat>) -> Forecast {
+        let (point, effort, loadings): (_, Arc<dyn Distribution>, _) = match self {
+            Self::SynbRvm(model) => {
+                let (effort, loadings) = model.forecast(project);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
+            Self::ColdStart(model, own) => {
+                let (effort, loadings) = model.forecast(own.as_deref(), project, &mut caveats);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
+            Self::Sprints(model) => {
+                let (effort, loadings) = model.forecast(&project.values);
+                (effort.median(), Arc::new(effort), Some(loadings))
+            }
+            Self::SynbRvmPaper(model) => {
+                let effort = model.forecast(&project.values);
+                caveats.extend((effort.mean < 0.0).then_some(Caveat::Negative));
+                (effort.mean, Arc::new(effort), None)
+            }
+            Self::Baseline(model) => {
+                let (point, effort) = model.forecast(&project.values, &mut caveats);
+                (point, Arc::new(effort), None)
+            }
+        };
+        Forecast { point, effort, caveats, spent: 0.0, loadings }
+    }
+
     /// The log of the learner's own estimate, which is quicker to have than a forecast.
     fn log_estimate(&self, values: &[Value]) -> f64 {
         match self {

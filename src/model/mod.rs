@@ -13,6 +13,7 @@ mod reasons;
 mod recipe;
 mod releases;
 mod report;
+mod shapley;
 mod share_complete;
 mod sum;
 mod training;

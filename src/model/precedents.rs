@@ -1,24 +1,27 @@
 //! The past projects that are nearest to a new one, by the features that move a model's estimates.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use chrono::NaiveDate;
 use indexmap::IndexMap;
+use moka::sync::Cache;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::shapley::Baseline;
 use super::{Driver, QuantityModel};
 use crate::history::{Column, Kind, Profile, Project, Quantity, Role, TrainingSet, Value, calendar_day, spell};
 use crate::methods::scope::fingerprint;
 use crate::stats::random::spaced;
-use crate::stats::summary::{correlation, mean, variance};
+use crate::stats::summary::{correlation, first_by, mean, variance};
 
 /// The latest so many are searched.
 const MAX_PROJECTS: usize = 100_000;
 const MAX_FEATURES: usize = 24;
 /// A feature that does not move estimates only breaks ties.
 const LEAST_FACTOR: f64 = 1.01;
+const MAX_BASELINES: u64 = 32;
 const MAX_WORDS: usize = 200;
 const MAX_SHOWN_LENGTH: usize = 200;
 /// The squared distance between two unrelated z-scores.
@@ -46,6 +49,9 @@ pub struct Precedents {
     profiles: Vec<(usize, Profile)>,
     /// For each quantity. Few questions need them, so they are fitted when one does.
     quantities: [OnceLock<Option<QuantityModel>>; 3],
+    /// What reasons start from, by the columns that a question gives.
+    pub(super) baselines: Cache<Vec<usize>, Arc<Baseline>>,
+    pub(super) least_effort: Option<f64>,
 }
 
 struct Measure {
@@ -59,11 +65,20 @@ enum Points {
         scale: Scale,
         scores: Vec<Option<f64>>,
     },
-    /// Of categories, labels or words. A word counts by how rare it is.
+    /// Of categories, labels or words, as an inverted index.
     Sets {
-        sets: Vec<Vec<u64>>,
-        rarities: FxHashMap<u64, f64>,
+        members: FxHashMap<u64, Member>,
+        /// For each project, 1 over the length of its set.
+        scales: Vec<f64>,
     },
+}
+
+#[derive(Default)]
+struct Member {
+    /// The projects that have it.
+    rows: Vec<u32>,
+    /// A word counts by how rare it is.
+    weight: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +107,14 @@ impl Precedents {
         let measures = features.into_iter().take(MAX_FEATURES);
         let measures =
             measures.map(|(column, weight)| Measure { column, weight, points: Points::of(&history, column) });
-        Self { measures: measures.collect(), profiles, history, quantities: Default::default() }
+        Self {
+            measures: measures.collect(),
+            profiles,
+            least_effort: history.projects.iter().map(|project| project.effort.get()).reduce(f64::min),
+            history,
+            quantities: Default::default(),
+            baselines: Cache::new(MAX_BASELINES),
+        }
     }
 
     pub fn history(&self) -> &TrainingSet {
@@ -103,7 +125,7 @@ impl Precedents {
         &self.profiles
     }
 
-    /// It may have to fit. Do not call it on a rayon thread, which could then wait for its own fit.
+    /// It may have to fit. Do not call it from parallel work, whose thread could then wait for its own fit.
     pub fn quantity(&self, quantity: Quantity) -> Option<&QuantityModel> {
         self.quantities[quantity as usize].get_or_init(|| QuantityModel::fit(quantity, &self.history)).as_ref()
     }
@@ -111,18 +133,12 @@ impl Precedents {
     /// Nearest first, and the latest first among equals. With nothing to go by, there are none.
     pub fn nearest(&self, values: &[Value], count: usize) -> Vec<Similar> {
         let given: Vec<_> = self.measures.iter().filter(|measure| !values[measure.column].is_missing()).collect();
-        let mut distances: Vec<_> = (0..self.history.projects.len()).map(|row| (0.0, row)).collect();
+        let mut distances = vec![0.0; if given.is_empty() { 0 } else { self.history.projects.len() }];
         for Measure { column, weight, points } in &given {
-            let own = points.distances(&values[*column], self.history.columns[*column].kind);
-            distances.iter_mut().zip(own).for_each(|((sum, _), distance)| *sum += weight * distance);
+            points.add_distances(&mut distances, *weight, &values[*column], self.history.columns[*column].kind);
         }
-        let order = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-        if count < distances.len() {
-            distances.select_nth_unstable_by(count, order);
-        }
-        distances.truncate(if given.is_empty() { 0 } else { count });
-        distances.sort_by(order);
-        distances.iter().map(|&(_, row)| self.shown(&self.history.projects[row], &given)).collect()
+        let nearest = first_by(distances, count, |own, other| own < other);
+        nearest.into_iter().map(|row| self.shown(&self.history.projects[row], &given)).collect()
     }
 
     /// The columns that are compared, the weightiest first.
@@ -164,33 +180,35 @@ impl Points {
             let scores = history.values(column).map(|value| value.number().map(|number| scale.score(number)));
             return Self::Numbers { scale, scores: scores.collect() };
         }
-        let sets: Vec<_> = history.values(column).map(|value| set(value, kind)).collect();
-        let mut rarities = FxHashMap::default();
-        sets.iter()
-            .flatten()
-            .filter(|_| kind == Kind::Text)
-            .for_each(|word| *rarities.entry(*word).or_default() += 1.0);
-        rarities.values_mut().for_each(|count: &mut f64| *count = (sets.len() as f64 / *count).ln_1p().powi(2));
-        Self::Sets { sets, rarities }
+        let (count, mut members) = (history.projects.len(), FxHashMap::<_, Member>::default());
+        for (value, row) in history.values(column).zip(0..) {
+            set(value, kind).into_iter().for_each(|member| members.entry(member).or_default().rows.push(row));
+        }
+        let mut squared_lengths = vec![0.0; count];
+        for Member { rows, weight } in members.values_mut() {
+            *weight = if kind == Kind::Text { (count as f64 / rows.len() as f64).ln_1p().powi(2) } else { 1.0 };
+            rows.iter().for_each(|&row| squared_lengths[row as usize] += *weight);
+        }
+        Self::Sets { members, scales: squared_lengths.into_iter().map(|square| square.sqrt().recip()).collect() }
     }
 
-    /// Squared, to each past project.
-    fn distances(&self, value: &Value, kind: Kind) -> Vec<f64> {
+    /// Adds `weight` times the squared distance to each past project, less a part that is the same for all.
+    fn add_distances(&self, sums: &mut [f64], weight: f64, value: &Value, kind: Kind) {
         match self {
             Self::Numbers { scale, scores } => {
                 let own = scale.score(value.number().unwrap_or_default());
-                scores.iter().map(|score| score.map_or(UNRELATED, |score| (score - own).powi(2))).collect()
+                for (sum, score) in sums.iter_mut().zip(scores) {
+                    *sum += weight * score.map_or(UNRELATED, |score| (score - own).powi(2));
+                }
             }
-            Self::Sets { sets, rarities } => {
-                let weight = |member: &u64| rarities.get(member).copied().unwrap_or(1.0);
-                let length = |set: &[u64]| set.iter().map(weight).sum::<f64>().sqrt().max(f64::EPSILON);
-                let own = set(value, kind);
-                let own_length = length(&own);
-                let cosine = |other: &Vec<u64>| {
-                    let common: f64 = other.iter().filter(|member| own.binary_search(member).is_ok()).map(weight).sum();
-                    if common > 0.0 { common / (own_length * length(other)) } else { 0.0 }
-                };
-                sets.iter().map(|other| UNRELATED * (1.0 - cosine(other))).collect()
+            // The distance is UNRELATED × (1 − cosine).
+            Self::Sets { members, scales } => {
+                let own: Vec<_> = set(value, kind).iter().map(|member| members.get(member)).collect();
+                let length = own.iter().map(|member| member.map_or(1.0, |member| member.weight)).sum::<f64>().sqrt();
+                for member in own.into_iter().flatten() {
+                    let nearness = weight * UNRELATED * member.weight / length;
+                    member.rows.iter().for_each(|&row| sums[row as usize] -= nearness * scales[row as usize]);
+                }
             }
         }
     }

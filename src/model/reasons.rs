@@ -1,17 +1,16 @@
-//! Why an estimate is what it is. Past projects are turned into the new one a feature at a time, in random order,
-//! and each feature gets the mean of the changes that it made to the estimate: its Shapley value, on log effort.
+//! Why an estimate is what it is. Each feature gets its Shapley value, on log effort.
 //!
 //! The difference from a typical project is then shared out in proportion to those values (the logarithmic mean Divisia
 //! index), so that the reasons add up in the history's unit.
 
-use rayon::prelude::*;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::shapley::Baseline;
 use super::{Model, Precedents};
 use crate::history::{DAYS_OPEN, Description, SHARE_COMPLETE, Value, excerpt, spell};
-use crate::stats::random::{shuffled, stream};
-use crate::stats::summary::mean;
 
 /// A smaller factor is left in the rest.
 const LEAST_FACTOR: f64 = 1.005;
@@ -53,14 +52,16 @@ pub struct Contribution {
 }
 
 impl Why {
-    /// There is none if there are no past projects to compare with.
-    pub fn of(model: &Model, precedents: &Precedents, project: &Description) -> Option<Self> {
-        let floor = FLOOR * precedents.history().projects.iter().map(|past| past.effort.get()).reduce(f64::min)?;
+    /// `estimate` is the project's. There is none if there are no past projects to compare with.
+    pub fn of(model: &Model, precedents: &Precedents, project: &Description, estimate: f64) -> Option<Self> {
+        let floor = FLOOR * precedents.least_effort?;
         let median = |project: &Description| model.forecast(project).effort.median();
         let unreported = Description { share_complete: None, ..project.clone() };
-        let unstarted = Description { spent: 0.0, ..unreported.clone() };
-        let new = Description { days_open: None, ..unstarted.clone() };
-        let [when_new, when_aged, when_spent, estimate] = [&new, &unstarted, &unreported, project].map(median);
+        let when_spent = if project.share_complete.is_some() { median(&unreported) } else { estimate };
+        let unstarted = Description { spent: 0.0, ..unreported };
+        let when_aged = if project.spent > 0.0 { median(&unstarted) } else { when_spent };
+        let new = Description { days_open: None, ..unstarted };
+        let when_new = if project.days_open.is_some() { median(&new) } else { when_aged };
 
         let (typical, mut factors) = of_features(model, precedents, (&new, when_new), floor);
         let logarithmic_mean = match (when_new.max(floor) / typical).ln() {
@@ -101,36 +102,22 @@ fn of_features(
     let (columns, values, lacking) = (model.columns(), &project.values, model.lacking(project));
     // A blank that the model reads is a fact about the project, like any value.
     let is_known = |column: &usize| !lacking.contains(column) && !project.unknown.contains(column);
-    let known: Vec<_> = precedents.features().filter(is_known).collect();
-    let others: Vec<_> =
+    let known: Vec<_> =
         (0..columns.len()).filter(|column| columns[*column].role.predicts() && is_known(column)).collect();
     let median = model.median_of(&lacking);
-    let log_median = |values: &[Value]| median(values).max(floor).ln();
-    let references = precedents.references((ESTIMATES / (1 + known.len())).min(MAX_REFERENCES));
-    let paths = references.par_iter().enumerate().map(|(number, reference)| {
-        let mut between = values.clone();
-        // A past project may lack a value that this model cannot do without.
-        let is_usable = |column: &&usize| !reference.values[**column].is_missing() || model.reads_blanks_of(**column);
-        others.iter().filter(is_usable).for_each(|&column| between[column] = reference.values[column].clone());
-        let (start, mut changes) = (log_median(&between), vec![0.0; known.len()]);
-        let mut before = start;
-        for place in shuffled(known.len(), &mut stream(0, number as u64)) {
-            if between[known[place]] != values[known[place]] {
-                between[known[place]] = values[known[place]].clone();
-                let after = log_median(&between);
-                changes[place] = after - std::mem::replace(&mut before, after);
-            }
-        }
-        (start, changes)
+    let log_median = |project: &Description| median(project).max(floor).ln();
+    let baseline = precedents.baselines.get_with_by_ref(&known, || {
+        let explained: Vec<_> = precedents.features().filter(is_known).collect();
+        let past = references(model, precedents, &known, (ESTIMATES / (1 + explained.len())).min(MAX_REFERENCES));
+        Arc::new(Baseline::new(past, explained, &log_median))
     });
-    let paths: Vec<_> = paths.collect();
     // A guess moves the estimate a little from that at its middle, and the guesses share that.
-    let of_guess = (estimate.max(floor).ln() - log_median(values)) / project.guesses.len().max(1) as f64;
-    let contributions = known.iter().enumerate().map(|(place, &column)| {
-        let guess = project.guesses.iter().find(|guess| guess.column == column);
-        let value = guess
-            .map_or_else(|| spell(&columns[column], &values[column]), |guess| format!("{}..{}", guess.low, guess.high));
-        let change = mean(paths.iter().map(|(_, changes)| changes[place])) + guess.map_or(0.0, |_| of_guess);
+    let of_guess = || (estimate.max(floor).ln() - log_median(project)) / project.guesses.len() as f64;
+    let contributions = baseline.contributions(values, &log_median).into_iter().map(|(column, change)| {
+        let (value, change) = match project.guesses.iter().find(|guess| guess.column == column) {
+            Some(guess) => (format!("{}..{}", guess.low, guess.high), change + of_guess()),
+            None => (spell(&columns[column], &values[column]), change),
+        };
         Contribution {
             feature: columns[column].name.clone(),
             value: excerpt(&value),
@@ -138,5 +125,21 @@ fn of_features(
             effort: 0.0,
         }
     });
-    (mean(paths.iter().map(|(start, _)| *start)).exp(), contributions.collect())
+    (baseline.estimate.exp(), contributions.collect())
+}
+
+/// The `known` columns of so many past projects. One that lacks a value which the model cannot do without takes that of
+/// the next larger one.
+fn references(model: &Model, precedents: &Precedents, known: &[usize], count: usize) -> Vec<Vec<Value>> {
+    let past = precedents.references(count);
+    let filled = (0..past.len()).map(|place| {
+        let mut values = vec![Value::Missing; model.columns().len()];
+        for &column in known {
+            let mut candidates = past[place..].iter().chain(past.iter().rev()).map(|project| &project.values[column]);
+            let usable = candidates.find(|value| !value.is_missing() || model.reads_blanks_of(column));
+            values[column] = usable.cloned().unwrap_or_default();
+        }
+        values
+    });
+    filled.collect()
 }

@@ -14,6 +14,7 @@ use super::outlook::{Capacity, Efforts, Outlook};
 use super::question::Question;
 use super::record::Day;
 use crate::error::{Code, Result};
+use crate::methods::stop_if_abandoned;
 
 const BURN_UP_POINTS: u64 = 40;
 /// A burn-up looks at least this many days ahead. It looks the second number ahead if it has no date to go by.
@@ -42,9 +43,11 @@ impl<'a> Reader<'a> {
         let has_end = outlook.finished_by(Moment::at(0.0)).is_some();
         let by_date = |&date: &NaiveDate| {
             let at = self.clock.at(date);
+            stop_if_abandoned();
             let done = self.count(|probabilities| outlook.done_by(at, probabilities));
             ByDate { date, probability: outlook.finished_by(at), done, fits: None }
         };
+        stop_if_abandoned();
         Schedule {
             as_of: self.clock.today(),
             finish: has_end.then(|| self.finish(|at| outlook.finished_by(at).unwrap_or(0.0))),
@@ -55,6 +58,7 @@ impl<'a> Reader<'a> {
 
     pub fn with_items(&self, outlook: &dyn Outlook, ids: Vec<Option<String>>) -> Schedule {
         let item = |(place, id): (usize, Option<String>)| {
+            stop_if_abandoned();
             let odds = |&date: &NaiveDate| Odds { date, probability: outlook.item_by(place, self.clock.at(date)) };
             let finish = self.finish(|at| outlook.item_by(place, at));
             ItemDates { id, finish, by: self.question.by.iter().map(odds).collect(), ever: None, stale: false }

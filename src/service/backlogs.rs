@@ -56,7 +56,9 @@ impl Inquiry {
 impl Workspace {
     /// Of the open items that the model's dataset holds now.
     pub async fn stored_backlog(&self, inquiry: Inquiry) -> Result<Plan> {
-        let open = self.open_items(&self.dataset(&inquiry.served.origin.stored()?.0.to_string()).await?).await?;
+        let (dataset, _) = inquiry.served.origin.stored()?;
+        let open =
+            self.unless_cut_off(async { self.open_items(&self.dataset(&dataset.to_string()).await?).await }).await?;
         blocking(move || inquiry.plan(Backlog::of(&open)?)).await
     }
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use moka::sync::Cache;
 use sha2::{Digest as _, Sha256};
 use uuid::Uuid;
@@ -56,11 +57,12 @@ pub struct Caller {
     pub role: Access,
     /// The only one that it may act in. The operator has none, and nor has a key that reads them all.
     pub(super) workspace: Option<WorkspaceId>,
+    pub(super) expires_at: Option<DateTime<Utc>>,
 }
 
 impl From<Holder> for Caller {
-    fn from(Holder { id, workspace_id, name, role, .. }: Holder) -> Self {
-        Self { key_id: Some(id), name: name.into(), role, workspace: workspace_id }
+    fn from(Holder { id, workspace_id, name, role, expires_at, .. }: Holder) -> Self {
+        Self { key_id: Some(id), name: name.into(), role, workspace: workspace_id, expires_at }
     }
 }
 
@@ -104,7 +106,8 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn new(admin_key: &AdminKey) -> Self {
-        let operator = Caller { key_id: None, name: "operator".into(), role: Access::Admin, workspace: None };
+        let operator =
+            Caller { key_id: None, name: "operator".into(), role: Access::Admin, workspace: None, expires_at: None };
         let noted = Cache::builder().time_to_live(Duration::from_secs(60)).build();
         Self { admin: digest(admin_key.reveal()), operator, callers: Recent::new(), noted }
     }

@@ -10,7 +10,7 @@ use super::{Question, Served, Workspace};
 use crate::error::{Code, Error, Result};
 use crate::history::{Description, Value, excerpt};
 use crate::import::Work;
-use crate::methods::{Caveat, Distribution, Interval};
+use crate::methods::{Caveat, Distribution, Interval, stop_if_abandoned};
 use crate::model::{Forecast, Grown, Precedents, Sum, Why};
 use crate::present::answer::{Allowance, Budget, Quantile, Reach, Remaining};
 use crate::present::{self, Answer, Answers, Union, Warning, advice, count, items};
@@ -60,8 +60,9 @@ impl Inquiry {
         self.question.looks_back() || !project.guesses.is_empty()
     }
 
-    /// `spent` is the project's, if that was given.
+    /// `spent` is the project's, if that was given. Do not call it from parallel work.
     pub fn answer(&self, project: &Description, spent: Option<f64>) -> Result<Answer> {
+        self.served.model.prepare_for(project);
         let forecast = self.served.model.forecast(project);
         let mut answer = self.of_project(project, &forecast, (None, spent), self.question.scope_growth);
         self.add_quantities((from_ref(project), from_ref(&forecast)), from_mut(&mut answer), None)?;
@@ -140,6 +141,7 @@ impl Inquiry {
         (id, spent): (Option<&str>, Option<f64>),
         growth: Option<f64>,
     ) -> Answer {
+        stop_if_abandoned();
         let (Served { model, .. }, Question { similar, why, .. }) = (&*self.served, &self.question);
         let mut answer = self.question.put_to(&forecast.effort, spent, growth);
         answer.warnings.splice(..0, present::warnings(&forecast.caveats, model.columns()));
@@ -156,7 +158,7 @@ impl Inquiry {
         }
         if let Some(precedents) = &self.precedents {
             answer.similar = similar.map(|count| precedents.nearest(&project.values, count));
-            answer.why = why.then(|| Why::of(model, precedents, project)).flatten();
+            answer.why = why.then(|| Why::of(model, precedents, project, forecast.effort.median())).flatten();
         }
         answer
     }
@@ -189,7 +191,11 @@ impl Inquiry {
 
 impl Served {
     pub fn describe(&self, work: &Work) -> Result<Description> {
-        let project = self.describer.describe(work)?;
+        self.describe_parts(&work.features, work.spent)
+    }
+
+    pub fn describe_parts<T: AsRef<str>>(&self, features: &[(T, T)], spent: Option<f64>) -> Result<Description> {
+        let project = self.describer.describe_parts(features, spent)?;
         self.check_estimate(&project).map(|()| project)
     }
 

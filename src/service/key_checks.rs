@@ -1,5 +1,6 @@
 //! From a key to who holds it.
 
+use chrono::{DateTime, Utc};
 use subtle::ConstantTimeEq;
 
 use super::Service;
@@ -28,20 +29,25 @@ impl Service {
             };
             self.let_in(holder.ok_or_else(|| self.admission().refuse_key("the key is not valid, or has been revoked"))?)
         };
-        self.shared.keys.callers.get(&digest, look_up).await
+        let caller = self.shared.keys.callers.get(&digest, look_up).await?;
+        self.check_expiry(caller.expires_at).map(|()| caller)
     }
 
     /// Refuses a key that has expired, and notes the use of any other.
     pub(super) fn let_in(&self, holder: Holder) -> Result<Caller> {
-        if let Some(expired) = holder.expires_at.filter(|expiry| *expiry <= store::now()) {
-            let why = format!("the key expired at {}; ask an administrator for a new one", minute(&expired));
-            return Err(self.admission().refuse_key(&why));
-        }
+        self.check_expiry(holder.expires_at)?;
         if self.shared.keys.noted.entry(holder.id).or_default().is_fresh() {
             let (store, id) = (self.store.clone(), holder.id);
             // No answer waits for the database's one writer.
             tokio::spawn(async move { store.note_use_of_key(id).await.ok() });
         }
         Ok(holder.into())
+    }
+
+    fn check_expiry(&self, expires_at: Option<DateTime<Utc>>) -> Result<()> {
+        expires_at.filter(|expiry| *expiry <= store::now()).map_or(Ok(()), |expired| {
+            let why = format!("the key expired at {}; ask an administrator for a new one", minute(&expired));
+            Err(self.admission().refuse_key(&why))
+        })
     }
 }

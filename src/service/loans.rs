@@ -21,7 +21,7 @@ impl Workspace {
         }
         if check_workspace_name(borrower).is_ok() {
             self.store.lend(&name, borrower).await?;
-            self.shared.models.forget();
+            self.shared.models.refresh();
         }
         let mut loans = self.loans().await?.into_iter();
         let loan = loans.find(|loan| loan.is_called(&name) && loan.borrower == borrower);
@@ -67,6 +67,13 @@ impl Workspace {
             Arc::new(Served::new(name.clone(), reading, served.model.clone(), report, Origin::Lent))
         });
         let dates = Err(withheld("is lent for effort alone, since dates go by its own team's pace and open work"));
-        Ok(Some(Arc::new(Opened { name, effort, dates, origin: Origin::Lent, bytes: 0, is_provisional: false })))
+        Ok(Some(Arc::new(Opened {
+            name,
+            effort,
+            dates,
+            origin: Origin::Lent,
+            bytes: own.bytes,
+            is_provisional: false,
+        })))
     }
 }

@@ -10,6 +10,7 @@ mod briefing;
 mod briefs;
 mod caller;
 mod choice;
+mod computing;
 mod connecting;
 mod connection_state;
 mod connections;
@@ -34,12 +35,14 @@ mod ledgers;
 mod lenders;
 mod limits;
 mod loans;
+mod memory;
 mod merge;
 mod metrics;
 mod model_cache;
 mod models;
 mod names;
 mod no_history;
+mod outages;
 mod plan;
 mod plans;
 mod portfolio;
@@ -71,6 +74,7 @@ pub use briefing::{BriefRequest, Briefing};
 pub use briefs::SharedBrief;
 pub use caller::{AdminKey, Caller};
 pub use choice::Choice;
+pub use computing::blocking;
 pub use connecting::TrackerKind;
 pub use connection_state::{ConnectionState, FirstSync, SyncStage};
 pub use connections::{SyncJob, SyncOptions};
@@ -87,6 +91,7 @@ pub use jobs::Job;
 pub use keys::KeyRequest;
 pub use lenders::can_lend;
 pub use limits::Limits;
+pub use memory::keep_giving_memory_back;
 pub use metrics::Metrics;
 pub use models::Training;
 pub use plan::{PlanEdit, PlanItem, PlanOutlook, PlanTerms, SavedPlan};
@@ -107,7 +112,7 @@ pub use vault::{ENCRYPTION_KEY_VARIABLE, EncryptionKey, KeyFile, Vault};
 pub use workspaces::{WorkspaceEntry, check_workspace_name};
 
 use crate::error::{Error, Result};
-use crate::store::{Store, WorkspaceId, WorkspaceStore};
+use crate::store::{Reachability, Store, WorkspaceId, WorkspaceStore};
 use crate::trackers::{AllowedHosts, Connection, DEFAULT_WORKSPACE};
 
 /// What the operator has settled about trackers.
@@ -142,6 +147,7 @@ struct Shared {
     keys: caller::Keys,
     models: model_cache::ModelCache,
     admission: Admission,
+    reachability: Reachability,
     metrics: Metrics,
     allowed_hosts: AllowedHosts,
     vault: Vault,
@@ -190,6 +196,7 @@ impl Service {
             keys: caller::Keys::new(admin_key),
             models: model_cache::ModelCache::new(limits.model_cache_mb),
             admission: Admission::new(limits),
+            reachability: store.reachability(),
             metrics: Metrics::new().map_err(|cause| Error::internal(&cause))?,
             allowed_hosts,
             vault,
@@ -216,24 +223,4 @@ impl Service {
     pub fn metrics(&self) -> &Metrics {
         &self.shared.metrics
     }
-
-    /// Whether the database answers.
-    pub async fn ready(&self) -> Result<()> {
-        self.unless_cut_off(async { self.store.ping().await.map_err(|cause| Error::unavailable(&cause)) }).await
-    }
-
-    /// Gives the work up if it has to wait while the database is out of reach.
-    pub async fn unless_cut_off<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::select! {
-            biased;
-            done = work => done,
-            () = self.store.lost() => Err(Error::cut_off()),
-        }
-    }
-}
-
-/// Runs work that would hold up the async threads.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let span = tracing::Span::current();
-    tokio::task::spawn_blocking(move || span.in_scope(work)).await.map_err(|cause| Error::internal(&cause))?
 }

@@ -39,15 +39,16 @@ impl ModelCache {
     /// Models are weighed by their stored size, which is about what they take in memory.
     pub fn new(megabytes: u32) -> Self {
         let (bytes, most_cells) = (u64::from(megabytes) << 20, u64::from(megabytes) * CELLS_A_MEGABYTE);
-        let weigh = |_: &_, opened: &Arc<Opened>| opened.bytes.try_into().unwrap_or(u32::MAX);
-        let by_id = Cache::builder().weigher(weigh).max_capacity(bytes).time_to_idle(IDLE_LIFETIME).build();
+        let weigh = |opened: &Arc<Opened>| opened.bytes.try_into().unwrap_or(u32::MAX);
+        let by_id = Cache::builder().weigher(move |_, opened| weigh(opened));
+        let by_id = by_id.max_capacity(bytes).time_to_idle(IDLE_LIFETIME).build();
         let cells = |_: &_, precedents: &Arc<Precedents>| {
             let TrainingSet { columns, projects } = precedents.history();
             (columns.len() * projects.len()).try_into().unwrap_or(u32::MAX)
         };
         let precedents = Cache::builder().weigher(cells).max_capacity(most_cells).time_to_idle(IDLE_LIFETIME).build();
         let portfolios = Cache::builder().max_capacity(10_000).time_to_live(PORTFOLIO_LIFETIME).build();
-        Self { by_reference: Recent::new(), by_id, precedents, portfolios }
+        Self { by_reference: Recent::weighed(bytes, weigh), by_id, precedents, portfolios }
     }
 
     pub async fn cached_bytes(&self) -> u64 {
@@ -55,7 +56,12 @@ impl ModelCache {
         self.by_id.weighted_size()
     }
 
-    /// Call this when a name may have come to mean another model.
+    /// Call this when a name may have a newer version.
+    pub fn refresh(&self) {
+        self.by_reference.refresh();
+    }
+
+    /// Call this when what a name meant may no longer answer under it.
     pub fn forget(&self) {
         self.by_reference.forget();
     }

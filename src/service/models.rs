@@ -56,7 +56,7 @@ impl Workspace {
         self.check_queue(Queue::Training).await?;
         let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
         let model = self.store.create_model(model).await?;
-        self.shared.models.forget();
+        self.shared.models.refresh();
         model.ok_or_else(|| Error::internal(&"a training that was asked for was not queued"))
     }
 
@@ -174,8 +174,8 @@ fn fit(history: &History, recipe: &Recipe, progress: &Progress) -> serde_json::R
     let Ok((learned, report)) = Learned::fit(history, recipe, today(), progress) else {
         return Ok(Ending::Cancelled);
     };
-    // JSON has no infinity, so what reads back holds none.
-    let (fitted, report) = (serde_json::to_string(&learned)?, serde_json::to_string(&report)?);
-    serde_json::from_str::<Learned>(&fitted).and(serde_json::from_str::<Report>(&report))?;
+    let (fitted, report) = (learned.to_stored()?, serde_json::to_string(&report)?);
+    // JSON has no infinity, so a report that holds one does not read back.
+    serde_json::from_str::<Report>(&report)?;
     Ok(Ending::Ready { report, fitted: Some(fitted) })
 }

@@ -52,11 +52,9 @@ impl Workspace {
     pub(super) async fn scheduler(&self, model: Arc<Opened>, asked: &DateQuestion) -> Result<Scheduler> {
         let mut history = None;
         if asked.capacity.is_some() && asked.projects.is_none() {
-            history = Some(
-                self.history(model.origin.stored()?.0, model.origin.stored()?.1)
-                    .await?
-                    .ok_or_else(|| names::not_found("model", &model.name.name))?,
-            );
+            let (dataset, revision) = model.origin.stored()?;
+            let stored = self.unless_cut_off(self.history(dataset, revision)).await?;
+            history = Some(stored.ok_or_else(|| names::not_found("model", &model.name.name))?);
         }
         Ok(Scheduler { model, history })
     }

@@ -42,12 +42,16 @@ impl Workspace {
     /// The model that a reference names. With none, the only model.
     pub async fn opened(&self, reference: Option<&str>) -> Result<Arc<Opened>> {
         let reference = reference.unwrap_or_default();
-        let load =
+        let find =
             async || match if reference.is_empty() { self.only_model().await } else { self.model(reference).await } {
                 Err(missing) if missing.code == Code::NotFound => self.borrowed_model(reference).await?.ok_or(missing),
                 record => self.opened_record(record?).await,
             };
-        self.shared.models.by_reference.get(&(self.store.id(), reference.to_owned()), load).await
+        self.shared
+            .models
+            .by_reference
+            .get(&(self.store.id(), reference.to_owned()), || self.unless_cut_off(find()))
+            .await
     }
 
     pub(super) async fn opened_record(&self, record: ModelRecord) -> Result<Arc<Opened>> {
@@ -77,10 +81,8 @@ impl Workspace {
         let (dataset, revision) = served.origin.stored()?;
         let load = async {
             let served = served.clone();
-            let history = self
-                .training_set(dataset, revision)
-                .await?
-                .ok_or_else(|| names::not_found("model", &served.name.name))?;
+            let history = self.unless_cut_off(self.training_set(dataset, revision)).await?;
+            let history = history.ok_or_else(|| names::not_found("model", &served.name.name))?;
             blocking(move || Ok(Arc::new(served.precedents(history)))).await
         };
         self.shared
@@ -149,7 +151,7 @@ impl Workspace {
             let (learned, report, fitted) = blocking(move || {
                 let (learned, report) = Learned::fit(&history, &recipe, today(), &Progress::default())
                     .map_err(|cause| Error::internal(&cause))?;
-                let fitted = serde_json::to_string(&learned).map_err(|cause| Error::internal(&cause))?;
+                let fitted = learned.to_stored().map_err(|cause| Error::internal(&cause))?;
                 Ok((learned, report, fitted))
             })
             .await?;

@@ -71,6 +71,7 @@ pub use keys::{Access, Holder, Key, NewKey};
 pub use loans::Loan;
 pub use models::{ModelRecord, NewModel};
 pub use open_work::Logged;
+pub use outages::Reachability;
 pub use plans::PlanRecord;
 pub use projects::Change;
 pub use queue::{Queue, Task};

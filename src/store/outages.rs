@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, Connection, PgConnection};
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::reachability::{PATIENCE, Reach};
@@ -27,12 +28,21 @@ impl Store {
         }
     }
 
+    pub fn reachability(&self) -> Reachability {
+        Reachability(self.reach.clone())
+    }
+}
+
+/// Tells whether the database is within reach, and gives no way to it.
+pub struct Reachability(watch::Sender<Reach>);
+
+impl Reachability {
     pub async fn lost(&self) {
-        self.reach.subscribe().wait_for(|reach| reach.is_lost).await.ok();
+        self.0.subscribe().wait_for(|reach| reach.is_lost).await.ok();
     }
 
     pub async fn within_reach(&self) {
-        self.reach.subscribe().wait_for(|reach| !reach.is_lost).await.ok();
+        self.0.subscribe().wait_for(|reach| !reach.is_lost).await.ok();
     }
 }
 

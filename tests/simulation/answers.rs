@@ -147,7 +147,8 @@ fn guesses_widen_the_interval_by_just_what_they_leave_open() {
 fn the_reasons_are_the_true_effects_and_multiply_out() {
     let (Trained { model, .. }, precedents) = team();
     let project = describe(&model, "200", "8", "cobol");
-    let why = Why::of(&model, &precedents, &project).unwrap();
+    let estimate = model.forecast(&project).effort.median();
+    let why = Why::of(&model, &precedents, &project, estimate).unwrap();
     // Against the typical project, whose size and screens are e^3.5 and whose language has a factor of ∛3.
     let truth = [("size", 200.0 / 33.1), ("screens", 8.0 / 33.1), ("language", 3.0 / 1.442)];
     assert_eq!(why.factors.len(), 3, "{why:?}");
@@ -155,7 +156,7 @@ fn the_reasons_are_the_true_effects_and_multiply_out() {
         assert!(push.feature == feature && (push.factor / factor).ln().abs() < 0.25, "{why:?}");
     }
     let product = why.factors.iter().fold(why.typical * why.rest, |effort, push| effort * push.factor);
-    assert!((product / model.forecast(&project).effort.median() - 1.0).abs() < 1e-9, "{why:?}");
+    assert!((product / estimate - 1.0).abs() < 1e-9, "{why:?}");
 }
 
 /// Point masses, blanks, unknown features and work under way once all ended up in the rest.
@@ -171,8 +172,8 @@ fn the_reasons_add_up_and_leave_next_to_nothing_unexplained() {
             if number % 2 == 0 {
                 (project.values[0], project.unknown) = (Value::Missing, vec![0]);
             }
-            let (why, estimate) =
-                (Why::of(&model, &precedents, &project).unwrap(), model.forecast(&project).effort.median());
+            let estimate = model.forecast(&project).effort.median();
+            let why = Why::of(&model, &precedents, &project, estimate).unwrap();
             let sum = why.typical + why.rest_effort + why.factors.iter().map(|reason| reason.effort).sum::<f64>();
             assert!((sum / estimate - 1.0).abs() < 1e-9 && why.rest.ln().abs() < 0.015, "{world:?}: {why:?}");
             assert!(why.factors.iter().all(|reason| (reason.effort > 0.0) == (reason.factor > 1.0)), "{why:?}");

@@ -9,6 +9,7 @@ use super::rows::{Aside, Sorted};
 use super::source::Source;
 use crate::error::Error;
 use crate::history::{Column, Effort, History, Role, State, WorkItem, today};
+use crate::methods::stop_if_abandoned;
 
 /// Reads `columns` from their `places` in the table. The projects come first, and then the other items.
 pub fn read(
@@ -20,6 +21,7 @@ pub fn read(
     let (mut fields, mut ids) = (Fields::new(source, &columns, places)?, Ids::default());
     let mut items = Vec::<WorkItem>::with_capacity(efforts.len());
     for (index, row) in std::mem::take(&mut source.table.rows).into_iter().enumerate() {
+        stop_if_abandoned();
         let (id, effort) = (fields.id(&row).map(str::to_owned), efforts.get(index).copied());
         match id.as_deref().map_or(Ok(()), |id| ids.claim(id, row.number)) {
             Ok(()) => items.push(WorkItem {

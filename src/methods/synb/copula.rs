@@ -8,15 +8,16 @@
 //! model's own error, which projects share: the bags' disagreement, the team's drift, and values that are new to it.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use rand_distr::{Distribution as _, StandardNormal};
+use rand::RngExt;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::loadings::Loadings;
 use crate::methods::distribution::Simulated;
-use crate::methods::{Confidence, Distribution};
-use crate::stats::random::stream;
+use crate::methods::{Confidence, Distribution, stop_if_abandoned};
+use crate::stats::random::{shuffled, stream};
 use crate::stats::summary::{sorted, weighted_mean};
 use crate::stats::vector::{add_scaled, dot};
 
@@ -25,6 +26,19 @@ const TABLE: usize = 46;
 const REACH: f64 = 4.5;
 /// Draws are made in this many blocks, each with its own random stream.
 const BLOCKS: usize = 16;
+/// A block has as many draws as make about `DRAWS` over all projects and blocks, within these bounds.
+const BLOCK_SIZE: (usize, usize) = (128, 1_250);
+const DRAWS: usize = 2_000_000;
+const SCORE_COUNT: usize = 1 << 15;
+
+/// Normal scores at even quantiles, shuffled, and then a block of them again. A project's Zᵢ are a stretch of these from
+/// a random start, which is several times as fast as drawing each.
+static SCORES: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    let score = |rank: usize| Normal::standard().inverse_cdf((rank as f64 + 0.5) / SCORE_COUNT as f64);
+    let mut scores: Vec<_> = shuffled(SCORE_COUNT, &mut stream(0, BLOCKS as u64)).into_iter().map(score).collect();
+    scores.extend_from_within(..BLOCK_SIZE.1);
+    scores
+});
 
 /// A project, ready to be added to others.
 pub struct Summand<'a> {
@@ -37,6 +51,7 @@ pub struct Summand<'a> {
 
 impl<'a> Summand<'a> {
     pub fn new(effort: &dyn Distribution, loadings: &'a Loadings) -> Self {
+        stop_if_abandoned();
         let interval = effort.interval(Confidence::REPORTED[3]);
         Self { loadings, table: Table::of(effort), width: interval.upper - interval.lower, expected: effort.expected() }
     }
@@ -64,9 +79,10 @@ impl Table {
 
     #[inline]
     fn at(&self, score: f64) -> f64 {
-        let place = (score / REACH + 1.0).clamp(0.0, 1.999_999) / 2.0 * (TABLE - 1) as f64;
-        let below = place as usize;
-        let between = self.efforts[below] + (place - below as f64) * (self.efforts[below + 1] - self.efforts[below]);
+        const LAST: f64 = (TABLE - 1) as f64;
+        let place = ((score + REACH) * (LAST / (2.0 * REACH))).clamp(0.0, LAST - 1e-5);
+        let (below, share) = (usize::from(place as u8), place - f64::from(place as u8));
+        let between = self.efforts[below] + share * (self.efforts[below + 1] - self.efforts[below]);
         self.point_mass
             .map_or(between, |(from, to, effort)| if (from..=to).contains(&score) { effort } else { between })
     }
@@ -78,15 +94,16 @@ pub fn simulate(items: &[Summand]) -> Simulated {
     let mut tables: Vec<_> = items.iter().map(|item| &item.table).collect();
     // The order in which projects are listed must not change their total.
     tables.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-    let block_size = (2_000_000 / BLOCKS / items.len().max(1)).clamp(128, 1_250);
+    let block_size = (DRAWS / BLOCKS / items.len().max(1)).clamp(BLOCK_SIZE.0, BLOCK_SIZE.1);
     let draws = (0..BLOCKS).into_par_iter().flat_map_iter(|block| {
+        stop_if_abandoned();
         let mut random = stream(0, block as u64);
         let stratum = |draw: usize| ((draw * BLOCKS + block) as f64 + 0.5) / (BLOCKS * block_size) as f64;
         let common: Vec<_> = (0..block_size).map(|draw| shared.sqrt() * normal.inverse_cdf(stratum(draw))).collect();
         let (mut sums, own_share) = (vec![0.0; block_size], (1.0 - shared).sqrt());
         for table in &tables {
-            for (sum, common) in sums.iter_mut().zip(&common) {
-                let own: f64 = StandardNormal.sample(&mut random);
+            let own = &SCORES[random.random_range(0..SCORE_COUNT)..];
+            for ((sum, common), own) in sums.iter_mut().zip(&common).zip(own) {
                 *sum += table.at(common + own_share * own);
             }
         }

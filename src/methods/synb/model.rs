@@ -106,15 +106,19 @@ impl SynbModel {
         if lacking.is_empty() {
             return self.full.clone();
         }
-        // Callers share one fit. But a rayon thread takes up other work while it fits, and could wait for itself.
-        if rayon::current_thread_index().is_none() {
-            return self.reduced.get_with_by_ref(lacking, || self.fit_without(lacking));
-        }
         self.reduced.get(lacking).unwrap_or_else(|| {
             let predictor = self.fit_without(lacking);
             self.reduced.insert(lacking.to_vec(), predictor.clone());
             predictor
         })
+    }
+
+    /// Caches that predictor, with one fit for all who ask at once. Do not call it from parallel work: a thread takes up
+    /// other parts of that while it fits, and could wait for itself.
+    pub fn prepare(&self, lacking: &[usize]) {
+        if !lacking.is_empty() {
+            self.reduced.get_with_by_ref(lacking, || self.fit_without(lacking));
+        }
     }
 
     fn fit_without(&self, lacking: &[usize]) -> Arc<Predictor> {

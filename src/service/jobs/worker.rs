@@ -33,14 +33,14 @@ impl Service {
     }
 
     async fn run_queue(self: Arc<Self>, queue: Queue, run: Run) {
-        while self.shared.stop.run_until_cancelled(self.store.within_reach()).await.is_some() {
+        while self.shared.stop.run_until_cancelled(self.shared.reachability.within_reach()).await.is_some() {
             let service = self.clone();
             let handler = move |task| service.clone().run_task(queue, run, task);
             tokio::select! {
                 ended = self.store.work(queue, Places::in_all(queue), self.shared.stop.clone(), handler) => if let Err(cause) = ended {
                     tracing::warn!(%cause, queue = queue.name(), "the worker stopped, and will start again");
                 },
-                () = self.store.lost() => {}
+                () = self.shared.reachability.lost() => {}
             }
             self.shared.stop.run_until_cancelled(sleep(RETRY_AFTER)).await;
         }
@@ -54,7 +54,8 @@ impl Service {
                     workspace.store.discard_abandoned_uploads().await?;
                 }
                 self.store.forget_finished_jobs().await?;
-                Ok(self.store.forget_what_has_expired().await?)
+                self.store.forget_what_has_expired().await?;
+                Ok(())
             };
             if let Err(cause) = self.unless_cut_off(tidy).await {
                 tracing::warn!(%cause, "the database could not be tidied");

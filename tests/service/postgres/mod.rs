@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::harness::{App, Home, Reply, eventually};
-use crate::histories::bids;
+use crate::histories::{bids, board};
 use crate::run::Run;
 
 #[test]
@@ -70,6 +70,46 @@ fn an_outage_is_a_prompt_503_and_all_recovers_by_itself() {
     app.under_way(&job);
     app.train(json!({"dataset": "bids"}));
     assert_eq!(app.home.log().into_iter().find(|line| line["level"] == "ERROR"), None);
+}
+
+#[test]
+fn in_an_outage_a_model_in_memory_answers_keys_that_were_just_good() {
+    let cluster = Cluster::start();
+    let link = Link::to(cluster.port);
+    let app = App::with(&Home::on(None), &["--database-url", &cluster.url("localhost", link.port, "ours")]);
+    app.post("/workspaces", json!({"name": "north"})).expect(201);
+    let key = |name: &str| {
+        let request = app.request(Method::POST, "/keys").header("Effortcast-Workspace", "north");
+        Reply::to(request.json(&json!({"name": name, "role": "admin"}))).expect(201)["key"].as_str().unwrap().to_owned()
+    };
+    let [good, unseen, revoked] = ["good", "unseen", "revoked"].map(key);
+    let send = |key: &str, method, path: &str, body: String| {
+        Reply::to(app.bare(method, path).bearer_auth(key).header("Prefer", "wait=300").body(body))
+    };
+    let learn = |name: &str, file: String| {
+        send(&good, Method::POST, &format!("/datasets?name={name}"), file).expect(201);
+        send(&good, Method::POST, "/models", json!({"dataset": name}).to_string()).expect(201);
+    };
+    learn("bids", bids(20));
+    learn("board", board(0));
+    let batch = json!({"model": "bids", "total": true, "projects": [{"size": 40}, {"size": 9}]});
+    let questions = [
+        (Method::GET, "/estimate?model=bids&size=40", String::new()),
+        (Method::POST, "/estimate", batch.to_string()),
+        (Method::POST, "/schedule", json!({"model": "board", "next": 20}).to_string()),
+    ];
+    let ask = |key: &str| questions.clone().map(|(method, path, body)| send(key, method, path, body));
+    let answers = ask(&revoked).map(|reply| reply.expect(200));
+    send(&good, Method::DELETE, "/keys/revoked", String::new()).expect(204);
+    learn("cold", bids(20));
+
+    link.cut_or_mend();
+    app.get("/readyz").expect(503);
+    assert_eq!(ask(&good).map(|reply| reply.expect(200)), answers);
+    assert_eq!([ask(&unseen), ask(&revoked)].map(|replies| replies.map(|reply| reply.status)), [[503; 3]; 2]);
+    for path in ["/estimate?model=cold&size=40", "/estimate?model=bids&size=40&why=true", "/backlog?model=bids"] {
+        send(&good, Method::GET, path, String::new()).refused(503, "unavailable", "database");
+    }
 }
 
 #[test]

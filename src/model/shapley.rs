@@ -1,0 +1,126 @@
+//! Shapley values by sampled orders (Štrumbelj and Kononenko, 2014). Past projects are turned into the new one a feature
+//! at a time, and each feature gets the mean of the changes that it made.
+//!
+//! The way has two legs. Many past projects are turned into a few that stand for them, which is done once for all
+//! questions. Only those few are then turned into each new project. Where effects add up, that loses nothing.
+
+use crate::history::{Description, Value};
+use crate::stats::random::{shuffled, stream};
+
+/// So many stand for the others as keep the second leg to about this many estimates, within these bounds.
+const ESTIMATES: usize = 128;
+const REPRESENTATIVES: (usize, usize) = (8, 32);
+
+/// The first leg.
+pub struct Baseline {
+    /// The columns that are explained.
+    features: Vec<usize>,
+    /// The mean estimate of the past projects.
+    pub estimate: f64,
+    /// What each feature has changed, on average.
+    changes: Vec<f64>,
+    representatives: Vec<Representative>,
+}
+
+struct Representative {
+    start: Point,
+    /// The share of the past projects that it stands for.
+    share: f64,
+}
+
+#[derive(Clone)]
+struct Point {
+    project: Description,
+    estimate: f64,
+}
+
+impl Baseline {
+    /// There is at least one past project, and neighbours are alike.
+    pub fn new(past: Vec<Vec<Value>>, features: Vec<usize>, estimate: &impl Fn(&Description) -> f64) -> Self {
+        let point = |values| {
+            let project = Description { values, ..Description::default() };
+            Point { estimate: estimate(&project), project }
+        };
+        let past: Vec<_> = past.into_iter().map(point).collect();
+        let count = (ESTIMATES / features.len().max(1)).clamp(REPRESENTATIVES.0, REPRESENTATIVES.1);
+        let (each, mut changes) = ((past.len() as f64).recip(), vec![0.0; features.len()]);
+        let (mut representatives, mut paths) = (Vec::new(), 0..);
+        for alike in past.chunks(past.len().div_ceil(count)) {
+            let start = alike[alike.len() / 2].clone();
+            for (point, path) in alike.iter().zip(&mut paths) {
+                let steps = point.steps(&start.project.values, &features, path, estimate);
+                steps.for_each(|(place, change)| changes[place] += each * change);
+            }
+            representatives.push(Representative { start, share: each * alike.len() as f64 });
+        }
+        Self { features, estimate: past.iter().map(|point| each * point.estimate).sum(), changes, representatives }
+    }
+
+    /// Each feature's column, with its Shapley value. `estimate` is the one that this was made with.
+    pub fn contributions(&self, values: &[Value], estimate: &impl Fn(&Description) -> f64) -> Vec<(usize, f64)> {
+        let mut changes = self.changes.clone();
+        for (Representative { start, share }, path) in self.representatives.iter().zip(0..) {
+            let steps = start.steps(values, &self.features, path, estimate);
+            steps.for_each(|(place, change)| changes[place] += share * change);
+        }
+        self.features.iter().copied().zip(changes).collect()
+    }
+}
+
+impl Point {
+    /// Each step gives a feature's place, and the change that it makes. Every other path takes the order of the one
+    /// before in reverse, so that chance favours no feature over another (antithetic sampling).
+    fn steps(
+        &self,
+        goal: &[Value],
+        features: &[usize],
+        path: u64,
+        estimate: &impl Fn(&Description) -> f64,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let mut order = shuffled(features.len(), &mut stream(0, path / 2));
+        if path % 2 == 1 {
+            order.reverse();
+        }
+        order.retain(|&place| self.project.values[features[place]] != goal[features[place]]);
+        let mut between = self.clone();
+        order.into_iter().map(move |place| {
+            between.project.values[features[place]] = goal[features[place]].clone();
+            let after = estimate(&between.project);
+            (place, after - std::mem::replace(&mut between.estimate, after))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    fn contributions(estimate: impl Fn(f64, f64) -> f64) -> (Vec<f64>, [f64; 3]) {
+        let mut random = stream(1, 0);
+        let mut past: Vec<[f64; 2]> = (0..300).map(|_| random.random()).collect();
+        past.sort_by(|a, b| estimate(a[0], a[1]).total_cmp(&estimate(b[0], b[1])));
+        let mean = |of: fn(&[f64; 2]) -> f64| past.iter().map(of).sum::<f64>() / 300.0;
+        let of_project =
+            |project: &Description| estimate(project.values[0].number().unwrap(), project.values[1].number().unwrap());
+        let values = past.iter().map(|numbers| numbers.map(Value::Number).into()).collect();
+        let found =
+            Baseline::new(values, vec![0, 1], &of_project).contributions(&[2.0, 3.0].map(Value::Number), &of_project);
+        (found.into_iter().map(|(_, change)| change).collect(), [mean(|x| x[0]), mean(|x| x[1]), mean(|x| x[0] * x[1])])
+    }
+
+    #[test]
+    fn effects_that_add_up_are_found_exactly() {
+        let (found, [first, second, _]) = contributions(|a, b| 4.0 * a - b);
+        assert!((found[0] - 4.0 * (2.0 - first)).abs() < 1e-9 && (found[1] + 3.0 - second).abs() < 1e-9, "{found:?}");
+    }
+
+    /// By the definition: φ₁ = (x₁x₂ + x₁ E[r₂] − x₂ E[r₁] − E[r₁r₂]) / 2.
+    #[test]
+    fn a_joint_effect_is_shared_out() {
+        let (found, [first, second, both]) = contributions(|a, b| a * b);
+        assert!((found[0] / ((6.0 + 2.0 * second - 3.0 * first - both) / 2.0) - 1.0).abs() < 0.06, "{found:?}");
+        assert!((found[0] + found[1] - 6.0 + both).abs() < 1e-9);
+    }
+}
