@@ -7,12 +7,14 @@ use apalis_postgres::PostgresStorage;
 use apalis_sqlite::SqliteStorage;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::SqliteSynchronous::{Full, Normal};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::{ConnectOptions, Connection, Database, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
+use super::disk::Disk;
 use super::reachability::outlasting_cuts;
-use super::{Error, Pool, Result, Store};
+use super::{Error, Pool, Result, Store, postgres};
 
 /// apalis owns sqlx's default table for migrations.
 const MIGRATIONS_TABLE: &str = "effortcast_migrations";
@@ -35,7 +37,8 @@ impl Store {
         match &store.readers {
             Pool::Postgres(pool) => {
                 store.migrator().run(pool).await?;
-                PostgresStorage::migrations().run(pool).await?;
+                let migrated = PostgresStorage::migrations().run(pool).await;
+                postgres::check_extensions(pool, migrated.is_ok()).await.and(migrated.map_err(Error::from))?;
             }
             Pool::Sqlite(pool) => {
                 // A migration that makes a table anew would otherwise delete the rows that refer to it.
@@ -47,6 +50,10 @@ impl Store {
                 SqliteStorage::migrations().run(pool).await?;
             }
         }
+        if let Err(cause) = store.writers.make_shrinkable().await {
+            tracing::warn!(%cause, "the database's file will not shrink when rows are deleted");
+        }
+        store.reclaim_space().await;
         Ok(store)
     }
 
@@ -70,7 +77,8 @@ impl Store {
         let reach = watch::Sender::default();
         let [readers, writers, jobs] = match location {
             Location::Postgres { url } => {
-                let options = url.parse::<PgConnectOptions>()?.disable_statement_logging();
+                // PgBouncer refuses the setting of digits, which binary values have no need of.
+                let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).disable_statement_logging();
                 [8, 6, 4].map(|size| {
                     let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(POSTGRES_PATIENCE);
                     Pool::Postgres(outlasting_cuts(pool, &reach).connect_lazy_with(options.clone()))
@@ -78,22 +86,28 @@ impl Store {
             }
             Location::Sqlite { file } if !file.exists() => return Err(Error::Absent),
             Location::Sqlite { file } => {
+                Disk(file.clone()).make_room_to_open();
                 let options = SqliteConnectOptions::new()
                     .filename(file)
                     .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
                     .pragma("secure_delete", "ON")
                     .busy_timeout(SQLITE_PATIENCE)
                     .disable_statement_logging();
-                // It takes one writer at a time, and the pool's queue is fairer than its own.
-                [8, 1, 6].map(|size| {
+                // It takes one writer at a time, and the pool's queue is fairer than its own. If a power cut loses the
+                // queue's last notes, a job only runs again, so those do not wait for the disk.
+                [(8, Full), (1, Full), (6, Normal)].map(|(size, syncing)| {
                     let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(SQLITE_PATIENCE);
-                    Pool::Sqlite(pool.connect_lazy_with(options.clone()))
+                    let pool = pool.test_before_acquire(false);
+                    Pool::Sqlite(pool.connect_lazy_with(options.clone().synchronous(syncing)))
                 })
             }
         };
         let store = Self { readers, writers, jobs, job_queued: watch::Sender::default(), reach };
-        store.ping().await.map(|()| store)
+        match &store.readers {
+            Pool::Postgres(pool) => postgres::check_sessions(pool).await?,
+            Pool::Sqlite(_) => store.ping().await?,
+        }
+        Ok(store)
     }
 
     fn migrator(&self) -> Migrator {
@@ -113,33 +127,6 @@ impl Store {
     pub async fn close(&self) {
         for pool in [&self.readers, &self.writers, &self.jobs] {
             on_either!(pool, |pool| pool.close().await);
-        }
-    }
-}
-
-impl Pool {
-    /// Empties SQLite's journal, which holds deleted rows and takes up room. It gives way to a long reader.
-    pub(super) async fn shed_journal(&self) -> Result<()> {
-        let Self::Sqlite(pool) = self else { return Ok(()) };
-        let options = SqliteConnectOptions::clone(&pool.connect_options()).busy_timeout(Duration::from_secs(1));
-        let mut connection = options.connect().await?;
-        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
-        Ok(connection.close().await?)
-    }
-
-    /// SQLite takes as much room to delete rows as they fill, so they must never fill its disk: it would stay full.
-    pub(super) fn keep_room_to_delete(&self, bytes: usize) -> Result<()> {
-        let Self::Sqlite(pool) = self else { return Ok(()) };
-        if fs4::available_space(pool.connect_options().get_filename()).is_ok_and(|free| free < 2 * bytes as u64) {
-            return Err(Error::Full(sqlx::Error::Io(std::io::ErrorKind::StorageFull.into())));
-        }
-        Ok(())
-    }
-
-    /// After a deletion, which stands even if this fails.
-    pub(super) async fn erase_deleted_rows(&self) {
-        if let Err(cause) = self.shed_journal().await {
-            tracing::warn!(%cause, "the database's journal could not be emptied");
         }
     }
 }

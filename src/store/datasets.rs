@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
+use super::disk::DeleteRows;
 use super::names::Names;
 use super::receipts::FORGET_ORPHANED_REPLIES;
 use super::{Action, DatasetId, Json, Page, Result, WorkspaceStore};
@@ -102,6 +103,10 @@ impl WorkspaceStore {
 
     /// Deletes a dataset. One that has models or forecasts is deleted only with `cascade`, and takes them along.
     pub async fn delete_dataset(&self, dataset: &Dataset, cascade: bool) -> Result<Deletion> {
+        self.writers.deleting(|| self.try_to_delete_dataset(dataset, cascade)).await
+    }
+
+    async fn try_to_delete_dataset(&self, dataset: &Dataset, cascade: bool) -> Result<Deletion> {
         let Dataset { id, name, details, .. } = dataset;
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
@@ -119,13 +124,10 @@ impl WorkspaceStore {
             for name in &names {
                 transaction.lock_name(self.workspace, name).await?;
             }
-            for sql in [
-                "DELETE FROM models WHERE dataset_id = $1",
-                "DELETE FROM datasets WHERE id = $1",
-                "DELETE FROM projects WHERE dataset_id = $1",
-            ] {
+            for sql in ["DELETE FROM models WHERE dataset_id = $1", "DELETE FROM datasets WHERE id = $1"] {
                 sqlx::query(sql).bind(id).execute(&mut *transaction).await?;
             }
+            transaction.delete_rows(*id).await?;
             if details.0.source.is_some() {
                 // These quote its items.
                 for sql in [
@@ -142,7 +144,6 @@ impl WorkspaceStore {
             transaction.record(Some(self.workspace), Action::DeleteDataset, id.0, Some(name)).await?;
             transaction.commit().await?;
         });
-        self.readers.erase_deleted_rows().await;
         Ok(Deletion::Done)
     }
 }

@@ -23,6 +23,12 @@ pub enum Error {
         "no effortcast database was found; use the same `--data-dir` or `--database-url` as for `effortcast serve`"
     )]
     Absent,
+    #[error(
+        "Postgres is behind a pooler in transaction mode, such as PgBouncer, and effortcast needs whole sessions; connect directly, or set `pool_mode = session`"
+    )]
+    Pooled,
+    #[error("the job queue needs the Postgres extension `{name}`, but {mend}")]
+    Extension { name: &'static str, mend: String },
     #[error("the database cannot be migrated: {0}")]
     Migration(MigrateError),
     #[error("the job queue failed: {0}")]

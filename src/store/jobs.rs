@@ -176,7 +176,9 @@ impl WorkspaceStore {
             "status = $2, error = $3, report = $4, finished_at = $5, progress = CASE WHEN $2 = 'ready' THEN 1 ELSE progress END
              WHERE id = $1 AND workspace_id = $6 AND status IN ('queued', 'training')",
         );
-        on_either!(self.jobs, |pool| {
+        // On SQLite, only the writers' commits wait for the disk.
+        let durable = if matches!(self.jobs, Pool::Sqlite(_)) { &self.writers } else { &self.jobs };
+        on_either!(durable, |pool| {
             let mut transaction = pool.write().await?;
             let end = sqlx::query(sql).bind(id).bind(outcome.status()).bind(error).bind(report).bind(now());
             if end.bind(self.workspace).execute(&mut *transaction).await?.rows_affected() == 0 {

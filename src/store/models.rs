@@ -174,6 +174,10 @@ impl WorkspaceStore {
     }
 
     pub async fn delete_model(&self, model: &ModelRecord) -> Result<()> {
+        self.writers.deleting(|| self.try_to_delete_model(model)).await
+    }
+
+    async fn try_to_delete_model(&self, model: &ModelRecord) -> Result<()> {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             transaction.lock_name(self.workspace, &model.name).await?;

@@ -203,8 +203,10 @@ impl WorkspaceStore {
 
     /// Removes an upload's rows, unless it was published after all: a commit can fail to be acknowledged.
     async fn discard(&self, upload: Staged) -> Result<()> {
-        // On a full disk, this makes the room that deleting takes.
-        self.readers.shed_journal().await.ok();
+        self.writers.deleting(|| self.try_to_discard(upload)).await
+    }
+
+    async fn try_to_discard(&self, upload: Staged) -> Result<()> {
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
             let forget = sqlx::query("DELETE FROM uploads WHERE id = $1 AND revision IS NULL");
@@ -214,7 +216,6 @@ impl WorkspaceStore {
             sqlx::query(sql).bind(upload.dataset).bind(upload.id).execute(&mut *transaction).await?;
             transaction.commit().await?;
         });
-        self.readers.shed_journal().await.ok();
         Ok(())
     }
 

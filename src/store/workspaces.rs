@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::audit::Record;
 use super::backend::Writable;
+use super::disk::DeleteRows;
 use super::{Action, DatasetId, Result, Store, WorkspaceId, WorkspaceStore, now};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -56,6 +57,10 @@ impl Store {
 
     /// Tells whether it was deleted, with all that it holds. One that has datasets or connections needs `cascade`.
     pub async fn delete_workspace(&self, workspace: &WorkspaceRecord, cascade: bool) -> Result<bool> {
+        self.writers.deleting(|| self.try_to_delete_workspace(workspace, cascade)).await
+    }
+
+    async fn try_to_delete_workspace(&self, workspace: &WorkspaceRecord, cascade: bool) -> Result<bool> {
         let WorkspaceRecord { id, name, .. } = workspace;
         on_either!(self.writers, |pool| {
             let mut transaction = pool.write().await?;
@@ -76,16 +81,12 @@ impl Store {
             let delete =
                 sqlx::query_scalar::<_, DatasetId>("DELETE FROM datasets WHERE workspace_id = $1 RETURNING id");
             for dataset in delete.bind(id).fetch_all(&mut *transaction).await? {
-                sqlx::query("DELETE FROM projects WHERE dataset_id = $1")
-                    .bind(dataset)
-                    .execute(&mut *transaction)
-                    .await?;
+                transaction.delete_rows(dataset).await?;
             }
             sqlx::query("DELETE FROM workspaces WHERE id = $1").bind(id).execute(&mut *transaction).await?;
             transaction.record(None, Action::DeleteWorkspace, id.0, Some(name)).await?;
             transaction.commit().await?;
         });
-        self.readers.erase_deleted_rows().await;
         Ok(true)
     }
 }

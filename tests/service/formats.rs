@@ -5,12 +5,13 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use crate::backup::{answers, export, furnished, restored};
-use crate::harness::{App, Home, Reply, number, pluck};
+use crate::harness::{App, Home, Reply, execute, number, pluck};
 use crate::histories::{bids, tickets, without_ids};
 use crate::trackers::fake::{Dialect, Fake};
 
@@ -72,11 +73,24 @@ fn write_a_fixture() {
         .unwrap();
 }
 
+/// A home for each released database, on that Postgres server or else on SQLite, with its folder of fixtures.
+pub fn released(server: Option<&str>) -> impl Iterator<Item = impl FnOnce() -> (Arc<Home>, PathBuf)> {
+    let file = if server.is_some() { "postgres.sql" } else { "effortcast.db" };
+    folders_with(file).into_iter().map(move |folder| {
+        move || {
+            let home = Home::on(server.map(String::from));
+            match home.postgres_url() {
+                Some(url) => execute(&url, std::fs::read_to_string(folder.join(file)).unwrap()),
+                None => drop(std::fs::copy(folder.join(file), home.folder().join(file)).unwrap()),
+            }
+            (home, folder)
+        }
+    })
+}
+
 #[test]
 fn every_released_sqlite_file_opens_whole() {
-    for folder in folders_with("effortcast.db") {
-        let home = Home::on(None);
-        std::fs::copy(folder.join("effortcast.db"), home.folder().join("effortcast.db")).unwrap();
+    for (home, folder) in released(None).map(|load| load()) {
         assert_whole(&App::start_in(&home), &folder);
     }
 }
@@ -92,17 +106,12 @@ fn every_released_export_is_restored_whole() {
 #[test]
 fn every_released_postgres_database_opens_whole() {
     let cluster = crate::postgres::cluster::Cluster::start();
-    for folder in folders_with("postgres.sql") {
-        let home = Home::on(Some(cluster.url("localhost", cluster.port, "ours")));
-        crate::harness::execute(
-            &home.postgres_url().unwrap(),
-            std::fs::read_to_string(folder.join("postgres.sql")).unwrap(),
-        );
+    for (home, folder) in released(Some(&cluster.url("localhost", cluster.port, "ours"))).map(|load| load()) {
         assert_whole(&App::start_in(&home), &folder);
     }
 }
 
-fn assert_whole(app: &App, folder: &Path) {
+pub fn assert_whole(app: &App, folder: &Path) {
     let read = |file: &str| std::fs::read_to_string(folder.join(file)).ok().map(|text| text.parse::<Value>().unwrap());
     assert_still_says(&answers(app), &read("answers.json").unwrap());
     // The first fixture has no such file.

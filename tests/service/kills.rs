@@ -1,7 +1,8 @@
-//! SIGKILL at random moments. `KILLS` says how many; `scripts/test-long` makes it 100.
+//! SIGKILL at random moments. `KILLS` says how many; `scripts/test-long` makes it 500 on each database.
 
 #![cfg(unix)]
 
+use std::process::Stdio;
 use std::sync::Mutex;
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
@@ -12,23 +13,25 @@ use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::{Value, json};
 
+use crate::formats::{assert_whole, released};
 use crate::harness::{App, Home, Reply, eventually};
 use crate::histories::bids;
 use crate::trackers::fake::{Dialect, Fake, Stage, Ticket};
 use crate::trackers::{TOKEN, connected, sync};
 
 /// Most of a round is spent waiting for a dead worker to be noticed, so several run side by side.
-const LANES: usize = 3;
+const LANES: usize = 6;
 
 #[test]
 fn a_kill_loses_nothing_and_leaves_nothing_half_done() {
-    let rounds = Mutex::new(0..std::env::var("KILLS").map_or(6, |kills| kills.parse().unwrap()));
+    let rounds = Mutex::new(0..std::env::var("KILLS").map_or(8, |kills| kills.parse().unwrap()));
     let delays = Mutex::new(Vec::new());
     scope(|scope| {
         for _ in 0..LANES {
             scope.spawn(|| {
                 while let Some(round) = { rounds.lock().unwrap().next() } {
-                    let delay = [uploading, training, syncing][round as usize % 3](stream(round, 0).random());
+                    let delay =
+                        [uploading, training, syncing, migrating][round as usize % 4](stream(round, 0).random());
                     delays.lock().unwrap().push(delay);
                 }
             });
@@ -133,6 +136,22 @@ fn syncing(moment: f64) -> Option<Duration> {
         fake.world().tickets.values().all(|ticket| ticket.comments.len() == usize::from(ticket.stage == Stage::Open))
     );
     delay
+}
+
+/// The kill comes at some moment of the time that a first start on a released database takes.
+fn migrating(moment: f64) -> Option<Duration> {
+    let server = std::env::var("TEST_DATABASE_URL").ok();
+    let load = || released(server.as_deref()).last().unwrap()();
+    let ((trial, _), (home, folder), start) = (load(), load(), Instant::now());
+    drop(App::start_in(&trial));
+    let (time_to_start, mut command) = (start.elapsed(), home.command());
+    let mut process =
+        command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    sleep(time_to_start.mul_f64(moment));
+    process.kill().unwrap();
+    process.wait().unwrap();
+    assert_whole(&App::start_in(&home), &folder);
+    None
 }
 
 /// How long the jobs that have not ended take to, if there are any.

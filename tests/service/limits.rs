@@ -1,4 +1,4 @@
-//! The limits on jobs, clients and rates, and a disk that is full. Those on sizes are in `bad_input.rs`.
+//! The limits on jobs, clients and rates. Those on sizes are in `bad_input.rs`.
 
 use std::io::{Write, read_to_string};
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{ADMIN_KEY, App, Home, Reply, eventually, number, pluck};
+use crate::harness::{ADMIN_KEY, App, Home, Reply, eventually, number};
 use crate::histories::bids;
 
 const UPLOAD: &str = "/datasets?name=bids&target=effort";
@@ -140,40 +140,6 @@ fn nesting_without_end_is_refused() {
         let reply = app.post(path, body);
         assert!([400, 422].contains(&reply.status), "{path}: {reply:?}");
     }
-}
-
-/// A limit on a file's size stands in for the disk's.
-#[cfg(unix)]
-#[test]
-fn a_quota_that_is_reached_is_a_clear_error_and_the_service_goes_on() {
-    overfill(&["bash"], "trap '' XFSZ; ulimit -f 3000");
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "not every Linux lets a user mount a disk; scripts/test-long runs it"]
-fn a_full_disk_is_a_clear_error_and_the_service_goes_on() {
-    let shell = ["unshare", "--map-root-user", "--mount", "bash"];
-    overfill(&shell, "mount -t tmpfs -o size=8m none \"$EFFORTCAST_DATA_DIR\"");
-}
-
-#[cfg(unix)]
-fn overfill(shell: &[&str], limit: &str) {
-    let home = Home::on(None);
-    let mut limited = std::process::Command::new(shell[0]);
-    limited
-        .args(&shell[1..])
-        .args(["-ec", &format!("{limit}; exec \"$0\" serve --listen 127.0.0.1:0"), env!("CARGO_BIN_EXE_effortcast")])
-        .env_remove("DATABASE_URL")
-        .env("EFFORTCAST_DATA_DIR", home.folder())
-        .env("EFFORTCAST_ADMIN_KEY", ADMIN_KEY)
-        .env("RUST_LOG", "off");
-    let app = App::spawn(&home, &mut limited);
-    app.learn("small", bids(30));
-    app.post(UPLOAD, bids(100_000)).refused(507, "disk_full", "disk is full");
-    app.get("/estimate?size=40").expect(200);
-    assert_eq!(pluck(&app.get("/datasets").expect(200)["items"], "name"), json!(["small"]));
-    app.learn("bids", bids(30));
 }
 
 #[cfg(unix)]

@@ -5,13 +5,14 @@ mod answers;
 mod backlogs;
 mod backup;
 mod bad_input;
-#[cfg(all(unix, feature = "browser-tests"))]
 mod briefs;
+#[cfg(all(unix, feature = "browser-tests"))]
 mod browser;
 mod choice;
 mod commands;
 mod datasets;
 mod dates;
+mod disk;
 mod document;
 mod doubts;
 mod errors;

@@ -55,6 +55,7 @@ impl Service {
                 }
                 self.store.forget_finished_jobs().await?;
                 self.store.forget_what_has_expired().await?;
+                self.store.reclaim_space().await;
                 Ok(())
             };
             if let Err(cause) = self.unless_cut_off(tidy).await {

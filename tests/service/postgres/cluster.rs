@@ -27,6 +27,10 @@ pub struct Cluster {
     pub port: u16,
 }
 
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 impl Cluster {
     pub fn start() -> Self {
         let folder = TempDir::new_in("/tmp").unwrap();
@@ -34,7 +38,7 @@ impl Cluster {
         if folder.path().metadata().unwrap().uid() == 0 {
             chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        let cluster = Self { folder, port: TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port() };
+        let cluster = Self { folder, port: free_port() };
         cluster.run(SET_UP);
         cluster.resume();
         cluster
@@ -47,6 +51,20 @@ impl Cluster {
     /// `mode` is `fast`, or `immediate` for a crash.
     pub fn stop(&self, mode: &str) {
         self.run(&format!("pg_ctl stop -D data -m {mode}"));
+    }
+
+    /// Gives its port. It has a database for each mode of pooling, named after that.
+    pub fn start_pgbouncer(&self) -> u16 {
+        let (port, server) = (free_port(), format!("host=127.0.0.1 port={} dbname=postgres", self.port));
+        let settings = format!(
+            "[databases]\nsession = {server} pool_mode=session\ntransaction = {server} pool_mode=transaction\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nserver_tls_sslmode = require\n\
+             auth_type = trust\nauth_file = users\npidfile = pgbouncer.pid\nlogfile = pgbouncer.log"
+        );
+        self.run(&format!(r#"echo '{settings}' > pgbouncer.ini; echo '"effortcast" ""' > users"#));
+        self.run("PATH=$PATH:/usr/sbin pgbouncer --daemon pgbouncer.ini > /dev/null");
+        crate::harness::eventually(|| TcpStream::connect(("127.0.0.1", port)).ok());
+        port
     }
 
     pub fn url(&self, host: &str, port: u16, authority: &str) -> String {
@@ -64,7 +82,7 @@ impl Cluster {
 
 impl Drop for Cluster {
     fn drop(&mut self) {
-        self.run("pg_ctl stop -D data -m immediate || true");
+        self.run("kill -QUIT $(cat pgbouncer.pid); pg_ctl stop -D data -m immediate || true");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The link to Postgres: its TLS, its traffic, and its loss.
 
 pub mod cluster;
+mod requirements;
 
 use std::time::{Duration, Instant};
 
