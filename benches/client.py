@@ -28,10 +28,13 @@ class Service:
     key: str
     pid: int
 
-    def call(self, method: str, path: str, body: bytes | None = None) -> Any:
-        headers = {"Authorization": f"Bearer {self.key}", "Prefer": "wait=600"}
+    def send(self, method: str, path: str, body: bytes | None = None, headers: dict[str, str] | None = None) -> bytes:
+        headers = {"Authorization": f"Bearer {self.key}", "Prefer": "wait=600", **(headers or {})}
         with OPENER.open(Request(self.url + path, body, headers, method=method)) as reply:
-            return json.loads(reply.read() or "null")
+            return bytes(reply.read())
+
+    def call(self, method: str, path: str, body: bytes | None = None) -> Any:
+        return json.loads(self.send(method, path, body) or "null")
 
     def megabytes(self, measure: str = "VmHWM") -> float:
         """Resident memory: by default at its peak, and with `VmRSS` now."""

@@ -1,91 +1,34 @@
 #!/usr/bin/env python3
-"""How time and memory grow, how estimates fare under training, and what the limits cost. Needs Linux."""
+"""What the service takes at rest, after large work, under training and at its limits. Needs Linux."""
 
 import io
 import json
 import os
 import random
 import signal
-import tempfile
 import threading
 import time
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPConnection
-from statistics import median, quantiles
+from statistics import quantiles
 from urllib.error import HTTPError
 
 from client import Service, as_csv, seconds, started
-from histories import features, made_up
+from histories import made_up
 
 CAP_MEGABYTES, CAP_SECONDS = 3_000, 120
 RATE = 200
 UPLOAD = "/datasets?target=effort&name="
 
-Job = Callable[[Service], object]
-
 
 def learn(service: Service, rows: int = 1_000) -> None:
     service.call("POST", UPLOAD + "past", as_csv(made_up(rows)))
     service.train("past")
-
-
-def upload(_: Service, size: int) -> Job:
-    file = as_csv(made_up(size))
-    return lambda service: service.call("POST", f"{UPLOAD}d{service.pid}", file)
-
-
-def training(service: Service, size: int) -> Job:
-    service.call("POST", UPLOAD + "past", as_csv(made_up(size)))
-    return lambda service: service.train("past")
-
-
-def batch(service: Service, size: int) -> Job:
-    learn(service)
-    projects = [features(row) for row in made_up(size)]
-    return lambda service: service.estimate("past", projects, total=True)
-
-
-def listing(service: Service, size: int) -> Job:
-    learn(service)
-    for start in range(0, size, 1_000):
-        items = [{"id": f"N{number}", "project": {"size": 5}} for number in range(start, start + 999)]
-        service.call("POST", "/forecasts", json.dumps({"id": f"R{start}", "items": items}).encode())
-
-    def every_page(service: Service) -> None:
-        page = service.call("GET", "/forecasts?model=past&limit=200")
-        while page["next"]:
-            page = service.call("GET", f"/forecasts?model=past&limit=200&after={page['next']}")
-
-    return every_page
-
-
-def cost(prepare: Callable[[Service, int], Job], size: int) -> tuple[float, float]:
-    """Seconds, and megabytes above an idle process's. Each is the median of three fresh processes."""
-
-    def once(folder: str, job: Job) -> tuple[float, float]:
-        with started(folder) as service:
-            idle = service.megabytes("VmRSS")
-            return seconds(partial(job, service)), service.megabytes() - idle
-
-    with tempfile.TemporaryDirectory() as folder:
-        with started(folder) as service:
-            job = prepare(service, size)
-        times, memory = zip(*(once(folder, job) for _ in range(3)), strict=True)
-    return median(times), median(memory)
-
-
-def growth() -> Iterator[str]:
-    for prepare, size in [(upload, 10_000), (training, 10_000), (batch, 1_000), (listing, 10_000)]:
-        (time_then, memory_then), (time_now, memory_now) = cost(prepare, size), cost(prepare, 10 * size)
-        yield (
-            f"{prepare.__name__}, {size:,} to {10 * size:,}: {time_now / time_then:.1f} times the time,"
-            f" {memory_now / memory_then:.1f} times the memory ({memory_now:.0f} MB)"
-        )
 
 
 def at_rest() -> str:
@@ -94,6 +37,32 @@ def at_rest() -> str:
         before, waited = service.processor_seconds(), seconds(partial(time.sleep, 10))
         share = (service.processor_seconds() - before) / waited
         return f"at rest: {share:.1%} of a core, and {service.megabytes('VmRSS'):.0f} MB"
+
+
+def after_leaving() -> str:
+    """A client asks for a slow batch, and hangs up after a tenth of the time that it takes."""
+    projects = [{"size": f"{size}..{3 * size}", "risk": 3, "team": "T7"} for size in range(1, 1_001)]
+    body = json.dumps({"projects": projects, "why": True, "total": True, "spent": [1] * 1_000}).encode()
+    with started() as service:
+        learn(service)
+        before, wait = service.processor_seconds(), seconds(partial(service.send, "POST", "/estimate", body))
+        whole, connection = service.processor_seconds() - before, HTTPConnection(service.url.removeprefix("http://"))
+        connection.request("POST", "/estimate", body, {"Authorization": f"Bearer {service.key}"})
+        time.sleep(wait / 10)
+        connection.close()
+        before = service.processor_seconds()
+        time.sleep(2 * wait)
+        return f"after its client left: {service.processor_seconds() - before:.2f} of {whole:.2f} processor seconds"
+
+
+def after_large_work() -> str:
+    with started() as service:
+        idle = service.megabytes("VmRSS")
+        learn(service, 1_000_000)
+        service.call("POST", "/evaluations", b'{"dataset": "past"}')
+        time.sleep(10)
+        peak, after = service.megabytes(), service.megabytes("VmRSS")
+        return f"large work: {idle:.0f} MB before, {peak:.0f} at its peak, and {after:.0f} ten seconds later"
 
 
 def slowest_in_100(service: Service) -> float:
@@ -219,7 +188,7 @@ def limits() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in (at_rest(), *growth(), under_training()):
+    for line in (at_rest(), after_leaving(), after_large_work(), under_training()):
         print(line, flush=True)
     for line in limits():
         print(line, flush=True)
