@@ -27,14 +27,14 @@ pub enum Needs {
     Role(Access),
     /// Only a key that may read. It answers from memory where it can, and must itself give up on a database that is
     /// out of reach.
-    KeyAlone,
+    ReadKeyOnly,
 }
 
 impl Needs {
     pub fn role(self) -> Access {
         match self {
             Self::Role(role) => role,
-            Self::KeyAlone => Access::Read,
+            Self::ReadKeyOnly => Access::Read,
         }
     }
 }
@@ -50,8 +50,8 @@ pub async fn guard(
     request.extensions_mut().insert(Current(workspace.clone()));
     request.extensions_mut().insert(caller.clone());
     let response = match needs {
-        Needs::KeyAlone if !csv::is_wanted(request.headers()) => Ok(next.run(request).await),
-        Needs::KeyAlone => Box::pin(csv::answer(service.admission(), request, next)).await,
+        Needs::ReadKeyOnly if !csv::is_wanted(request.headers()) => Ok(next.run(request).await),
+        Needs::ReadKeyOnly => Box::pin(csv::answer(service.admission(), request, next)).await,
         Needs::Role(role) => Box::pin(service.unless_cut_off(pass_on(&workspace, &caller, role, request, next))).await,
     };
     Ok((Extension((caller, Current(workspace))), response).into_response())

@@ -76,7 +76,7 @@ type Table = Vec<(Option<Needs>, Routes)>;
 /// All that an instance answers if it only works on jobs.
 fn probes() -> Table {
     let open = Routes::new().routes(routes!(health::live)).routes(routes!(health::ready));
-    vec![(None, open), (Some(Needs::KeyAlone), Routes::new().routes(routes!(health::metrics)))]
+    vec![(None, open), (Some(Needs::ReadKeyOnly), Routes::new().routes(routes!(health::metrics)))]
 }
 
 fn routes() -> Table {
@@ -152,7 +152,7 @@ fn routes() -> Table {
         .routes(routes!(keys::audit));
     let stored = [(Access::Read, read), (Access::Write, write), (Access::Admin, admin)];
     let stored = stored.map(|(role, routes)| (Some(Needs::Role(role)), routes));
-    [(Some(Needs::KeyAlone), from_memory)].into_iter().chain(stored).chain([(None, open)]).chain(probes()).collect()
+    [(Some(Needs::ReadKeyOnly), from_memory)].into_iter().chain(stored).chain([(None, open)]).chain(probes()).collect()
 }
 
 /// The OpenAPI document.
@@ -170,7 +170,7 @@ pub fn router(
     // By default the page would send the document's address to an outside validator.
     let docs = SwaggerUi::new("/docs").url("/openapi.json", openapi()).config(Config::default().validator_url("none"));
     let mut table = routes();
-    table.push((Some(Needs::KeyAlone), Routes::new().route("/mcp", mcp)));
+    table.push((Some(Needs::ReadKeyOnly), Routes::new().route("/mcp", mcp)));
     let mut api = guarded(&service, table);
     if let Some(cors) = origins.cors() {
         api = api.layer(cors);

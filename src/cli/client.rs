@@ -175,7 +175,7 @@ impl Client {
             if status.has_ended() {
                 return Ok(job);
             }
-            if interrupt.has_come() {
+            if interrupt.was_pressed() {
                 let cancel = self.request(Method::POST, &[collection, &id.to_string(), "cancel"]);
                 match self.send::<IgnoredAny>(cancel) {
                     Err(error) if error.downcast_ref().is_some_and(|error: &Error| error.code == Code::JobEnded) => {}

@@ -17,17 +17,18 @@ pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     pub fn catch() -> io::Result<Self> {
-        let has_come = Arc::default();
-        flag::register_conditional_default(SIGINT, Arc::clone(&has_come))?;
-        flag::register(SIGINT, Arc::clone(&has_come))?;
-        Ok(Self(has_come))
+        let was_pressed = Arc::default();
+        flag::register_conditional_default(SIGINT, Arc::clone(&was_pressed))?;
+        flag::register(SIGINT, Arc::clone(&was_pressed))?;
+        Ok(Self(was_pressed))
     }
 
-    pub fn has_come(&self) -> bool {
+    pub fn was_pressed(&self) -> bool {
         self.0.load(SeqCst)
     }
 }
 
+/// A handler cannot be taken off again, but with the flag set it does what the system would.
 impl Drop for Interrupt {
     fn drop(&mut self) {
         self.0.store(true, SeqCst);

@@ -45,6 +45,7 @@ impl<'de> Deserialize<'de> for Value {
         UntaggedEnumVisitor::new()
             .f64(|number| Ok(Self::Number(number)))
             .i64(|number| Ok(Self::Number(number as f64)))
+            .u64(|number| Ok(Self::Number(number as f64)))
             .string(|text| Ok(Self::Text(text.into())))
             .seq(|labels| labels.deserialize().map(Self::Labels))
             .unit(|| Ok(Self::Missing))

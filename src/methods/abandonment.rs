@@ -8,8 +8,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::progress::Cancelled;
-
 thread_local! {
     static WATCHED: OnceCell<Abandonment> = const { OnceCell::new() };
 }
@@ -32,6 +30,6 @@ impl Abandonment {
 /// Call this once for each item of a long loop. It does nothing on a thread that watches no [`Abandonment`].
 pub fn stop_if_abandoned() {
     if WATCHED.with(|watched| watched.get().is_some_and(|abandonment| abandonment.0.load(Relaxed))) {
-        resume_unwind(Box::new(Cancelled));
+        resume_unwind(Box::new("the computation was abandoned"));
     }
 }

@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use super::stop_if_abandoned;
+
 const PARTS: f64 = 1e12;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +51,7 @@ impl Subtask<'_> {
     }
 
     pub fn check(self) -> Result<(), Cancelled> {
+        stop_if_abandoned();
         if self.progress.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 

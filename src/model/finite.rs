@@ -12,7 +12,7 @@ pub fn is_finite(value: &impl Serialize) -> bool {
 
 struct Check;
 
-/// Methods that take these types, look at none of them, and give that.
+/// Defines methods that ignore their arguments and return `$given`.
 macro_rules! pass {
     ($gives:ty = $given:expr; $($method:ident($($argument:ty),*))*) => {
         $(fn $method(self, $(_: $argument),*) -> Result<$gives, Error> { Ok($given) })*

@@ -141,7 +141,7 @@ impl Model {
         self.synb().is_some_and(|model| !model.is_fitted(&model.lacking(project)))
     }
 
-    /// Makes that fit, which callers share. Do not call it from parallel work.
+    /// Fits the reduced model that the project needs, once for all callers. Do not call it from parallel work.
     pub fn prepare_for(&self, project: &Description) {
         self.synb().inspect(|model| model.prepare(&model.lacking(project)));
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::shapley::Baseline;
+use super::shapley::Background;
 use super::{Driver, QuantityModel};
 use crate::history::{Column, Kind, Profile, Project, Quantity, Role, TrainingSet, Value, calendar_day, spell};
 use crate::methods::scope::fingerprint;
@@ -21,7 +21,7 @@ const MAX_PROJECTS: usize = 100_000;
 const MAX_FEATURES: usize = 24;
 /// A feature that does not move estimates only breaks ties.
 const LEAST_FACTOR: f64 = 1.01;
-const MAX_BASELINES: u64 = 32;
+const MAX_BACKGROUNDS: u64 = 32;
 const MAX_WORDS: usize = 200;
 const MAX_SHOWN_LENGTH: usize = 200;
 /// The squared distance between two unrelated z-scores.
@@ -50,7 +50,7 @@ pub struct Precedents {
     /// For each quantity. Few questions need them, so they are fitted when one does.
     quantities: [OnceLock<Option<QuantityModel>>; 3],
     /// What reasons start from, by the columns that a question gives.
-    pub(super) baselines: Cache<Vec<usize>, Arc<Baseline>>,
+    pub(super) backgrounds: Cache<Vec<usize>, Arc<Background>>,
     pub(super) least_effort: Option<f64>,
 }
 
@@ -67,14 +67,14 @@ enum Points {
     },
     /// Of categories, labels or words, as an inverted index.
     Sets {
-        members: FxHashMap<u64, Member>,
+        members: FxHashMap<u64, Postings>,
         /// For each project, 1 over the length of its set.
         scales: Vec<f64>,
     },
 }
 
 #[derive(Default)]
-struct Member {
+struct Postings {
     /// The projects that have it.
     rows: Vec<u32>,
     /// A word counts by how rare it is.
@@ -113,7 +113,7 @@ impl Precedents {
             least_effort: history.projects.iter().map(|project| project.effort.get()).reduce(f64::min),
             history,
             quantities: Default::default(),
-            baselines: Cache::new(MAX_BASELINES),
+            backgrounds: Cache::new(MAX_BACKGROUNDS),
         }
     }
 
@@ -180,12 +180,12 @@ impl Points {
             let scores = history.values(column).map(|value| value.number().map(|number| scale.score(number)));
             return Self::Numbers { scale, scores: scores.collect() };
         }
-        let (count, mut members) = (history.projects.len(), FxHashMap::<_, Member>::default());
+        let (count, mut members) = (history.projects.len(), FxHashMap::<_, Postings>::default());
         for (value, row) in history.values(column).zip(0..) {
             set(value, kind).into_iter().for_each(|member| members.entry(member).or_default().rows.push(row));
         }
         let mut squared_lengths = vec![0.0; count];
-        for Member { rows, weight } in members.values_mut() {
+        for Postings { rows, weight } in members.values_mut() {
             *weight = if kind == Kind::Text { (count as f64 / rows.len() as f64).ln_1p().powi(2) } else { 1.0 };
             rows.iter().for_each(|&row| squared_lengths[row as usize] += *weight);
         }

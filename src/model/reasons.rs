@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::shapley::Baseline;
+use super::shapley::Background;
 use super::{Model, Precedents};
 use crate::history::{DAYS_OPEN, Description, SHARE_COMPLETE, Value, excerpt, spell};
 
@@ -106,14 +106,14 @@ fn of_features(
         (0..columns.len()).filter(|column| columns[*column].role.predicts() && is_known(column)).collect();
     let median = model.median_of(&lacking);
     let log_median = |project: &Description| median(project).max(floor).ln();
-    let baseline = precedents.baselines.get_with_by_ref(&known, || {
+    let background = precedents.backgrounds.get_with_by_ref(&known, || {
         let explained: Vec<_> = precedents.features().filter(is_known).collect();
         let past = references(model, precedents, &known, (ESTIMATES / (1 + explained.len())).min(MAX_REFERENCES));
-        Arc::new(Baseline::new(past, explained, &log_median))
+        Arc::new(Background::new(past, explained, &log_median))
     });
     // A guess moves the estimate a little from that at its middle, and the guesses share that.
     let of_guess = || (estimate.max(floor).ln() - log_median(project)) / project.guesses.len() as f64;
-    let contributions = baseline.contributions(values, &log_median).into_iter().map(|(column, change)| {
+    let contributions = background.contributions(values, &log_median).into_iter().map(|(column, change)| {
         let (value, change) = match project.guesses.iter().find(|guess| guess.column == column) {
             Some(guess) => (format!("{}..{}", guess.low, guess.high), change + of_guess()),
             None => (spell(&columns[column], &values[column]), change),
@@ -125,7 +125,7 @@ fn of_features(
             effort: 0.0,
         }
     });
-    (baseline.estimate.exp(), contributions.collect())
+    (background.estimate.exp(), contributions.collect())
 }
 
 /// The `known` columns of so many past projects. One that lacks a value which the model cannot do without takes that of

@@ -1,18 +1,17 @@
 //! Shapley values by sampled orders (Štrumbelj and Kononenko, 2014). Past projects are turned into the new one a feature
 //! at a time, and each feature gets the mean of the changes that it made.
 //!
-//! The way has two legs. Many past projects are turned into a few that stand for them, which is done once for all
-//! questions. Only those few are then turned into each new project. Where effects add up, that loses nothing.
+//! It has two stages. First, many past projects are turned into a few representatives, once for all questions. Then only
+//! the representatives are turned into each new project. Where effects add up, the result is the same as in one stage.
 
 use crate::history::{Description, Value};
 use crate::stats::random::{shuffled, stream};
 
-/// So many stand for the others as keep the second leg to about this many estimates, within these bounds.
-const ESTIMATES: usize = 128;
-const REPRESENTATIVES: (usize, usize) = (8, 32);
+/// With fewer, a joint effect of two features is shared out between them too much by chance.
+const REPRESENTATIVES: usize = 24;
 
-/// The first leg.
-pub struct Baseline {
+/// The past projects that a new one is compared with, after the first stage.
+pub struct Background {
     /// The columns that are explained.
     features: Vec<usize>,
     /// The mean estimate of the past projects.
@@ -34,7 +33,7 @@ struct Point {
     estimate: f64,
 }
 
-impl Baseline {
+impl Background {
     /// There is at least one past project, and neighbours are alike.
     pub fn new(past: Vec<Vec<Value>>, features: Vec<usize>, estimate: &impl Fn(&Description) -> f64) -> Self {
         let point = |values| {
@@ -42,10 +41,9 @@ impl Baseline {
             Point { estimate: estimate(&project), project }
         };
         let past: Vec<_> = past.into_iter().map(point).collect();
-        let count = (ESTIMATES / features.len().max(1)).clamp(REPRESENTATIVES.0, REPRESENTATIVES.1);
         let (each, mut changes) = ((past.len() as f64).recip(), vec![0.0; features.len()]);
         let (mut representatives, mut paths) = (Vec::new(), 0..);
-        for alike in past.chunks(past.len().div_ceil(count)) {
+        for alike in past.chunks(past.len().div_ceil(REPRESENTATIVES)) {
             let start = alike[alike.len() / 2].clone();
             for (point, path) in alike.iter().zip(&mut paths) {
                 let steps = point.steps(&start.project.values, &features, path, estimate);
@@ -106,7 +104,7 @@ mod tests {
             |project: &Description| estimate(project.values[0].number().unwrap(), project.values[1].number().unwrap());
         let values = past.iter().map(|numbers| numbers.map(Value::Number).into()).collect();
         let found =
-            Baseline::new(values, vec![0, 1], &of_project).contributions(&[2.0, 3.0].map(Value::Number), &of_project);
+            Background::new(values, vec![0, 1], &of_project).contributions(&[2.0, 3.0].map(Value::Number), &of_project);
         (found.into_iter().map(|(_, change)| change).collect(), [mean(|x| x[0]), mean(|x| x[1]), mean(|x| x[0] * x[1])])
     }
 

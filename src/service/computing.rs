@@ -16,9 +16,9 @@ use crate::methods::Abandonment;
 
 /// Further requests wait their turn.
 const MAX_POOLS: usize = 64;
-const MAX_THREADS_A_POOL: usize = 16;
+const MAX_THREADS_PER_POOL: usize = 16;
 
-static PLACES: Semaphore = Semaphore::const_new(MAX_POOLS);
+static POOL_PERMITS: Semaphore = Semaphore::const_new(MAX_POOLS);
 static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, NonZeroUsize::get));
 
@@ -32,7 +32,7 @@ impl Pool {
     fn new() -> Result<Self> {
         let abandonment = Abandonment::default();
         let watched = abandonment.clone();
-        let builder = ThreadPoolBuilder::new().num_threads(MAX_THREADS_A_POOL.min(*CORES));
+        let builder = ThreadPoolBuilder::new().num_threads(MAX_THREADS_PER_POOL.min(*CORES));
         let threads = builder.start_handler(move |_| watched.watch()).build();
         Ok(Self { threads: threads.map_err(|cause| Error::internal(&cause))?, abandonment })
     }
@@ -50,12 +50,12 @@ fn idle() -> MutexGuard<'static, Vec<Pool>> {
 
 /// Runs work that would hold up the async threads. The work stops if this future is dropped, as when a client leaves.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let place = PLACES.acquire().await.map_err(|cause| Error::internal(&cause))?;
+    let permit = POOL_PERMITS.acquire().await.map_err(|cause| Error::internal(&cause))?;
     let reused = idle().pop();
     let pool = reused.map_or_else(Pool::new, Ok)?;
     let (span, (sender, receiver)) = (tracing::Span::current(), oneshot::channel());
     pool.threads.spawn(move || {
-        let _place = place;
+        let _permit = permit;
         if let Ok(result) = catch_unwind(AssertUnwindSafe(|| span.in_scope(work))) {
             sender.send(result).ok();
         }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use scopeguard::defer;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 use utoipa::ToSchema;
@@ -126,8 +127,8 @@ impl Workspace {
             return Err(names::not_found("connection", name));
         }
         if let Some(dataset) = self.store.dataset(name).await?.filter(|dataset| dataset.follows(&known.connection)) {
+            defer!(self.shared.models.invalidate_all());
             self.store.delete_dataset(&dataset, cascade).await?;
-            self.shared.models.forget();
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Uploading histories, reading them back, and deleting them.
 
+use scopeguard::defer;
+
 use super::reading::without_actuals;
 use super::{Reading, Workspace, blocking, names};
 use crate::error::{Code, Error, Result};
@@ -92,13 +94,13 @@ impl Workspace {
 
     pub async fn delete_dataset(&self, reference: &str, cascade: bool) -> Result<()> {
         let dataset = self.dataset(reference).await?;
+        defer!(self.shared.models.invalidate_all());
         if let Deletion::Refused { models, forecasts } = self.store.delete_dataset(&dataset, cascade).await? {
             let name = dataset.name;
             let forecasts = if forecasts > 0 { format!(" and kept forecasts ({forecasts})") } else { String::new() };
             let error = Code::DatasetInUse.because(format!("`{name}` has models ({models}){forecasts}"));
             return Err(error.remedy("cascade", "true", "to delete those too"));
         }
-        self.shared.models.forget();
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Making, listing and revoking a workspace's keys.
 
 use chrono::{DateTime, TimeDelta, Utc};
+use scopeguard::defer;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -75,10 +76,10 @@ impl Workspace {
     }
 
     pub async fn revoke_key(&self, caller: &Caller, reference: &str) -> Result<()> {
+        defer!(self.shared.keys.callers.invalidate_all());
         if !names::is_line(reference) || !self.store.revoke_key(caller.scope(), reference).await? {
             return Err(names::not_found("live key", reference));
         }
-        self.shared.keys.callers.forget();
         Ok(())
     }
 

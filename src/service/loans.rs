@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use scopeguard::defer;
+
 use super::served::Origin;
 use super::{ModelName, Opened, Served, Workspace, check_workspace_name, names};
 use crate::error::{Code, Result};
@@ -21,7 +23,7 @@ impl Workspace {
         }
         if check_workspace_name(borrower).is_ok() {
             self.store.lend(&name, borrower).await?;
-            self.shared.models.refresh();
+            self.shared.models.expire_fresh();
         }
         let mut loans = self.loans().await?.into_iter();
         let loan = loans.find(|loan| loan.is_called(&name) && loan.borrower == borrower);
@@ -35,8 +37,8 @@ impl Workspace {
 
     pub async fn end_loan(&self, id: &str) -> Result<()> {
         let loan = self.loans().await?.into_iter().find(|loan| id.parse() == Ok(loan.id));
+        defer!(self.shared.models.invalidate_all());
         self.store.end_loan(&loan.ok_or_else(|| names::not_found("loan", id))?).await?;
-        self.shared.models.forget();
         Ok(())
     }
 

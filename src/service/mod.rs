@@ -135,6 +135,7 @@ pub struct Service {
 }
 
 /// One workspace, with every use case that reads or changes it. It has no way to another's data.
+#[derive(Clone)]
 pub struct Workspace {
     name: String,
     store: WorkspaceStore,

@@ -57,12 +57,12 @@ impl ModelCache {
     }
 
     /// Call this when a name may have a newer version.
-    pub fn refresh(&self) {
-        self.by_reference.refresh();
+    pub fn expire_fresh(&self) {
+        self.by_reference.expire_fresh();
     }
 
     /// Call this when what a name meant may no longer answer under it.
-    pub fn forget(&self) {
-        self.by_reference.forget();
+    pub fn invalidate_all(&self) {
+        self.by_reference.invalidate_all();
     }
 }

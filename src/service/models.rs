@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use scopeguard::defer;
 use uuid::Uuid;
 
 use super::lenders::Borrowed;
@@ -56,7 +57,7 @@ impl Workspace {
         self.check_queue(Queue::Training).await?;
         let model = NewModel { name, dataset: &dataset, recipe: &recipe, retrains: retrain, automatic: false };
         let model = self.store.create_model(model).await?;
-        self.shared.models.refresh();
+        self.shared.models.expire_fresh();
         model.ok_or_else(|| Error::internal(&"a training that was asked for was not queued"))
     }
 
@@ -136,8 +137,8 @@ impl Workspace {
                 Code::Ambiguous.because(format!("`{reference}` has several versions; name one, such as `{model}`"))
             );
         }
+        defer!(self.shared.models.invalidate_all());
         self.store.delete_model(&model).await?;
-        self.shared.models.forget();
         Ok(())
     }
 }

@@ -92,14 +92,15 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Clone + Send + Sync + 'static> Rec
     }
 
     /// Call this after something has been added, so that an answer may no longer be the latest.
-    pub fn refresh(&self) {
+    pub fn expire_fresh(&self) {
         self.fresh.generation.fetch_add(1, SeqCst);
     }
 
-    /// Call this after something has been taken away, so that an answer may be wrong to give even in an outage.
-    pub fn forget(&self) {
+    /// Call this after something has been taken away, so that an answer may be wrong to give even in an outage. Use
+    /// `defer!` for that: a change can be stored although its request fails or is dropped.
+    pub fn invalidate_all(&self) {
         self.last_known.generation.fetch_add(1, SeqCst);
-        self.refresh();
+        self.expire_fresh();
     }
 }
 
@@ -111,12 +112,12 @@ mod tests {
     async fn the_last_answer_stands_in_an_outage_unless_it_was_taken_away() {
         let recent = Recent::<u8, &str>::new();
         let ask = async |from_database: std::result::Result<&'static str, Code>| {
-            recent.refresh();
+            recent.expire_fresh();
             recent.get(&1, async || from_database.map_err(|code| code.because(""))).await.map_err(|error| error.code)
         };
         let outage = Err(Code::Unavailable);
         assert_eq!([ask(outage).await, ask(Ok("first")).await, ask(outage).await], [outage, Ok("first"), Ok("first")]);
-        recent.forget();
+        recent.invalidate_all();
         assert_eq!([ask(outage).await, ask(Ok("second")).await], [outage, Ok("second")]);
         assert_eq!([ask(Err(Code::NotFound)).await, ask(outage).await], [Err(Code::NotFound), outage]);
     }

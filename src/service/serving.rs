@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
+use tracing::Instrument;
 use utoipa::ToSchema;
 
 use super::served::Origin;
@@ -55,13 +56,18 @@ impl Workspace {
     }
 
     pub(super) async fn opened_record(&self, record: ModelRecord) -> Result<Arc<Opened>> {
-        let key = (self.store.id(), record.id);
-        let opened =
-            self.shared.models.by_id.try_get_with(key, self.open(record)).await.map_err(Arc::unwrap_or_clone)?;
-        if opened.is_provisional {
-            self.shared.models.by_id.invalidate(&key).await;
-        }
-        Ok(opened)
+        let (workspace, key) = (self.clone(), (self.store.id(), record.id));
+        // It goes on if the client leaves, so that a long refit is done once and kept.
+        let opening = async move {
+            let models = &workspace.shared.models.by_id;
+            let open = workspace.unless_cut_off(workspace.open(record));
+            let opened = models.try_get_with(key, open).await.map_err(Arc::unwrap_or_clone)?;
+            if opened.is_provisional {
+                models.invalidate(&key).await;
+            }
+            Ok(opened)
+        };
+        tokio::spawn(opening.in_current_span()).await.map_err(|cause| Error::internal(&cause))?
     }
 
     /// What a question to a model of effort may give, and how its values are read.
@@ -118,6 +124,10 @@ impl Workspace {
             Some(Err(damaged)) => return Err(Error::internal(&damaged)),
         };
         let ModelRecord { id, name, version, unit, recipe, dataset_id, dataset_revision, .. } = record;
+        if size.is_some() {
+            // They may hold estimates of a provisional fit.
+            self.shared.models.precedents.invalidate(&(self.store.id(), id)).await;
+        }
         let name = ModelName { id, name, version, method: recipe.0.method.name() };
         let dialect = self.dataset(&dataset_id.to_string()).await?.details.0.dialect;
         let bytes = size.unwrap_or(0) + learned.dates.as_ref().map_or(0, |_| SCENARIO_BYTES);

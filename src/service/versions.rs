@@ -39,7 +39,7 @@ impl Workspace {
     }
 
     async fn serving_now(&self, name: &str) -> Result<ModelRecord> {
-        self.shared.models.forget();
+        self.shared.models.invalidate_all();
         self.model(name).await
     }
 

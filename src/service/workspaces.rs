@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use scopeguard::defer;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -92,14 +93,16 @@ impl Service {
             return Err(Code::WorkspaceInUse.because(cause));
         }
         let record = self.store.workspace(workspace.store.id()).await?.ok_or_else(|| not_found(name))?;
+        defer! {
+            self.workspaces_by_id.invalidate_all();
+            self.workspaces_by_name.invalidate_all();
+            self.shared.keys.callers.invalidate_all();
+            self.shared.models.invalidate_all();
+        }
         if !self.store.delete_workspace(&record, cascade).await? {
             let error = Code::WorkspaceInUse.because(format!("`{name}` has histories or connections"));
             return Err(error.remedy("cascade", "true", "to delete all that it holds"));
         }
-        self.workspaces_by_id.forget();
-        self.workspaces_by_name.forget();
-        self.shared.keys.callers.forget();
-        self.shared.models.forget();
         Ok(())
     }
 

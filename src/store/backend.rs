@@ -37,8 +37,11 @@ impl Store {
         match &store.readers {
             Pool::Postgres(pool) => {
                 store.migrator().run(pool).await?;
-                let migrated = PostgresStorage::migrations().run(pool).await;
-                postgres::check_extensions(pool, migrated.is_ok()).await.and(migrated.map_err(Error::from))?;
+                let migrated = PostgresStorage::migrations().run(pool).await.map_err(Error::from);
+                if !matches!(migrated, Err(Error::Newer)) {
+                    postgres::check_extensions(pool, migrated.as_ref().err()).await?;
+                }
+                migrated?;
             }
             Pool::Sqlite(pool) => {
                 // A migration that makes a table anew would otherwise delete the rows that refer to it.
@@ -77,7 +80,7 @@ impl Store {
         let reach = watch::Sender::default();
         let [readers, writers, jobs] = match location {
             Location::Postgres { url } => {
-                // PgBouncer refuses the setting of digits, which binary values have no need of.
+                // PgBouncer refuses `extra_float_digits`, which values in binary form do not need.
                 let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None).disable_statement_logging();
                 [8, 6, 4].map(|size| {
                     let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(POSTGRES_PATIENCE);
@@ -94,7 +97,7 @@ impl Store {
                     .busy_timeout(SQLITE_PATIENCE)
                     .disable_statement_logging();
                 // It takes one writer at a time, and the pool's queue is fairer than its own. If a power cut loses the
-                // queue's last notes, a job only runs again, so those do not wait for the disk.
+                // job queue's last commits, a job only runs again, so those do not wait for the disk.
                 [(8, Full), (1, Full), (6, Normal)].map(|(size, syncing)| {
                     let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(SQLITE_PATIENCE);
                     let pool = pool.test_before_acquire(false);

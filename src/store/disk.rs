@@ -16,8 +16,8 @@ const RESERVE_BYTES: u64 = 32 << 20;
 /// Enough for the journal's index, and for the first few writes.
 const BYTES_TO_OPEN: u64 = 256 << 10;
 /// A deleted dataset's rows go so many at a time, or fewer where the disk has no room for that.
-const ROWS_A_STEP: i64 = 1 << 18;
-/// The datasets that have rows, found by leaps through the index, less those that exist.
+const ROWS_PER_STEP: i64 = 1 << 18;
+/// The ids of deleted datasets that still have rows. It skips through the index from one id to the next.
 const DELETED_DATASETS: &str = "WITH RECURSIVE owners (id) AS (
         SELECT min(dataset_id) FROM projects
         UNION ALL SELECT (SELECT min(dataset_id) FROM projects WHERE dataset_id > id) FROM owners WHERE id IS NOT NULL)
@@ -42,12 +42,10 @@ impl Disk {
         Ok(fs::metadata(&self.0)?.len())
     }
 
-    /// It takes an eighth of a small disk at most, and half of what is free.
     fn top_up_reserve(&self) -> io::Result<()> {
         let (reserve, space) = (self.reserve()?, fs4::statvfs(&self.0)?);
-        let (wanted, held) =
-            ((RESERVE_BYTES + self.size()? / 4).min(space.total_space() / 8), reserve.metadata()?.len());
-        match wanted.min(held + space.available_space() / 2) {
+        let held = reserve.metadata()?.len();
+        match reserve_size(self.size()?, space.total_space(), held + space.available_space()) {
             bytes if bytes > held => fs4::FileExt::allocate(&reserve, bytes),
             _ => Ok(()),
         }
@@ -66,6 +64,11 @@ impl Disk {
     }
 }
 
+/// At most an eighth of the disk, and half of what would be free with no reserve.
+fn reserve_size(database: u64, disk: u64, free: u64) -> u64 {
+    (RESERVE_BYTES + database / 4).min(disk / 8).min(free / 2)
+}
+
 impl Store {
     /// Finishes what a deletion or a crash has left undone.
     pub async fn reclaim_space(&self) {
@@ -76,22 +79,27 @@ impl Store {
 impl Pool {
     /// Runs a deletion, on the reserve if the disk is full, and gives what it freed back to the disk.
     pub(super) async fn deleting<T, F: Future<Output = Result<T>>>(&self, delete: impl Fn() -> F) -> Result<T> {
-        let deleted = match (delete().await, self) {
-            (Err(Error::Full(_)), Self::Sqlite(pool)) => {
-                release_reserve(pool).await;
-                delete().await
-            }
-            (deleted, _) => deleted,
-        };
+        let deleted = self.on_reserve_if_full(delete).await;
         // It goes on even if the client leaves.
         let pool = self.clone();
         tokio::spawn(async move { pool.reclaim_space().await }).await.ok();
         deleted
     }
 
+    async fn on_reserve_if_full<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
+        match (work().await, self) {
+            (Err(Error::Full(_)), Self::Sqlite(pool)) => {
+                release_reserve(pool).await;
+                work().await
+            }
+            (done, _) => done,
+        }
+    }
+
     async fn reclaim_space(&self) {
         let Self::Sqlite(pool) = self else { return };
-        if let Err(cause) = async { delete_rows_of_deleted_datasets(pool).await.and(shrink(pool).await) }.await {
+        let reclaim = || async { delete_rows_of_deleted_datasets(pool).await.and(shrink(pool).await) };
+        if let Err(cause) = self.on_reserve_if_full(reclaim).await {
             tracing::warn!(%cause, "the space of deleted rows could not be given back yet");
         }
         if let Err(cause) = Disk::of(pool).top_up_reserve() {
@@ -105,6 +113,7 @@ impl Pool {
         let disk = Disk::of(pool);
         let has_room = disk.size().and_then(|size| Ok(fs4::available_space(&disk.0)? > 3 * size)).unwrap_or(false);
         if has_room && sqlx::query_scalar::<_, i64>("PRAGMA auto_vacuum").fetch_one(pool).await? == 0 {
+            tracing::info!("the database is being rewritten once, so that deleting will shrink its file");
             sqlx::raw_sql("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").execute(pool).await?;
         }
         Ok(())
@@ -126,7 +135,7 @@ async fn release_reserve(pool: &SqlitePool) {
 }
 
 async fn delete_rows_of_deleted_datasets(pool: &SqlitePool) -> Result<()> {
-    let mut step = ROWS_A_STEP;
+    let mut step = ROWS_PER_STEP;
     for dataset in sqlx::query_scalar::<_, DatasetId>(DELETED_DATASETS).fetch_all(pool).await? {
         loop {
             match sqlx::query(DELETE_FIRST_ROWS).bind(dataset).bind(step).execute(pool).await.map_err(Error::from) {
@@ -152,7 +161,9 @@ async fn shrink(pool: &SqlitePool) -> Result<()> {
         if free == 0 || free >= std::mem::replace(&mut free_before, free) {
             break;
         }
-        sqlx::query("PRAGMA incremental_vacuum(128)").execute(pool).await?;
+        let has_room = fs4::available_space(Disk::of(pool).0).is_ok_and(|free| free > 4 * RESERVE_BYTES);
+        let sql = if has_room { "PRAGMA incremental_vacuum(4096)" } else { "PRAGMA incremental_vacuum(128)" };
+        sqlx::query(sql).execute(pool).await?;
     }
     Ok(())
 }
@@ -167,7 +178,7 @@ async fn empty_journal(pool: &SqlitePool) -> Result<bool> {
 }
 
 pub(super) trait DeleteRows {
-    /// Of a dataset that this transaction deletes.
+    /// Deletes the rows of a dataset that this transaction deletes.
     async fn delete_rows(&mut self, dataset: DatasetId) -> sqlx::Result<()>;
 }
 
@@ -177,7 +188,7 @@ impl DeleteRows for sqlx::PgConnection {
     }
 }
 
-/// They may not fit in the journal at once. Nothing reads them any more, so [`Pool::deleting`] removes them afterwards.
+/// Does nothing, since the rows may not fit in the journal at once. [`Pool::deleting`] removes them afterwards.
 impl DeleteRows for sqlx::SqliteConnection {
     async fn delete_rows(&mut self, _: DatasetId) -> sqlx::Result<()> {
         Ok(())

@@ -27,8 +27,8 @@ pub enum Error {
         "Postgres is behind a pooler in transaction mode, such as PgBouncer, and effortcast needs whole sessions; connect directly, or set `pool_mode = session`"
     )]
     Pooled,
-    #[error("the job queue needs the Postgres extension `{name}`, but {mend}")]
-    Extension { name: &'static str, mend: String },
+    #[error("the job queue needs the Postgres extension `{name}`, but {remedy}")]
+    Extension { name: &'static str, remedy: String },
     #[error("the database cannot be migrated: {0}")]
     Migration(MigrateError),
     #[error("the job queue failed: {0}")]

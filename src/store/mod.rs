@@ -106,7 +106,7 @@ pub struct Store {
 }
 
 /// A handle on one workspace's part of the database. Each query names the workspace, or a [`DatasetId`] of it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct WorkspaceStore {
     workspace: WorkspaceId,
     readers: Pool,

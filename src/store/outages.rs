@@ -33,7 +33,7 @@ impl Store {
     }
 }
 
-/// Tells whether the database is within reach, and gives no way to it.
+/// Tells whether the database is within reach, but cannot run queries.
 pub struct Reachability(watch::Sender<Reach>);
 
 impl Reachability {

@@ -21,7 +21,7 @@ pub(super) async fn check_sessions(pool: &PgPool) -> Result<()> {
     if of_first.len() == 1 && of_second.len() == 1 && of_first != of_second { Ok(()) } else { Err(Error::Pooled) }
 }
 
-/// Those that answer a few queries, which are not prepared.
+/// The ids of the server processes that answer four unprepared queries.
 async fn server_processes(connection: &mut PgConnection) -> Result<HashSet<i32>> {
     let mut processes = HashSet::new();
     for _ in 0..4 {
@@ -30,19 +30,22 @@ async fn server_processes(connection: &mut PgConnection) -> Result<HashSet<i32>>
     Ok(processes)
 }
 
-/// After the queue's migrations, which create the extensions where they can.
-pub(super) async fn check_extensions(pool: &PgPool, is_migrated: bool) -> Result<()> {
-    for (name, is_usable, lasts) in EXTENSIONS {
-        if is_migrated && !lasts || sqlx::query_scalar(is_usable).fetch_one(pool).await? {
+/// Call this after the queue's migrations, which create the extensions where they can, with their `failure` if any.
+pub(super) async fn check_extensions(pool: &PgPool, failure: Option<&Error>) -> Result<()> {
+    for (name, is_usable, is_always_needed) in EXTENSIONS {
+        if failure.is_none() && !is_always_needed || sqlx::query_scalar(is_usable).fetch_one(pool).await? {
             continue;
         }
         let sql = "SELECT installed_version IS NOT NULL FROM pg_available_extensions WHERE name = $1";
-        let mend = match sqlx::query_scalar(sql).bind(name).fetch_optional(pool).await? {
+        let remedy = match sqlx::query_scalar(sql).bind(name).fetch_optional(pool).await? {
             None => "the server does not have it; install Postgres's contrib package".into(),
             Some(true) => "its schema is not on this user's `search_path`; add it there".into(),
-            Some(false) => format!("it could not be created; have the database's owner run `CREATE EXTENSION {name}`"),
+            Some(false) => {
+                let cause = failure.map(|cause| format!(" ({cause})")).unwrap_or_default();
+                format!("it is not installed{cause}; have the database's owner run `CREATE EXTENSION {name}`")
+            }
         };
-        return Err(Error::Extension { name, mend });
+        return Err(Error::Extension { name, remedy });
     }
     Ok(())
 }

@@ -97,6 +97,19 @@ fn a_full_disk_lets_the_service_restart_and_delete() {
     }
 }
 
+#[test]
+#[ignore = "not every system lets a user mount a disk; scripts/test-long runs it"]
+fn the_reserve_never_grows_into_a_full_disk() {
+    let disk = SmallDisk::of(48);
+    disk.fill();
+    let filler = std::fs::File::options().write(true).open(disk.filler()).unwrap();
+    filler.set_len(filler.metadata().unwrap().len() - (6 << 20)).unwrap();
+    for _ in 0..4 {
+        disk.serve().get("/readyz").expect(200);
+        assert!(disk.filler().with_file_name("effortcast.reserve").metadata().unwrap().len() <= 3 << 20);
+    }
+}
+
 /// It is mounted on a home's folder, for those who enter the namespaces of its holder.
 struct SmallDisk {
     home: Arc<Home>,

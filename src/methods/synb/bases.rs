@@ -83,7 +83,7 @@ impl Bases {
         start..start + self.indicator_count + self.product.len()
     }
 
-    /// The first of the linear ones.
+    /// The indicator bases, which come first among the linear ones.
     pub fn indicators(&self) -> Range<usize> {
         self.linear().start..self.linear().start + self.indicator_count
     }

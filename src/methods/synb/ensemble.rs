@@ -176,13 +176,14 @@ impl Population<'_> {
         penalty: f64,
         share: Subtask,
     ) -> Result<(), Cancelled> {
-        let real = |row: usize, weight: f64| [(row, weight.sqrt()), (row, 0.0)];
+        let unblended = |row: usize, weight: f64| [(row, weight.sqrt()), (row, 0.0)];
         let rows = || spaced(examples.len(), MAX_SAMPLE);
-        let unweighted = Sample::of(&self.design, &rows().map(|row| real(row, 1.0)).collect::<Vec<_>>());
+        let unweighted = Sample::of(&self.design, &rows().map(|row| unblended(row, 1.0)).collect::<Vec<_>>());
         for _ in 0..REWEIGHTING_ROUNDS {
             // Most projects keep their whole weight, and cost nothing more.
-            let lost = rows().filter(|&row| self.weights[row] < 1.0).map(|row| real(row, 1.0 - self.weights[row]));
-            let fit = pooled::fit(&unweighted.less(&lost.collect::<Vec<_>>()), pools, penalty);
+            let removed =
+                rows().filter(|&row| self.weights[row] < 1.0).map(|row| unblended(row, 1.0 - self.weights[row]));
+            let fit = pooled::fit(&unweighted.downdated(&removed.collect::<Vec<_>>()), pools, penalty);
             fit.reestimate(pools);
             let slopes = &fit.weights.as_slice()[bases.linear()];
             self.weights.par_iter_mut().enumerate().with_min_len(500).for_each(|(row, weight)| {

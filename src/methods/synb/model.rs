@@ -113,8 +113,8 @@ impl SynbModel {
         })
     }
 
-    /// Caches that predictor, with one fit for all who ask at once. Do not call it from parallel work: a thread takes up
-    /// other parts of that while it fits, and could wait for itself.
+    /// Caches the reduced model without these columns, with one fit for all who ask at once. Do not call it from parallel
+    /// work: a thread takes up other parts of that work while it fits, and could wait for itself.
     pub fn prepare(&self, lacking: &[usize]) {
         if !lacking.is_empty() {
             self.reduced.get_with_by_ref(lacking, || self.fit_without(lacking));

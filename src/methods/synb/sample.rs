@@ -59,15 +59,15 @@ impl<'a> Sample<'a> {
             projections: zeros(),
             energy: 0.0,
         };
-        empty.with(blends, 1.0)
+        empty.accumulate(blends, 1.0)
     }
 
     /// The same projects with less weight: the `blends` are the parts to take away.
-    pub fn less(&self, blends: &[Blend]) -> Self {
-        self.clone().with(blends, -1.0)
+    pub fn downdated(&self, blends: &[Blend]) -> Self {
+        self.clone().accumulate(blends, -1.0)
     }
 
-    fn with(mut self, blends: &[Blend], sign: f64) -> Self {
+    fn accumulate(mut self, blends: &[Blend], sign: f64) -> Self {
         let Design { bases, pooled, indicators, .. } = self.design;
         let (count, mut written) = (bases.nrows(), Vec::new());
         for chunk in blends.chunks(CHUNK) {
@@ -151,7 +151,7 @@ mod tests {
             let design = Design { bases, targets, pooled, indicators };
             let blends = |scale: f64| Vec::from_iter((0..400).map(|row| [(row, 0.9 * scale), (row / 3, 0.1 * scale)]));
             // 1² − 0.6² = 0.8²
-            let sample = Sample::of(&design, &blends(1.0)).less(&blends(0.6));
+            let sample = Sample::of(&design, &blends(1.0)).downdated(&blends(0.6));
             let written = DMatrix::from_fn(count + 1, 400, |basis, row| {
                 let of = |row: usize| design.project(row).get(basis).copied().unwrap_or(design.targets[row]);
                 0.8 * (0.9 * of(row) + 0.1 * of(row / 3))

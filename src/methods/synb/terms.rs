@@ -146,7 +146,7 @@ impl TermTable {
     /// A word or pair that only one project has is left out.
     pub fn new(count: usize, terms_of: impl Fn(usize) -> Vec<Term> + Sync) -> Self {
         let usual = mean(spaced(count, 200).map(|row| terms_of(row).len() as f64)).ceil() as usize;
-        let (mut found, mut rows) = (Found::default(), Vec::with_capacity(count));
+        let (mut found, mut rows) = (TermCounts::default(), Vec::with_capacity(count));
         // From the latest, so that those have made the vocabulary by the time that older projects look it up.
         for chunk in Vec::from_iter((0..count).rev()).chunks(CHUNK) {
             let lists: Vec<_> = chunk.par_iter().map(|&row| terms_of(row)).collect();
@@ -179,19 +179,19 @@ impl TermTable {
 
 /// The terms that have been seen, numbered as they came.
 #[derive(Default)]
-struct Found {
+struct TermCounts {
     numbers: FxHashMap<u64, u32>,
     /// Each one's key, group and count.
     terms: Vec<(u64, Group, u32)>,
 }
 
-impl Found {
-    /// `age` is about how many terms the projects from this one on have.
-    fn number(&mut self, terms: &[Term], age: usize) -> Vec<(u32, f32)> {
-        let mut numbered = Vec::with_capacity(if age > MAX_TERMS { 0 } else { terms.len() });
+impl TermCounts {
+    /// `newer_terms` is about how many terms this project and the later ones have.
+    fn number(&mut self, terms: &[Term], newer_terms: usize) -> Vec<(u32, f32)> {
+        let mut numbered = Vec::with_capacity(if newer_terms > MAX_TERMS { 0 } else { terms.len() });
         for &Term { group, key, value } in terms {
-            let number = match age {
-                _ if age <= MAX_TERMS / 4 || !group.is_plentiful() => Some(self.count(key, group)),
+            let number = match newer_terms {
+                _ if newer_terms <= MAX_TERMS / 4 || !group.is_plentiful() => Some(self.count(key, group)),
                 ..=MAX_TERMS => self.numbers.get(&key).copied(),
                 _ => None,
             };

@@ -53,7 +53,7 @@ impl Workspace {
         }
         if job.status().has_ended() && !limit.is_zero() {
             // Another instance may have trained a model, and the client's next step is to use its name here.
-            self.shared.models.refresh();
+            self.shared.models.expire_fresh();
         }
         Ok(job)
     }
@@ -85,7 +85,7 @@ impl Workspace {
             tracing::info!(queue = queue.name(), job = %id, status = %outcome.status(), "job ended");
             self.shared.metrics.count_job(queue, outcome.status());
         }
-        self.shared.models.refresh();
+        self.shared.models.expire_fresh();
         self.shared.job_ended.send_replace(());
         if queue == Queue::Training {
             self.retrain_stale(Stale::Uploaded).await;

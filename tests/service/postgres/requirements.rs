@@ -13,11 +13,11 @@ fn is_refused(home: &Arc<Home>, url: &str, words: &str) {
 }
 
 #[test]
-fn an_extension_that_cannot_be_used_is_named_with_the_mend() {
+fn an_extension_that_cannot_be_used_is_named_with_the_remedy() {
     let (cluster, home) = (Cluster::start(), Home::on(None));
     let owner = cluster.url("localhost", cluster.port, "ours");
     let guest = owner.replace("effortcast@", "guest@");
-    // Only a superuser may create an extension that is written in C, unless it is trusted and the user may create schemas.
+    // A user needs the right to create in the database, to install even a trusted extension.
     execute(&owner, "CREATE USER guest; GRANT ALL ON SCHEMA public TO guest; CREATE SCHEMA elsewhere".into());
     is_refused(&home, &guest, "permission denied");
     execute(&owner, "GRANT CREATE ON DATABASE postgres TO guest; CREATE EXTENSION hstore SCHEMA elsewhere".into());

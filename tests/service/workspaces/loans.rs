@@ -131,7 +131,7 @@ fn a_prior_from_another_workspace_stays_out_of_the_borrowers_export() {
     let model = south.train(borrowing.clone());
     assert_eq!(model["report"]["prior"]["model"], "tickets@north");
     shows_nothing(model);
-    let answer = south.get("/estimate?estimate=4").expect(200);
+    let answer = south.get("/estimate?estimate=4&why=true").expect(200);
 
     let file = app.home.folder().join("south.jsonl");
     Run::of(app.home.command().arg("export").arg(&file).args(["--workspace", "south"])).says("models (1)");
@@ -145,11 +145,11 @@ fn a_prior_from_another_workspace_stays_out_of_the_borrowers_export() {
     app.delete("/workspaces/south?cascade=true").expect(204);
     Run::of(app.home.command().arg("restore").arg(&file)).says("Restored");
     // What it says without the prior does not stick.
-    assert_ne!(south.get("/estimate?estimate=4").expect(200), answer);
+    assert_ne!(south.get("/estimate?estimate=4&why=true").expect(200), answer);
     let loan = north.post("/loans", json!({"model": "tickets", "workspace": "south"})).expect(201);
-    assert_eq!(south.get("/estimate?estimate=4").expect(200), answer);
+    assert_eq!(south.get("/estimate?estimate=4&why=true").expect(200), answer);
 
     north.delete(&format!("/loans/{}", loan["id"].as_str().unwrap())).expect(204);
-    assert_eq!(south.get("/estimate?estimate=4").expect(200), answer);
+    assert_eq!(south.get("/estimate?estimate=4&why=true").expect(200), answer);
     south.post("/models", borrowing).refused(404, "not_found", "no longer lent");
 }
