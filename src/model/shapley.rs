@@ -4,11 +4,15 @@
 //! It has two stages. First, many past projects are turned into a few representatives, once for all questions. Then only
 //! the representatives are turned into each new project. Where effects add up, the result is the same as in one stage.
 
+use std::ops::Range;
+
+use nalgebra::DVector;
+
 use crate::history::{Description, Value};
 use crate::stats::random::{shuffled, stream};
 
 /// With fewer, a joint effect of two features is shared out between them too much by chance.
-const REPRESENTATIVES: usize = 24;
+const REPRESENTATIVES: usize = 12;
 
 /// The past projects that a new one is compared with, after the first stage.
 pub struct Background {
@@ -17,7 +21,7 @@ pub struct Background {
     /// The mean estimate of the past projects.
     pub estimate: f64,
     /// What each feature has changed, on average.
-    changes: Vec<f64>,
+    changes: DVector<f64>,
     representatives: Vec<Representative>,
 }
 
@@ -41,15 +45,18 @@ impl Background {
             Point { estimate: estimate(&project), project }
         };
         let past: Vec<_> = past.into_iter().map(point).collect();
-        let (each, mut changes) = ((past.len() as f64).recip(), vec![0.0; features.len()]);
-        let (mut representatives, mut paths) = (Vec::new(), 0..);
-        for alike in past.chunks(past.len().div_ceil(REPRESENTATIVES)) {
-            let start = alike[alike.len() / 2].clone();
-            for (point, path) in alike.iter().zip(&mut paths) {
-                let steps = point.steps(&start.project.values, &features, path, estimate);
-                steps.for_each(|(place, change)| changes[place] += each * change);
+        let effects: Vec<_> = past
+            .iter()
+            .map(|point| point.changes(&past[past.len() / 2].project.values, &features, 0, estimate))
+            .collect();
+        let (each, mut changes) = ((past.len() as f64).recip(), DVector::zeros(features.len()));
+        let mut representatives = Vec::new();
+        for (group, chosen) in herd(&effects) {
+            let (start, share) = (past[chosen].clone(), each * group.len() as f64);
+            for row in group {
+                changes += each * past[row].changes(&start.project.values, &features, row as u64, estimate);
             }
-            representatives.push(Representative { start, share: each * alike.len() as f64 });
+            representatives.push(Representative { start, share });
         }
         Self { features, estimate: past.iter().map(|point| each * point.estimate).sum(), changes, representatives }
     }
@@ -57,35 +64,52 @@ impl Background {
     /// Each feature's column, with its Shapley value. `estimate` is the one that this was made with.
     pub fn contributions(&self, values: &[Value], estimate: &impl Fn(&Description) -> f64) -> Vec<(usize, f64)> {
         let mut changes = self.changes.clone();
-        for (Representative { start, share }, path) in self.representatives.iter().zip(0..) {
-            let steps = start.steps(values, &self.features, path, estimate);
-            steps.for_each(|(place, change)| changes[place] += share * change);
+        for (Representative { start, share }, pair) in self.representatives.iter().zip(0..) {
+            for path in [2 * pair, 2 * pair + 1] {
+                changes += share / 2.0 * start.changes(values, &self.features, path, estimate);
+            }
         }
-        self.features.iter().copied().zip(changes).collect()
+        self.features.iter().copied().zip(changes.iter().copied()).collect()
     }
 }
 
+/// Cuts the rows into groups of neighbours, and chooses a row of each. A choice makes up for what the earlier ones were
+/// out by, so that each feature has about the same mean effect in the chosen rows as in all (herding; Welling, 2009).
+fn herd(effects: &[DVector<f64>]) -> Vec<(Range<usize>, usize)> {
+    let (count, mut lacking) = (REPRESENTATIVES.min(effects.len()), DVector::zeros(effects[0].len()));
+    let choices = (0..count).map(|place| {
+        let group = place * effects.len() / count..(place + 1) * effects.len() / count;
+        effects[group.clone()].iter().for_each(|effect| lacking += effect);
+        let left_by = |row: usize| &lacking - group.len() as f64 * &effects[row];
+        let chosen = group.clone().min_by(|&a, &b| left_by(a).norm().total_cmp(&left_by(b).norm())).unwrap_or_default();
+        lacking = left_by(chosen);
+        (group, chosen)
+    });
+    choices.collect()
+}
+
 impl Point {
-    /// Each step gives a feature's place, and the change that it makes. Every other path takes the order of the one
-    /// before in reverse, so that chance favours no feature over another (antithetic sampling).
-    fn steps(
+    /// The change that each feature makes on the way to `goal`. Every other path takes the order of the one before in
+    /// reverse, so that chance favours no feature over another (antithetic sampling).
+    fn changes(
         &self,
         goal: &[Value],
         features: &[usize],
         path: u64,
         estimate: &impl Fn(&Description) -> f64,
-    ) -> impl Iterator<Item = (usize, f64)> {
+    ) -> DVector<f64> {
         let mut order = shuffled(features.len(), &mut stream(0, path / 2));
         if path % 2 == 1 {
             order.reverse();
         }
         order.retain(|&place| self.project.values[features[place]] != goal[features[place]]);
-        let mut between = self.clone();
-        order.into_iter().map(move |place| {
+        let (mut between, mut changes) = (self.clone(), DVector::zeros(features.len()));
+        for place in order {
             between.project.values[features[place]] = goal[features[place]].clone();
             let after = estimate(&between.project);
-            (place, after - std::mem::replace(&mut between.estimate, after))
-        })
+            changes[place] = after - std::mem::replace(&mut between.estimate, after);
+        }
+        changes
     }
 }
 

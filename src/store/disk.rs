@@ -44,6 +44,7 @@ impl Disk {
 
     fn top_up_reserve(&self) -> io::Result<()> {
         let (reserve, space) = (self.reserve()?, fs4::statvfs(&self.0)?);
+        reserve.set_permissions(fs::metadata(&self.0)?.permissions())?;
         let held = reserve.metadata()?.len();
         match reserve_size(self.size()?, space.total_space(), held + space.available_space()) {
             bytes if bytes > held => fs4::FileExt::allocate(&reserve, bytes),

@@ -39,8 +39,13 @@ impl HistoryPage {
         self.changes.iter().any(|later| later.undoes == Some(change.revision))
     }
 
+    /// A training that ended after the model was read counts too, so that the page loads once more.
     fn is_training(&self) -> bool {
-        self.versions.iter().any(|version| !version.status.has_ended())
+        let shown = &self.model.record;
+        let has_changed = |version: &ModelRecord| (version.status, version.serving) != (shown.status, shown.serving);
+        self.versions
+            .iter()
+            .any(|version| !version.status.has_ended() || version.id == shown.id && has_changed(version))
     }
 }
 

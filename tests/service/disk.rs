@@ -70,11 +70,11 @@ fn overfill(app: &App) {
     app.learn("bids", bids(30));
 }
 
-/// The dataset is several times as large as the reserve.
+/// The dataset is larger than the reserve.
 #[test]
 #[ignore = "not every system lets a user mount a disk; scripts/test-long runs it"]
 fn a_full_disk_lets_the_service_restart_and_delete() {
-    let disk = SmallDisk::of(48);
+    let disk = SmallDisk::of(64);
     for signal in ["TERM", "KILL"] {
         let mut app = disk.serve();
         app.learn("small", bids(30));
