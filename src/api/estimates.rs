@@ -2,7 +2,8 @@
 
 use axum::Json;
 use axum::extract::Request;
-use axum::http::Uri;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
 use indexmap::IndexMap;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
@@ -15,13 +16,14 @@ use super::body::{Body, Expected};
 use super::extract::Current;
 use super::extract::{names_of, parse_with_question};
 use super::no_history::NoHistory;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::import::{Describer, Work, as_feature};
 use crate::present::{Answer, Answers, WarningCode};
 use crate::service::{Amount, Asked, MAX_BATCH, ModelName, Served, Together, blocking, once, parameter};
 
 /// Reaches a feature whose name is taken by a parameter.
 const FEATURE_PREFIX: &str = "x.";
+const USUAL_REPLY_BYTES: usize = 1_000;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -107,8 +109,12 @@ pub async fn one(Current(workspace): Current, uri: Uri) -> Result<Response> {
     let project = inquiry.served.describe_parts(&features, spent)?;
     let is_slow = inquiry.is_slow(&project);
     let reply = move || {
-        let answer = with_hints(inquiry.answer(&project, spent)?);
-        Ok(Json(Reply::new(&inquiry.served, answer)).into_response())
+        let reply = Reply::new(&inquiry.served, with_hints(inquiry.answer(&project, spent)?));
+        // `Json` would grow its buffer several times over, which shows on the busiest route.
+        let mut body = Vec::with_capacity(USUAL_REPLY_BYTES);
+        serde_json::to_writer(&mut body, &reply).map_err(|cause| Error::internal(&cause))?;
+        Ok(([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], axum::body::Body::from(body))
+            .into_response())
     };
     if is_slow { blocking(reply).await } else { reply() }
 }

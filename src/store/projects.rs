@@ -250,14 +250,19 @@ impl WorkspaceStore {
         revision: i64,
         places: Range<i64>,
     ) -> Result<Vec<Option<WorkItem>>> {
-        let sql = "SELECT place, project FROM projects JOIN uploads ON uploads.id = upload_id
-                   WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4
-                   ORDER BY revision";
-        let rows: Vec<(i64, String)> = on_either!(self.readers, |pool| {
-            sqlx::query_as(sql).bind(dataset).bind(revision).bind(places.start).bind(places.end).fetch_all(pool).await?
+        // They come as one JSON list, since handing rows over one by one takes longer than reading them.
+        let sql = "SELECT '[' || coalesce(string_agg(project, ',' ORDER BY place), '') || ']'
+                   FROM projects JOIN uploads ON uploads.id = upload_id
+                   WHERE projects.dataset_id = $1 AND revision <= $2 AND place >= $3 AND place < $4 AND NOT EXISTS (
+                       SELECT 1 FROM projects AS other JOIN uploads AS later ON later.id = other.upload_id
+                       WHERE other.dataset_id = $1 AND other.place >= $3 AND other.place < $4
+                         AND other.place = projects.place AND other.upload_id <> projects.upload_id
+                         AND later.revision > uploads.revision AND later.revision <= $2)";
+        let list: String = on_either!(self.readers, |pool| {
+            let query = sqlx::query_scalar(sql).bind(dataset).bind(revision);
+            query.bind(places.start).bind(places.end).fetch_one(pool).await?
         });
-        let latest: BTreeMap<_, _> = rows.into_iter().collect();
-        latest.values().map(|project| Ok(serde_json::from_str(project)?)).collect()
+        Ok(serde_json::from_str(&list)?)
     }
 
     /// The items that have no id, with their places, in order.

@@ -50,6 +50,12 @@ pub struct Search<'a> {
     scratch: Vec<f64>,
 }
 
+/// (r − 1 − ln r) / 2, with r = Q²/S: what a basis gains at its best precision. It is 0 where that is too little for a step.
+fn evidence_gain(ratio: f64) -> f64 {
+    // The gain is at most (r − 1)² / 2r, which spares most logarithms.
+    if (ratio - 1.0).powi(2) < 2.0 * MIN_GAIN * ratio { 0.0 } else { 0.5 * (ratio - 1.0 - ratio.ln()) }
+}
+
 impl<'a> Search<'a> {
     pub fn new(problem: &'a Problem<'a>, settings: Settings) -> Self {
         let count = problem.projections.len();
@@ -106,7 +112,7 @@ impl<'a> Search<'a> {
                 (best, ratio) = (Some(basis), q * q / s);
             }
         }
-        let gain = 0.5 * (ratio - 1.0 - ratio.ln()) - self.settings.penalty;
+        let gain = evidence_gain(ratio) - self.settings.penalty;
         best.map(|basis| (gain, Step::Add { basis, alpha: self.sparsity[basis] / (ratio - 1.0) }))
     }
 
@@ -114,12 +120,11 @@ impl<'a> Search<'a> {
         // s and q leave the basis itself out of C. The posterior gives them with least loss of digits.
         let (variance, alpha) = (self.sigma[(member, member)], self.members[member].alpha);
         let (s, q) = (1.0 / variance - alpha, self.mu[member] / variance);
-        let share = |alpha: f64| 0.5 * ((alpha / (alpha + s)).ln() + q * q / (alpha + s)) - self.settings.penalty;
-        let best = s * s / (q * q - s);
-        match (s > 0.0 && q * q > s).then(|| share(best)) {
-            Some(at_best) if at_best > 0.0 => (at_best - share(alpha), Step::Reestimate { member, alpha: best }),
-            _ => (-share(alpha), Step::Delete { member }),
+        let (ratio, penalty) = (q * q / s, self.settings.penalty);
+        if s > 0.0 && ratio > 1.0 && (penalty == 0.0 || evidence_gain(ratio) > penalty) {
+            return (evidence_gain(ratio * alpha * variance), Step::Reestimate { member, alpha: s / (ratio - 1.0) });
         }
+        (penalty - 0.5 * ((alpha * variance).ln() + q * q * variance), Step::Delete { member })
     }
 
     /// The new weight has variance 1/(α + S), and the others give way by their overlap with it.

@@ -51,7 +51,8 @@ impl Kernel {
         self.size = points.nrows();
         self.bands.resize(self.size.div_ceil(LINE), Vec::new());
         let axes: Vec<_> = points.column_iter().map(|axis| in_lines(axis.as_slice())).collect();
-        let squared_lengths = Arch::new().dispatch(Filling { kernel: self, axes: &axes, sharpness });
+        let half_squares = &in_lines((points.component_mul(points).column_sum() / 2.0).as_slice());
+        let squared_lengths = Arch::new().dispatch(Filling { kernel: self, axes: &axes, half_squares, sharpness });
         // The squares of the diagonal's two halves add up to only half of its square.
         flat(&squared_lengths)[..self.size].iter().map(|length| length + 0.5).collect()
     }
@@ -78,6 +79,8 @@ impl Kernel {
 struct Filling<'a> {
     kernel: &'a mut Kernel,
     axes: &'a [Vec<Line>],
+    /// ‖a‖² / 2 for each point. Half of a squared distance is then ‖a‖² / 2 + ‖b‖² / 2 − a · b.
+    half_squares: &'a [Line],
     sharpness: f64,
 }
 
@@ -95,18 +98,20 @@ impl WithSimd for Filling<'_> {
             for (other, tile) in band.iter_mut().enumerate() {
                 let mut values = [Line::default(); LINE];
                 for part in 0..LINE / S::F64_LANES {
-                    let mut sums = [simd.splat_f64s(0.0); LINE];
+                    let mut sums = [lanes::<S>(&self.half_squares[other])[part]; LINE];
+                    for (sum, own) in sums.iter_mut().zip(&self.half_squares[index].0) {
+                        *sum = simd.add_f64s(*sum, simd.splat_f64s(*own));
+                    }
                     for axis in self.axes {
-                        let (own, others) = (&axis[index].0, lanes::<S>(&axis[other])[part]);
+                        let (own, others) = (&axis[index].0, simd.neg_f64s(lanes::<S>(&axis[other])[part]));
                         for row in 0..LINE {
-                            let step = simd.sub_f64s(simd.splat_f64s(own[row]), others);
-                            sums[row] = simd.mul_add_e_f64s(step, step, sums[row]);
+                            sums[row] = simd.mul_add_e_f64s(simd.splat_f64s(own[row]), others, sums[row]);
                         }
                     }
                     (0..LINE).for_each(|row| lanes_mut::<S>(&mut values[row])[part] = sums[row]);
                 }
-                for (rounded, distance) in tile.as_flattened_mut().iter_mut().zip(flat(&values)) {
-                    let exponent = self.sharpness * distance;
+                for (rounded, half_distance) in tile.as_flattened_mut().iter_mut().zip(flat(&values)) {
+                    let exponent = (2.0 * self.sharpness * half_distance).abs();
                     *rounded = decay(if exponent < MAX_EXPONENT { exponent } else { MAX_EXPONENT }) as f32;
                 }
                 tile[LINE.min(*size - index * LINE)..].fill([0.0; LINE]);

@@ -18,6 +18,7 @@ pub struct Machine {
     /// The relevance vectors, axis by axis.
     centres: Vec<f64>,
     weights: Vec<f64>,
+    /// The lower triangle, row by row. Models that were stored earlier have the whole square.
     covariance: Vec<f64>,
     noise: f64,
 }
@@ -33,11 +34,12 @@ impl Machine {
         let problem =
             Problem { rows, energy, projections: &projections, squared_lengths: &squared_lengths, gram_row: &gram_row };
         let posterior = rvm::fit(&problem, Settings { penalty: 0.0, max_bases: MAX_BASES });
+        let (count, covariance) = (posterior.bases.len(), &posterior.covariance);
         Self {
             sharpness,
             centres: points.select_rows(&posterior.bases).data.into(),
             weights: posterior.mean.data.into(),
-            covariance: posterior.covariance.data.into(),
+            covariance: (0..count).flat_map(|row| (0..=row).map(move |other| covariance[(other, row)])).collect(),
             noise: posterior.noise,
         }
     }
@@ -49,17 +51,26 @@ impl Machine {
     /// The predictive variance is noise + φᵀΣφ.
     pub fn predict(&self, point: &[f64]) -> ClippedNormal {
         let bases = self.bases(point);
-        let mut spread = vec![0.0; bases.len()];
-        wide(
+        let half_variance = wide(
             #[inline(always)]
             || {
-                self.covariance
-                    .chunks_exact(bases.len().max(1))
-                    .zip(&bases)
-                    .for_each(|(row, basis)| add_scaled(&mut spread, *basis, row))
+                let mut sum = 0.0;
+                for (row, basis) in bases.iter().enumerate() {
+                    let covariances = self.covariances(row);
+                    sum += basis * (dot(covariances, &bases[..=row]) - 0.5 * covariances[row] * basis);
+                }
+                sum
             },
         );
-        self.with_noise(dot(&bases, &self.weights), dot(&spread, &bases))
+        self.with_noise(dot(&bases, &self.weights), 2.0 * half_variance)
+    }
+
+    /// Those of a weight with the weights before it, and with itself.
+    #[inline(always)]
+    fn covariances(&self, row: usize) -> &[f64] {
+        let count = self.weights.len();
+        let start = if self.covariance.len() == count * count { row * count } else { row * (row + 1) / 2 };
+        &self.covariance[start..=start + row]
     }
 
     /// The mean at each row of `points`, and the whole prediction at the `chosen` ones.
@@ -74,7 +85,7 @@ impl Machine {
             at_chosen.extend(chosen.iter().map(|&row| basis[row]));
         }
         let bases = DMatrix::from_vec(chosen.len(), count, at_chosen);
-        let spread = &bases * DMatrix::from_column_slice(count, count, &self.covariance);
+        let spread = &bases * DMatrix::from_fn(count, count, |a, b| self.covariances(a.max(b))[a.min(b)]);
         let variances = spread.component_mul(&bases).column_sum();
         let predictions = chosen.iter().zip(&variances).map(|(&row, variance)| self.with_noise(means[row], *variance));
         let predictions = predictions.collect();
@@ -101,4 +112,22 @@ fn gaussians(point: &[f64], others: &[f64], sharpness: f64, out: &mut [f64]) {
             out.iter_mut().for_each(|value| *value = decay(sharpness * *value));
         },
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// At the centres' midpoint both bases are e⁻¹, so the variance is 1 + (4 + 2 × 3 + 5) e⁻².
+    #[test]
+    fn a_covariance_may_be_stored_as_a_triangle_or_a_square() {
+        for covariance in [vec![4.0, 3.0, 5.0], vec![4.0, 3.0, 3.0, 5.0]] {
+            let machine =
+                Machine { sharpness: 1.0, centres: vec![-1.0, 1.0], weights: vec![2.0, 6.0], covariance, noise: 1.0 };
+            for found in [machine.predict(&[0.0]), machine.predict_all(&DMatrix::zeros(1, 1), &[0]).1[0]] {
+                assert!((found.mean - 8.0 / 1f64.exp()).abs() < 1e-9);
+                assert!((found.deviation.powi(2) - 1.0 - 15.0 / 2f64.exp()).abs() < 1e-9);
+            }
+        }
+    }
 }
