@@ -28,7 +28,7 @@ pub fn find(
     let order = shuffled(history.projects.len(), &mut stream(0, 0));
     let sample: Vec<&Project> = order.iter().take(count).map(|&row| &history.projects[row]).collect();
     let before: Vec<_> = sample.par_iter().map(|project| log_estimate(&project.values)).collect();
-    let drivers = features.par_iter().map(|&(position, column)| {
+    let drivers = features.par_iter().with_max_len(1).map(|&(position, column)| {
         let swaps =
             sample.iter().zip(&before).zip(sample.iter().cycle().skip(1)).filter_map(|((project, before), other)| {
                 let (from, to) = (&project.values[position], &other.values[position]);

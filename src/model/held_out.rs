@@ -36,7 +36,7 @@ pub fn cross_validate(history: &TrainingSet, recipe: &Recipe, share: Subtask) ->
 }
 
 pub fn check(history: &TrainingSet, recipe: &Recipe, splits: &[Split], share: Subtask) -> Result<HeldOut, Cancelled> {
-    let trials = splits.par_iter().map(|split| {
+    let trials = splits.par_iter().with_max_len(1).map(|split| {
         let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(splits.len()))?;
         let tested: Vec<_> = split.test.iter().map(|&row| Description::from(&history.projects[row])).collect();
         let outcomes = model.forecast_all(&tested).into_iter().zip(&split.test);

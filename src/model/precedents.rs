@@ -1,6 +1,6 @@
 //! The past projects that are nearest to a new one, by the features that move a model's estimates.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use indexmap::IndexMap;
@@ -11,7 +11,9 @@ use utoipa::ToSchema;
 
 use super::shapley::Background;
 use super::{Driver, QuantityModel};
-use crate::history::{Column, Kind, Profile, Project, Quantity, Role, TrainingSet, Value, calendar_day, spell};
+use crate::history::{
+    Column, Description, Kind, Profile, Project, Quantity, Role, TrainingSet, Value, calendar_day, spell,
+};
 use crate::methods::scope::fingerprint;
 use crate::stats::random::spaced;
 use crate::stats::summary::{correlation, first_by, mean, variance};
@@ -21,7 +23,7 @@ const MAX_PROJECTS: usize = 100_000;
 const MAX_FEATURES: usize = 24;
 /// A feature that does not move estimates only breaks ties.
 const LEAST_FACTOR: f64 = 1.01;
-const MAX_BACKGROUNDS: u64 = 32;
+const MAX_CACHED: u64 = 32;
 const MAX_WORDS: usize = 200;
 const MAX_SHOWN_LENGTH: usize = 200;
 /// The squared distance between two unrelated z-scores.
@@ -41,14 +43,17 @@ pub struct Similar {
     pub features: IndexMap<String, String>,
 }
 
+/// With the columns that a question leaves out.
+type QuantityKey = (Quantity, Vec<usize>);
+
 pub struct Precedents {
     /// Latest first.
     history: TrainingSet,
     measures: Vec<Measure>,
     /// Of every feature, by its column.
     profiles: Vec<(usize, Profile)>,
-    /// For each quantity. Few questions need them, so they are fitted when one does.
-    quantities: [OnceLock<Option<QuantityModel>>; 3],
+    /// Few questions need them, so they are fitted when one does.
+    quantities: Cache<QuantityKey, Option<Arc<QuantityModel>>>,
     /// What reasons start from, by the columns that a question gives.
     pub(super) backgrounds: Cache<Vec<usize>, Arc<Background>>,
     pub(super) least_effort: Option<f64>,
@@ -112,8 +117,8 @@ impl Precedents {
             profiles,
             least_effort: history.projects.iter().map(|project| project.effort.get()).reduce(f64::min),
             history,
-            quantities: Default::default(),
-            backgrounds: Cache::new(MAX_BACKGROUNDS),
+            quantities: Cache::new(MAX_CACHED),
+            backgrounds: Cache::new(MAX_CACHED),
         }
     }
 
@@ -126,8 +131,11 @@ impl Precedents {
     }
 
     /// It may have to fit. Do not call it from parallel work, whose thread could then wait for its own fit.
-    pub fn quantity(&self, quantity: Quantity) -> Option<&QuantityModel> {
-        self.quantities[quantity as usize].get_or_init(|| QuantityModel::fit(quantity, &self.history)).as_ref()
+    pub fn quantity(&self, quantity: Quantity, projects: &[Description]) -> Option<Arc<QuantityModel>> {
+        let is_unknown = |column: &usize| projects.iter().all(|project| project.unknown.contains(column));
+        let unknown: Vec<_> = projects.first()?.unknown.iter().copied().filter(is_unknown).collect();
+        let fit = || QuantityModel::fit(quantity, &self.history, &unknown).map(Arc::new);
+        self.quantities.get_with((quantity, unknown.clone()), fit)
     }
 
     /// Nearest first, and the latest first among equals. With nothing to go by, there are none.

@@ -62,15 +62,15 @@ impl QuantityModel {
         })
     }
 
-    /// The history has its latest projects first.
-    pub fn fit(quantity: Quantity, history: &TrainingSet) -> Option<Self> {
+    /// The history has its latest projects first. Leaving out the `unknown` columns now spares a second fit.
+    pub fn fit(quantity: Quantity, history: &TrainingSet, unknown: &[usize]) -> Option<Self> {
         let (source, recorded) =
             Source::of(quantity, &history.columns).filter(|_| Self::is_learnable(quantity, history))?;
         let (target, mut columns) = (history.column_with(Role::Target)?, history.columns.clone());
-        for column in &mut columns {
+        for (place, column) in columns.iter_mut().enumerate() {
             column.proportional = false;
             // The estimate is of effort, and the actual effort says more.
-            if column.role == Role::Estimate || column.kind == Kind::Text {
+            if column.role == Role::Estimate || column.kind == Kind::Text || unknown.contains(&place) {
                 column.role = Role::Ignored;
             }
         }

@@ -1,5 +1,7 @@
 //! Cost and duration, beside the effort that was asked about.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use strum::VariantArray;
 
@@ -22,31 +24,31 @@ impl Inquiry {
     ) -> Result<()> {
         let growth = self.question.scope_growth;
         let own_growth = growth.filter(|_| total.is_none());
-        for model in self.quantity_models()? {
+        for model in self.quantity_models(projects)? {
             let amounts = projects.par_iter().zip(forecasts).map(|(project, forecast)| {
                 model.forecast(project, &grown(&forecast.effort, Some(forecast.spent), own_growth), forecast)
             });
             let amounts: Vec<_> = amounts.collect();
             for (answer, amount) in answers.iter_mut().zip(&amounts) {
-                answer.also.push(self.of_quantity(model, &*amount.effort));
+                answer.also.push(self.of_quantity(&model, &*amount.effort));
             }
             // Projects may run side by side, so their durations do not add up.
             let sum = Sum::of(&amounts).filter(|_| total.is_some() && model.recorded.quantity != Quantity::Duration);
             if let Some((total, sum)) = total.as_deref_mut().zip(sum) {
                 let (listed, effort) = (sum.total(), forecasts.iter().map(|forecast| forecast.effort.expected()));
                 let spent = listed.expected() * total.spent.unwrap_or(0.0) / effort.sum::<f64>();
-                total.also.push(self.of_quantity(model, &Grown { listed, spent, share: growth.unwrap_or(0.0) }));
+                total.also.push(self.of_quantity(&model, &Grown { listed, spent, share: growth.unwrap_or(0.0) }));
             }
         }
         Ok(())
     }
 
-    fn quantity_models(&self) -> Result<Vec<&QuantityModel>> {
+    fn quantity_models(&self, projects: &[Description]) -> Result<Vec<Arc<QuantityModel>>> {
         let asked = &self.question.also;
         let is_named = |quantity: Quantity| asked.contains(&Also::from(quantity));
         let wanted = Quantity::VARIANTS.iter().filter(|quantity| is_named(**quantity) || asked.contains(&Also::All));
         let models = wanted.filter_map(|&quantity| {
-            let model = self.precedents.as_ref().and_then(|precedents| precedents.quantity(quantity));
+            let model = self.precedents.as_ref().and_then(|precedents| precedents.quantity(quantity, projects));
             let dates = if quantity == Quantity::Duration { ", or start and finish dates," } else { "" };
             let lacking = || {
                 let cause = format!(

@@ -13,7 +13,7 @@ use super::backend::Writable;
 use super::open_work::NoteOpenWork;
 use super::{
     Action, CHUNK_ROWS, Dataset, DatasetId, Details, Edit, Error, Json, Result, RevisionRecord, Tally, WorkspaceStore,
-    json, now,
+    json, now, push_list,
 };
 use crate::history::{WorkItem, fold};
 
@@ -307,15 +307,13 @@ impl WorkspaceStore {
         mut take: impl FnMut(String, i64, Option<WorkItem>),
     ) -> Result<()> {
         for chunk in ids.chunks(CHUNK_ROWS) {
-            let places: Vec<_> = (3..chunk.len() + 3).map(|place| format!("${place}")).collect();
-            let sql = format!(
-                "SELECT folded_id, place, project FROM projects JOIN uploads ON uploads.id = upload_id
-                 WHERE projects.dataset_id = $1 AND revision <= $2 AND folded_id IN ({}) ORDER BY revision",
-                places.join(", ")
-            );
             let rows: Vec<(String, i64, String)> = on_either!(self.readers, |pool| {
-                let query = sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(dataset.id).bind(dataset.revision);
-                chunk.iter().fold(query, |query, id| query.bind(id)).persistent(false).fetch_all(pool).await?
+                let sql = "SELECT folded_id, place, project FROM projects JOIN uploads ON uploads.id = upload_id";
+                let mut select = QueryBuilder::new(sql);
+                select.push(" WHERE projects.dataset_id = ").push_bind(dataset.id);
+                select.push(" AND revision <= ").push_bind(dataset.revision).push(" AND folded_id IN");
+                push_list(&mut select, chunk).push(" ORDER BY revision");
+                select.build_query_as().persistent(false).fetch_all(pool).await?
             });
             for (id, place, project) in rows {
                 take(id, place, serde_json::from_str(&project)?);

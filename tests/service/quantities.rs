@@ -45,6 +45,18 @@ fn one_question_gives_effort_cost_and_duration_that_agree() {
 }
 
 #[test]
+fn a_cost_is_the_same_whatever_else_the_batch_gives() {
+    let app = App::start();
+    app.post("/datasets?name=jobs", projects()).expect(201);
+    app.train(json!({"dataset": "jobs"}));
+    let cost = |projects| {
+        let answers = app.post("/estimate", json!({"projects": projects, "also": ["cost"]})).expect(200);
+        number(&answers["estimates"][0]["also"][0]["estimate"])
+    };
+    assert_eq!(cost(json!([{}])), cost(json!([{}, {"size": 45}])));
+}
+
+#[test]
 fn each_quote_has_the_odds_of_that_budget() {
     let app = App::start();
     app.learn("bids", bids(60));

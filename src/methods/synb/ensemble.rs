@@ -100,7 +100,7 @@ impl Ensemble {
         let penalty = (bases.len() as f64).ln();
         population.reweight(encoder, (&bases, &mut pools), &examples, penalty, share.part(0.3))?;
         let count = (MAX_DRAWS / examples.len()).clamp(BAGS.0, BAGS.1);
-        let bags = (0..count).into_par_iter().map(|index| {
+        let bags = (0..count).into_par_iter().with_max_len(1).map(|index| {
             let members = population.draw(&mut stream(seed, index as u64));
             let mut weights = pooled::fit(&population.sample(&members), &pools, priors.bag_penalty * penalty).weights;
             // No forecast knows the effect of its own period, so the errors that calibrate it must not either.

@@ -13,7 +13,7 @@ use crate::history::{Column, Project, Value};
 use crate::methods::MethodName;
 use crate::methods::distribution::{ByQuantiles, ClippedNormal, Distribution};
 use crate::research::encoding::Encoding;
-use crate::research::paper::{Kernel, Machine};
+use crate::research::paper::Machine;
 use crate::stats::random::Random;
 use crate::stats::summary::mean;
 use crate::stats::vector::squared_distance;
@@ -73,9 +73,7 @@ impl Fit {
     /// `settings` are in the order of the learner's parameters.
     pub fn new(learner: MethodName, settings: &[f64], data: &Data, random: &mut Random) -> Self {
         match (learner, settings) {
-            (MethodName::Rvm, &[width]) => {
-                Self::Rvm(Machine::fit(&data.matrix(), &data.efforts, width, &mut Kernel::default()))
-            }
+            (MethodName::Rvm, &[width]) => Self::Rvm(Machine::fit(&data.matrix(), &data.efforts, width)),
             (MethodName::Knn, &[k]) => Self::Knn { k: k as usize, data: data.clone() },
             (MethodName::Svr, &[cost, epsilon]) => Self::Svr(Svr::fit(data, cost, epsilon, random)),
             (MethodName::Mlp, &[rate, momentum, epochs, hidden]) => {

@@ -37,8 +37,6 @@ type Tile = [[f32; LINE]; LINE];
 /// e^-x is cut off here, where single precision still has all its digits.
 const MAX_EXPONENT: f64 = 80.0;
 
-/// Kept between fits for its memory.
-#[derive(Default)]
 pub struct Kernel {
     size: usize,
     /// Each is a line's worth of rows. It goes as far as the diagonal, and is filled up to whole tiles with zeros.
@@ -46,15 +44,16 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Eq. 2, between the rows of `points`. `sharpness` is 1 / 2c². Gives each basis's squared length.
-    pub fn fill(&mut self, points: &DMatrix<f64>, sharpness: f64) -> Vec<f64> {
-        self.size = points.nrows();
-        self.bands.resize(self.size.div_ceil(LINE), Vec::new());
+    /// Eq. 2, between the rows of `points`. `sharpness` is 1 / 2c². Also gives each basis's squared length.
+    pub fn new(points: &DMatrix<f64>, sharpness: f64) -> (Self, Vec<f64>) {
+        let size = points.nrows();
+        let mut kernel = Self { size, bands: vec![Vec::new(); size.div_ceil(LINE)] };
         let axes: Vec<_> = points.column_iter().map(|axis| in_lines(axis.as_slice())).collect();
         let half_squares = &in_lines((points.component_mul(points).column_sum() / 2.0).as_slice());
-        let squared_lengths = Arch::new().dispatch(Filling { kernel: self, axes: &axes, half_squares, sharpness });
+        let squared_lengths =
+            Arch::new().dispatch(Filling { kernel: &mut kernel, axes: &axes, half_squares, sharpness });
         // The squares of the diagonal's two halves add up to only half of its square.
-        flat(&squared_lengths)[..self.size].iter().map(|length| length + 0.5).collect()
+        (kernel, flat(&squared_lengths)[..size].iter().map(|length| length + 0.5).collect())
     }
 
     /// One basis, at every project.
@@ -199,13 +198,12 @@ mod tests {
 
     #[test]
     fn agrees_with_the_whole_matrix_at_every_size() {
-        let mut kernel = Kernel::default();
-        for rows in (1..30).rev() {
+        for rows in 1..30 {
             let points = DMatrix::from_fn(rows, 3, |row, axis| ((row * 7 + axis * 3) % 11) as f64 / 4.0);
             let gaussian = |a, b| (-0.3 * (points.row(a) - points.row(b)).norm_squared()).exp() as f32;
             let whole = DMatrix::from_fn(rows, rows, |a, b| f64::from(gaussian(a, b)));
             let vector = DVector::from_fn(rows, |row, _| 1.0 - row as f64 / 9.0);
-            let squared_lengths = kernel.fill(&points, 0.3);
+            let (kernel, squared_lengths) = Kernel::new(&points, 0.3);
             assert!((DVector::from(kernel.times(vector.as_slice())) - &whole * vector).amax() < 1e-8);
             assert!((DVector::from(squared_lengths) - (&whole * &whole).diagonal()).amax() < 1e-8);
             assert!((DVector::from(kernel.basis(rows / 2)) - whole.column(rows / 2)).amax() < 1e-9);

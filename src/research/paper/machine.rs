@@ -25,9 +25,9 @@ pub struct Machine {
 
 impl Machine {
     /// `points` has a row for each project.
-    pub fn fit(points: &DMatrix<f64>, efforts: &[f64], width: f64, kernel: &mut Kernel) -> Self {
+    pub fn fit(points: &DMatrix<f64>, efforts: &[f64], width: f64) -> Self {
         let (rows, sharpness) = (efforts.len(), 0.5 / (width * width));
-        let squared_lengths = kernel.fill(points, sharpness);
+        let (kernel, squared_lengths) = Kernel::new(points, sharpness);
         let projections = kernel.times(efforts);
         let gram_row = |centre: usize, row: &mut [f64]| row.copy_from_slice(&kernel.times(&kernel.basis(centre)));
         let energy = dot(efforts, efforts);

@@ -8,7 +8,6 @@ mod training;
 mod tuning;
 
 pub use combine::Combine;
-pub use kernel::Kernel;
 pub use machine::Machine;
 pub use params::PaperParams;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,6 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::kernel::Kernel;
 use super::machine::Machine;
 use crate::history::{Column, Project};
 use crate::methods::bag::{self, Member};
@@ -51,9 +50,9 @@ impl EncodedSet {
     }
 
     /// A single RVM on the projects as they are.
-    pub fn fit_plain(&self, width: f64, kernel: &mut Kernel) -> Machine {
+    pub fn fit_plain(&self, width: f64) -> Machine {
         let members: Vec<_> = (0..self.points.len()).map(|row| Member { row, toward: None }).collect();
-        self.fit(&members, width, 0.0, kernel)
+        self.fit(&members, width, 0.0)
     }
 
     /// Algorithm 2. Bag k is the same whatever the `count`.
@@ -66,10 +65,11 @@ impl EncodedSet {
         share: Subtask,
     ) -> Result<Vec<Bag>, Cancelled> {
         let rows = self.points.len();
-        let bags = (0..count).into_par_iter().map_init(Kernel::default, |kernel, index| {
+        // One bag to a task, so that no core is left with a run of them at the end.
+        let bags = (0..count).into_par_iter().with_max_len(1).map(|index| {
             let counts = bag::resample(rows, rows, &mut stream(seed, index as u64));
             let members = bag::displace(&counts, |row, repeat| self.furthest[row][repeat % self.furthest[row].len()]);
-            let machine = self.fit(&members, width, displacement, kernel);
+            let machine = self.fit(&members, width, displacement);
             let mut is_used: Vec<_> = counts.iter().map(|count| *count > 0).collect();
             members.iter().filter_map(|member| member.toward).for_each(|lender| is_used[lender] = true);
             let unseen: Vec<_> = (0..rows).filter(|&row| !is_used[row]).collect();
@@ -81,11 +81,11 @@ impl EncodedSet {
         bags.collect()
     }
 
-    fn fit(&self, members: &[Member], width: f64, displacement: f64, kernel: &mut Kernel) -> Machine {
+    fn fit(&self, members: &[Member], width: f64, displacement: f64) -> Machine {
         let coordinate = |member: usize, axis: usize| members[member].mix(displacement, |row| self.points[row][axis]);
         let points = DMatrix::from_fn(members.len(), self.encoding.dimensions(), coordinate);
         let efforts: Vec<_> = members.iter().map(|member| member.mix(displacement, |row| self.efforts[row])).collect();
-        Machine::fit(&points, &efforts, width, kernel)
+        Machine::fit(&points, &efforts, width)
     }
 }
 

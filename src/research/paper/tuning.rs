@@ -4,7 +4,6 @@
 use rayon::prelude::*;
 
 use super::Combine;
-use super::kernel::Kernel;
 use super::params::{PaperParams, Settings};
 use super::training::{EncodedSet, prune};
 use crate::history::TrainingSet;
@@ -92,8 +91,8 @@ impl Folds<'_> {
 }
 
 fn width_errors(fold: &Fold, widths: &[f64], share: Subtask) -> Result<Vec<f64>, Cancelled> {
-    let errors = widths.par_iter().map_init(Kernel::default, |kernel, &width| {
-        let machine = fold.training.fit_plain(width, kernel);
+    let errors = widths.par_iter().map(|&width| {
+        let machine = fold.training.fit_plain(width);
         share.one_of(widths.len()).finish()?;
         Ok(fold.tests.iter().map(|(point, effort)| (machine.predict_mean(point) - effort).abs()).sum())
     });
