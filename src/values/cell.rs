@@ -19,11 +19,13 @@ pub struct Reading<'a> {
 impl Reading<'_> {
     /// The value, or what the text failed to be.
     pub fn read(self, text: &str) -> Result<Value, String> {
-        let Column { kind, role, levels, .. } = self.column;
+        let Column { kind, role, levels, unit, .. } = self.column;
         if is_blank(text) || kind.is_numeric() && BLANK_NUMBERS.iter().any(|blank| text.eq_ignore_ascii_case(blank)) {
             return Ok(Value::Missing);
         }
+        let is_time_of_work = unit.is_some() && matches!(role, Role::Target | Role::Estimate);
         match kind {
+            Kind::Number if is_time_of_work && text.ends_with('%') => Err("a length of time".into()),
             Kind::Number => match self.number(text) {
                 // Trackers write 0 where nobody gave an estimate.
                 Some(0.0) if *role == Role::Estimate => Ok(Value::Missing),

@@ -42,6 +42,7 @@ fn an_estimate_needs_no_history_and_says_what_it_rests_on() {
     refused("estimate=0", 422, "invalid_value", "your own estimate is needed");
     refused("optimistic=50&likely=40&pessimistic=90", 422, "invalid_value", "rise in that order");
     refused("estimate=100&optimistic=2&pessimistic=9", 422, "invalid_value", "must lie between");
+    refused("estimate=20%25&unit=days", 422, "invalid_value", "a length of time");
     refused("kloc=40", 422, "unknown_name", "`kloc`");
     refused("estimate=40&why=true", 422, "unanswerable", "need a history");
 }
