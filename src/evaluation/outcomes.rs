@@ -10,6 +10,8 @@ use crate::stats::summary::{quantile, sorted};
 
 /// A total is of this many neighbouring projects, or of as many as a split tests.
 const RELEASE: usize = 40;
+/// A split holds a copy of its rows while it is fitted, so those of a long history take turns.
+const MAX_ROWS_AT_ONCE: usize = 500_000;
 
 pub struct Outcome {
     pub row: usize,
@@ -80,7 +82,7 @@ impl Outcomes {
         with_totals: bool,
         share: Subtask,
     ) -> Result<Self, Cancelled> {
-        let of_splits = splits.par_iter().map(|split| {
+        let of_split = |split: &Split| {
             let model = Model::fit_bare(&history.subset(&split.train), recipe, share.one_of(splits.len()))?;
             let tested: Vec<_> = split.test.iter().map(|&row| Description::from(&history.projects[row])).collect();
             let items = model.forecast_all(&tested).into_par_iter().zip(&split.test).map(|(forecast, &row)| {
@@ -93,11 +95,13 @@ impl Outcomes {
             let totals =
                 releases.map_while(|rows| share.check().ok().and_then(|()| total(history, &model, rows, no_model)));
             Ok(Self { items: items.collect(), totals: totals.collect() })
-        });
+        };
         let mut all = Self::default();
-        for Self { items, totals } in of_splits.collect::<Result<Vec<_>, _>>()? {
-            all.items.extend(items);
-            all.totals.extend(totals);
+        for at_once in splits.chunks(MAX_ROWS_AT_ONCE.div_ceil(history.projects.len().max(1))) {
+            for Self { items, totals } in at_once.par_iter().map(of_split).collect::<Result<Vec<_>, _>>()? {
+                all.items.extend(items);
+                all.totals.extend(totals);
+            }
         }
         share.check().map(|()| all)
     }
