@@ -9,6 +9,8 @@ use super::vector::add_scaled;
 /// nalgebra factors and solves a column at a time. Halving a matrix down to this size leaves most of the work to
 /// matrix products, which are several times as fast.
 const BLOCK: usize = 24;
+/// nalgebra has no fast product for so few.
+const FEW_COLUMNS: usize = 5;
 
 /// Adds `factor` times a block of XXᵀ to the same block of `sum`. X has as many rows as `sum`, and is listed column by column.
 pub fn add_outer(sum: &mut DMatrix<f64>, factor: f64, listed: &[f64], rows: Range<usize>, columns: Range<usize>) {
@@ -37,8 +39,9 @@ impl Cholesky {
     pub fn of(mut matrix: DMatrix<f64>) -> Self {
         let mut lift = 1e-10;
         loop {
-            if let Some(factor) = factor(matrix.clone()) {
-                return Self(factor);
+            let mut lower = matrix.clone();
+            if factor(lower.as_view_mut()).is_some() {
+                return Self(lower);
             }
             assert!(lift < 1e6, "a Gram matrix is not finite");
             matrix.set_diagonal(&matrix.diagonal().map(|value| value + lift * value.abs().max(1.0)));
@@ -59,25 +62,23 @@ impl Cholesky {
     }
 }
 
-/// Only the lower triangle of the matrix is read.
-fn factor(mut matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
+/// Turns the matrix into L. Only its lower triangle is read.
+fn factor(mut matrix: DMatrixViewMut<f64>) -> Option<()> {
     let size = matrix.nrows();
     if size <= BLOCK {
-        return matrix.cholesky().map(nalgebra::Cholesky::unpack);
+        return copy_of(matrix.as_view()).cholesky().map(|factor| matrix.copy_from(&factor.unpack()));
     }
     let (top, bottom) = (..size / 2, size / 2..);
-    let first = factor(copy_of(matrix.view_range(top, top)))?;
-    let mut coupling = matrix.view_range(bottom.clone(), top).transpose();
-    solve(first.as_view(), coupling.as_view_mut());
-    let below = coupling.transpose();
-    let mut rest = copy_of(matrix.view_range(bottom.clone(), bottom.clone()));
-    rest.gemm(-1.0, &below, &coupling, 1.0);
-    let second = factor(rest)?;
-    matrix.view_range_mut(top, top).copy_from(&first);
-    matrix.view_range_mut(top, bottom.clone()).fill(0.0);
-    matrix.view_range_mut(bottom.clone(), top).copy_from(&below);
-    matrix.view_range_mut(bottom.clone(), bottom).copy_from(&second);
-    Some(matrix)
+    let (mut left, mut right) = matrix.columns_range_pair_mut(top, bottom.clone());
+    let (mut first, mut below) = left.rows_range_pair_mut(top, bottom.clone());
+    let (mut beside, mut rest) = right.rows_range_pair_mut(top, bottom);
+    factor(first.as_view_mut())?;
+    below.transpose_to(&mut beside);
+    solve(first.as_view(), beside.as_view_mut());
+    beside.transpose_to(&mut below);
+    rest.gemm(-1.0, &below, &beside, 1.0);
+    beside.fill(0.0);
+    factor(rest)
 }
 
 /// Of a lower triangle whose diagonal is not zero. It skips the zeros that nalgebra would work through.
@@ -95,19 +96,22 @@ pub fn inverse_of_lower(lower: DMatrixView<f64>) -> DMatrix<f64> {
     inverse
 }
 
-/// Turns `right` into `lower`⁻¹ `right`.
+/// Turns `right` into `lower`⁻¹ `right`. Zeros above its diagonal stay zeros, and cost next to nothing.
 fn solve(lower: DMatrixView<f64>, mut right: DMatrixViewMut<f64>) {
     let size = lower.nrows();
-    if right.ncols() <= BLOCK {
-        lower.solve_lower_triangular_mut(&mut right);
-    } else if size <= BLOCK {
-        right.gemm(1.0, &inverse_of_lower(lower), &copy_of(right.as_view()), 0.0);
-    } else {
+    if size > BLOCK && right.ncols() > FEW_COLUMNS {
         let (top, bottom) = (..size / 2, size / 2..);
         let (mut first, mut second) = right.rows_range_pair_mut(top, bottom.clone());
+        let is_zero = |column: &usize| first.column(*column).as_slice().iter().all(|value| *value == 0.0);
+        let filled = ..(0..first.ncols()).rfind(|column| !is_zero(column)).map_or(0, |last| last + 1);
+        let mut first = first.columns_range_mut(filled);
         solve(lower.view_range(top, top), first.as_view_mut());
-        second.gemm(-1.0, &lower.view_range(bottom.clone(), top), &first, 1.0);
+        second.columns_range_mut(filled).gemm(-1.0, &lower.view_range(bottom.clone(), top), &first, 1.0);
         solve(lower.view_range(bottom.clone(), bottom), second.as_view_mut());
+    } else if right.ncols() > BLOCK {
+        right.gemm(1.0, &inverse_of_lower(lower), &copy_of(right.as_view()), 0.0);
+    } else {
+        lower.solve_lower_triangular_mut(&mut right);
     }
 }
 
@@ -123,7 +127,10 @@ mod tests {
             let matrix = &root * root.transpose() + DMatrix::identity(size, size);
             let (ours, theirs) = (Cholesky::of(matrix.clone()), matrix.cholesky().unwrap().unpack());
             assert!((&ours.0 - &theirs).amax() < 1e-9);
-            assert!((ours.forward(root.clone()) - theirs.solve_lower_triangular(&root).unwrap()).amax() < 1e-9);
+            let late = DMatrix::from_fn(size, 30, |row, _| f64::from(row + 1 == size));
+            for right in [root.lower_triangle(), root.columns(0, 9).into(), late, root] {
+                assert!((ours.forward(right.clone()) - theirs.solve_lower_triangular(&right).unwrap()).amax() < 1e-9);
+            }
         }
     }
 }

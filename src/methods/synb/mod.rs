@@ -15,6 +15,7 @@ mod forecaster;
 mod large_effects;
 mod loadings;
 mod location_scale;
+mod marginal;
 mod model;
 mod online;
 mod outliers;

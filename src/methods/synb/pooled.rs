@@ -11,10 +11,10 @@ use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::marginal::Marginal;
 use super::sample::Sample;
 use crate::methods::rvm::{self, Posterior, Problem, Settings};
-use crate::stats::linear::{Cholesky, copy_of};
-use crate::stats::vector::{dot, wide};
+use crate::stats::linear::Cholesky;
 
 const MAX_OWN_PRIORS: usize = 60;
 /// The variance of a pool that has no prior to speak of.
@@ -52,58 +52,35 @@ pub struct Fit {
     pub noise: f64,
     /// Of the background's precision, in units of the noise.
     factor: Cholesky,
-    /// L⁻¹ × the background's inner products with the bases that have their own prior.
+    /// The whitened columns of the bases that have their own prior.
     overlap: DMatrix<f64>,
     own: Posterior,
 }
 
 /// A basis gets a prior of its own only if that raises the log evidence by `penalty`.
 pub fn fit(sample: &Sample, pools: &[Pool], penalty: f64) -> Fit {
-    let Sample { rows, cross, squared_lengths: raw_lengths, projections: raw_projections, .. } = sample;
-    let (count, pooled) = cross.shape();
-    let mut precision = copy_of(cross.rows(0, pooled));
+    let (count, pooled) = sample.cross.shape();
+    let mut prior = DMatrix::zeros(pooled, pooled);
     for Pool { span, penalty, variance, .. } in pools {
-        let mut block = precision.view_mut((span.start, span.start), penalty.shape());
-        block += penalty / *variance;
+        prior.view_range_mut(span.clone(), span.clone()).copy_from(&(penalty / *variance));
     }
-    let factor = Cholesky::of(precision);
-    let explained = factor.forward(DMatrix::from_column_slice(pooled, 1, &raw_projections.as_slice()[..pooled]));
-    let whitened = factor.forward(cross.transpose());
-
-    // A basis needs one project's worth of length that the pools leave unexplained. On less it would take a huge weight.
-    let left_of = |raw: &f64, whitened: &[f64]| {
-        Some(raw - dot(whitened, whitened)).filter(|left| *left > (1e-7 * raw).max(1.0)).unwrap_or(0.0)
-    };
-    let columns = || whitened.as_slice().chunks_exact(pooled);
-    let squared_lengths: Vec<_> = raw_lengths.iter().zip(columns()).map(|(raw, column)| left_of(raw, column)).collect();
-    let projections: Vec<_> =
-        raw_projections.iter().zip(columns()).map(|(raw, column)| raw - dot(column, explained.as_slice())).collect();
-    let gram_row = |basis: usize, row: &mut [f64]| {
-        wide(
-            #[inline(always)]
-            || {
-                sample.products_of(basis, row);
-                let own = &whitened.as_slice()[basis * pooled..][..pooled];
-                for (product, other) in row.iter_mut().zip(columns()) {
-                    *product -= dot(own, other);
-                }
-            },
-        );
-    };
-    let energy = (sample.energy - explained.norm_squared()).max(0.0);
+    let marginal = Marginal::of(sample, prior);
     let problem = Problem {
-        rows: *rows,
-        energy,
-        projections: &projections,
-        squared_lengths: &squared_lengths,
-        gram_row: &gram_row,
+        rows: sample.rows,
+        energy: marginal.energy(),
+        projections: &marginal.projections(),
+        squared_lengths: &marginal.squared_lengths(),
+        gram_row: &|basis, row| marginal.products_of(basis, row),
     };
-    let own = rvm::fit(&problem, Settings { penalty, max_bases: MAX_OWN_PRIORS.min(rows / 3) });
+    let own = rvm::fit(&problem, Settings { penalty, max_bases: MAX_OWN_PRIORS.min(sample.rows / 3) });
 
+    let Marginal { factor, explained, whitened, .. } = marginal;
     let overlap = whitened.select_columns(&own.bases);
-    let background = factor.backward(explained - &overlap * own.mean.clone().resize_horizontally(1, 0.0));
-    let mut weights = DVector::from_iterator(pooled, background.iter().copied()).resize_vertically(count, 0.0);
-    own.bases.iter().zip(&own.mean).for_each(|(&basis, weight)| weights[basis] += weight);
+    let of_pooled = factor.backward(explained - &overlap * own.mean.clone().resize_horizontally(1, 0.0));
+    let mut weights = DVector::from_iterator(pooled, of_pooled.iter().copied()).resize_vertically(count, 0.0);
+    for (&basis, weight) in own.bases.iter().zip(&own.mean).filter(|(basis, _)| **basis >= pooled) {
+        weights[basis] = *weight;
+    }
     Fit { weights, noise: own.noise, factor, overlap, own }
 }
 
@@ -114,8 +91,12 @@ impl Fit {
         let mut background = self.weights.clone();
         self.own.bases.iter().zip(&self.own.mean).for_each(|(&basis, weight)| background[basis] -= weight);
         // The background's covariance is RᵀR + CΣCᵀ, of which only each pool's own block is needed.
-        let root = self.factor.forward(DMatrix::identity(self.overlap.nrows(), self.overlap.nrows()));
-        let coupling = (self.overlap.transpose() * &root).transpose();
+        let pooled = self.overlap.nrows();
+        let root = self.factor.forward(DMatrix::identity(pooled, pooled));
+        let mut coupling = (self.overlap.transpose() * &root).transpose();
+        for (place, &basis) in self.own.bases.iter().enumerate().filter(|(_, basis)| **basis < pooled) {
+            coupling[(basis, place)] += 1.0;
+        }
         let spread = &coupling * (&self.own.covariance / self.noise);
         for Pool { span, penalty, variance, usual } in pools.iter_mut().filter(|pool| pool.variance < FLAT) {
             let root = root.view_range(span.start.., span.clone());

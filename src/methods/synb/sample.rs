@@ -118,18 +118,14 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// Writes one basis's products with all.
+    /// Adds one basis's products with those that are in no pool.
     #[inline(always)]
-    pub fn products_of(&self, basis: usize, row: &mut [f64]) {
-        if basis < self.design.pooled {
-            return row.copy_from_slice(self.cross.column(basis).as_slice());
-        }
-        row.fill(0.0);
+    pub fn add_unpooled_products(&self, basis: usize, products: &mut [f64]) {
         for (blend, sign) in &self.blends {
             let value: f64 = blend.iter().map(|&(project, factor)| factor * self.design.project(project)[basis]).sum();
             for &(project, factor) in blend {
                 if factor * value != 0.0 {
-                    add_scaled(row, sign * factor * value, self.design.project(project));
+                    add_scaled(products, sign * factor * value, &self.design.project(project)[self.design.pooled..]);
                 }
             }
         }
@@ -157,10 +153,12 @@ mod tests {
                 0.8 * (0.9 * of(row) + 0.1 * of(row / 3))
             });
             let whole = &written * written.transpose();
-            let (gram, mut row) = (whole.view((0, 0), (count, count)), DVector::zeros(count));
-            for basis in 0..count {
-                sample.products_of(basis, row.as_mut_slice());
-                assert!((&row - gram.column(basis)).amax() < 1e-9, "{basis}");
+            let gram = whole.view((0, 0), (count, count));
+            assert!((&sample.cross - gram.columns(0, pooled)).amax() < 1e-9);
+            for basis in pooled..count {
+                let mut products = DVector::zeros(count - pooled);
+                sample.add_unpooled_products(basis, products.as_mut_slice());
+                assert!((products - gram.column(basis).rows_range(pooled..)).amax() < 1e-9, "{basis}");
             }
             assert!((sample.squared_lengths - gram.diagonal()).amax() < 1e-9);
             assert!((sample.projections.push(sample.energy) - whole.column(count)).amax() < 1e-6);
