@@ -70,10 +70,18 @@ pub struct Filtered {
     pub forecasts: Vec<Ahead>,
 }
 
+/// A week's count, with the part of its probability that every candidate shares.
+#[derive(Clone, Copy)]
+struct Count {
+    value: f64,
+    ln_factorial: f64,
+}
+
 /// Each week's forecast looks `horizon` weeks ahead.
 pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) -> Filtered {
     let sum = |values: &[f64]| values.iter().take(FIRST_WEEKS).sum::<f64>() + 0.5;
     let (level, forgetting) = ((sum(counts) / sum(exposures)).ln(), halved(1.0, priors.evidence_weeks));
+    let (rho, counts) = (fading(1.0, priors), Vec::from_iter(counts.iter().map(|&count| Count::new(count))));
     let grid = DISPERSIONS
         .iter()
         .flat_map(|&phi| DRIFTS.iter().flat_map(move |&drift| SWINGS.map(|swing| (phi, drift, swing))));
@@ -97,9 +105,9 @@ pub fn filter(counts: &[f64], exposures: &[f64], horizon: f64, priors: &Priors) 
                 ..0.5 => priors.break_chance,
                 _ => BREAK_GOES_ON.0 * f64::from(break_weeks < BREAK_GOES_ON.1),
             };
-            let (chance, was_a_break) = candidate.observe(count, exposure, break_chance, priors);
+            let (chance, was_a_break) = candidate.observe(count, exposure, break_chance, rho, priors);
             // A break that has run too long stays over, for as long as the weeks are as quiet.
-            let goes_on = if break_chance == 0.0 && count == 0.0 { 1.0 } else { was_a_break };
+            let goes_on = if break_chance == 0.0 && count.value == 0.0 { 1.0 } else { was_a_break };
             (evidence, break_weeks) = (forgetting * evidence + chance.ln(), goes_on * (break_weeks + 1.0));
             (breaks, candidate.in_a_break) = (breaks + was_a_break, was_a_break);
             candidate.belief
@@ -135,20 +143,24 @@ pub fn fading(weeks: f64, priors: &Priors) -> f64 {
 }
 
 impl Candidate {
-    /// Moves on by a week. Gives the probability of its count, and the probability that it was a break.
-    fn observe(&mut self, count: f64, exposure: f64, break_chance: f64, priors: &Priors) -> (f64, f64) {
-        let (Belief { mean: [level, swing], covariance: [a, b, c] }, rho) = (self.belief, fading(1.0, priors));
+    /// Moves on by a week, which leaves the share `rho` of a swing. Gives the probability of its count, and the
+    /// probability that it was a break.
+    fn observe(&mut self, count: Count, exposure: f64, break_chance: f64, rho: f64, priors: &Priors) -> (f64, f64) {
+        let Belief { mean: [level, swing], covariance: [a, b, c] } = self.belief;
+        let expected = (exposure * (level + rho * swing).exp()).max(1e-9);
         let moved = |jump: f64| Belief {
             mean: [level, rho * swing],
             covariance: [a + self.drift + jump, rho * b, rho * rho * c + (1.0 - rho * rho) * self.swing],
         };
-        let [(steady_chance, steady), (jump_chance, jumped)] =
-            [0.0, priors.jump_spread.powi(2)].map(|jump| moved(jump).updated(count, exposure, self.dispersion));
+        let updated = |jump: f64| moved(jump).updated(count, expected, self.dispersion);
+        let (steady_chance, steady) = updated(0.0);
+        let (jump_chance, jumped) =
+            if self.jump_chance > 0.0 { updated(priors.jump_spread.powi(2)) } else { (0.0, steady) };
         // An odd week looks just like the first after a jump, but leaves the pace as it was.
         let (in_a_jump, is_odd) = (self.jump_chance * jump_chance, ODD_WEEKS_A_JUMP * self.jump_chance * jump_chance);
         let telling = (1.0 - (1.0 + ODD_WEEKS_A_JUMP) * self.jump_chance) * steady_chance + in_a_jump;
-        let little = (IN_A_BREAK * exposure * (level + rho * swing).exp()).max(1e-9);
-        let in_a_break = break_chance * (count * (little / (1.0 + little)).ln()).exp() / (1.0 + little);
+        let little = (IN_A_BREAK * expected).max(1e-9);
+        let in_a_break = break_chance * (count.value * (little / (1.0 + little)).ln()).exp() / (1.0 + little);
         let untelling = (1.0 - break_chance) * is_odd + in_a_break;
         let chance = (1.0 - break_chance) * telling + untelling;
         self.belief = steady.mixed(jumped, in_a_jump / telling).mixed(moved(0.0), untelling / chance);
@@ -183,30 +195,37 @@ impl Belief {
     }
 
     /// The count's probability, and the belief after it. The rate's prior is taken to be a gamma distribution.
-    fn updated(self, count: f64, exposure: f64, dispersion: f64) -> (f64, Self) {
+    fn updated(self, count: Count, expected: f64, dispersion: f64) -> (f64, Self) {
         let Self { mean: [level, swing], covariance: [a, b, c] } = self;
-        let (variance, expected) = (a + 2.0 * b + c, (exposure * (level + swing).exp()).max(1e-9));
+        let variance = a + 2.0 * b + c;
         let shape = 1.0 / variance;
-        let shift = ((shape + count / dispersion) / (shape + expected / dispersion)).ln();
-        let learned = variance - 1.0 / (shape + count.midpoint(expected) / dispersion);
+        let shift = ((shape + count.value / dispersion) / (shape + expected / dispersion)).ln();
+        let learned = variance - 1.0 / (shape + count.value.midpoint(expected) / dispersion);
         let [x, y] = [(a + b) / variance, (b + c) / variance];
         let belief = Self {
             mean: [level + x * shift, swing + y * shift],
             covariance: [a - x * x * learned, b - x * y * learned, c - y * y * learned],
         };
-        (probability(count, expected, dispersion * expected + variance * expected * expected).max(1e-300), belief)
+        (count.probability(expected, dispersion * expected + variance * expected * expected).max(1e-300), belief)
     }
 }
 
-/// Negative binomial or, for counts that vary less than Poisson ones, a rounded normal.
-fn probability(count: f64, mean: f64, variance: f64) -> f64 {
-    if variance > 1.001 * mean {
-        let (size, chance) = (mean * mean / (variance - mean), mean / variance);
-        let ways = ln_gamma(count + size) - ln_gamma(size) - ln_gamma(count + 1.0);
-        return (ways + size * chance.ln() + count * (1.0 - chance).ln()).exp();
+impl Count {
+    fn new(value: f64) -> Self {
+        Self { value, ln_factorial: ln_gamma(value + 1.0) }
     }
-    let above = |bound: f64| Normal::standard().sf((bound - mean) / (variance + 1.0 / 12.0).sqrt());
-    (if count < 0.5 { 1.0 } else { above(count - 0.5) }) - above(count + 0.5)
+
+    /// Negative binomial or, for counts that vary less than Poisson ones, a rounded normal.
+    fn probability(self, mean: f64, variance: f64) -> f64 {
+        let count = self.value;
+        if variance > 1.001 * mean {
+            let (size, chance) = (mean * mean / (variance - mean), mean / variance);
+            let ways = ln_gamma(count + size) - ln_gamma(size) - self.ln_factorial;
+            return (ways + size * chance.ln() + count * (1.0 - chance).ln()).exp();
+        }
+        let above = |bound: f64| Normal::standard().sf((bound - mean) / (variance + 1.0 / 12.0).sqrt());
+        (if count < 0.5 { 1.0 } else { above(count - 0.5) }) - above(count + 0.5)
+    }
 }
 
 #[cfg(test)]
@@ -216,8 +235,9 @@ mod tests {
     #[test]
     fn the_probability_is_that_of_scipy() {
         // SciPy 1.17.1: nbinom.pmf(7, 5, 0.5).
-        assert!((probability(7.0, 5.0, 10.0) - 0.080_566_406_25).abs() < 1e-12);
-        assert!(((0..40).map(|count| probability(count.into(), 3.0, 0.8)).sum::<f64>() - 1.0).abs() < 1e-12);
+        assert!((Count::new(7.0).probability(5.0, 10.0) - 0.080_566_406_25).abs() < 1e-12);
+        let total: f64 = (0..40).map(|count| Count::new(count.into()).probability(3.0, 0.8)).sum();
+        assert!((total - 1.0).abs() < 1e-12);
     }
 
     #[test]
