@@ -83,8 +83,9 @@ impl Learned {
 
     /// Refuses a model that could not be read back, since JSON has no infinity.
     pub fn to_stored(&self) -> serde_json::Result<String> {
-        let stored = serde_json::to_string(self)?;
-        if !is_finite(self) {
+        let (stored, is_finite) = rayon::join(|| serde_json::to_string(self), || is_finite(self));
+        let stored = stored?;
+        if !is_finite {
             serde_json::from_str::<Self>(&stored)?;
         }
         Ok(stored)
@@ -95,9 +96,14 @@ impl Learned {
         struct Header {
             format: u32,
         }
-        match serde_json::from_str::<Header>(stored)?.format {
+        let whole = serde_json::from_str::<Self>(stored);
+        let format = match &whole {
+            Ok(learned) => learned.format,
+            Err(_) => serde_json::from_str::<Header>(stored)?.format,
+        };
+        match format {
             ..FORMAT => Err(Unopenable::Older),
-            FORMAT => Ok(serde_json::from_str(stored)?),
+            FORMAT => Ok(whole?),
             newer => Err(Unopenable::Newer(newer)),
         }
     }
