@@ -91,12 +91,14 @@ mod tests {
     }
 
     #[test]
-    fn copies_and_empty_bases_are_passed_over() {
+    fn later_copies_and_empty_bases_are_passed_over() {
         let (mut design, target) = sparse_problem(2);
-        let copy = design.column(4) * 2.0;
-        design.set_column(5, &copy);
         design.column_mut(6).fill(0.0);
-        assert_eq!(fit_design(&design, &target, 4.0).bases.len(), 2);
+        for tenths in 1..30 {
+            let copy = design.column(4) * (f64::from(tenths) / 10.0);
+            design.set_column(5, &copy);
+            assert_eq!(fit_design(&design, &target, 4.0).bases, [4, 17], "{tenths}");
+        }
     }
 
     #[test]

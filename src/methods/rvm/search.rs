@@ -10,6 +10,9 @@ use crate::stats::vector::{add_all_scaled, add_scaled, wide};
 /// A basis at a cosine above this to one in the model is not added: histories are full of repeated rows.
 /// A looser test would shut out most bases of a wide kernel, which are all alike.
 const PARALLEL: f64 = 1.0 - 1e-6;
+/// Bases that agree on a short history gain the same, and may still differ on new work. The first is taken unless a
+/// later one beats it by this factor, so that rounding does not choose.
+const BETTER: f64 = 1.0 + 1e-9;
 /// A step that gains less log evidence than this is not worth taking.
 const MIN_GAIN: f64 = 5e-3;
 const NOISE_TOLERANCE: f64 = 1e-2;
@@ -108,7 +111,7 @@ impl<'a> Search<'a> {
         let (mut best, mut ratio) = (None, 1.0);
         let least_sparsity = self.beta * 1e-10;
         for (basis, ((&s, &q), &blocked)) in self.sparsity.iter().zip(&self.quality).zip(&self.blocked).enumerate() {
-            if q * q > ratio * s && blocked == 0 && s > least_sparsity {
+            if q * q > BETTER * ratio * s && blocked == 0 && s > least_sparsity {
                 (best, ratio) = (Some(basis), q * q / s);
             }
         }
