@@ -6,13 +6,17 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=migrations");
 
     println!("cargo::rerun-if-changed=languages");
-    let mut files = Vec::new();
+    let mut names = Vec::new();
     for entry in fs::read_dir("languages")? {
-        files.push(std::path::absolute(entry?.path())?);
+        names.push(entry?.file_name());
     }
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
-    files.sort();
-    let list: String = files.iter().map(|file| format!("include_str!({file:?}),")).collect();
+    names.retain(|name| Path::new(name).extension().is_some_and(|extension| extension == "toml"));
+    names.sort();
+    // The list holds no absolute path, since Cargo may reuse it for a checkout in another folder.
+    let list: String = names
+        .iter()
+        .map(|name| format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/languages/", {name:?})),"#))
+        .collect();
     let folder = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     fs::write(Path::new(&folder).join("languages.rs"), format!("&[{list}]"))
 }
